@@ -1,0 +1,1 @@
+project_library(cache SOURCES shape_getter.cc LINK ocisdk)

@@ -1,0 +1,101 @@
+#include "cache/shape_getter.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+
+namespace cache {
+namespace {
+
+struct Processor {
+  Architecture architecture;
+  int vcpus_per_ocpu;
+};
+
+// ListShapes has neither field. Whole parts of the name are compared, since A10 is no A1.
+Processor ProcessorOf(const ocisdk::Shape& shape) {
+  for (const absl::string_view part : absl::StrSplit(shape.name, absl::ByAnyChar(".-"))) {
+    if (part == "A2" || part == "A4") return {Architecture::kArm64, 2};
+    if (part == "A1" || part == "Ampere" || part == "GB200" || part == "GB300") {
+      return {Architecture::kArm64, 1};
+    }
+  }
+  if (absl::StrContains(shape.processor, "Ampere") || absl::StrContains(shape.processor, "Grace")) {
+    return {Architecture::kArm64, 1};
+  }
+  return {Architecture::kAmd64, 2};
+}
+
+int CountVcpus(const ShapeRequest& request, const ocisdk::Shape& listed, double ocpus) {
+  const Processor processor = ProcessorOf(listed);
+  const double cores = request.percentage_of_cores
+                           ? std::ceil(ocpus * std::min(*request.percentage_of_cores, 100) / 100)
+                           : ocpus;
+  const bool one_thread =
+      processor.architecture == Architecture::kAmd64 &&
+      !request.multithreading.value_or(listed.default_multithreading.value_or(true));
+  return std::max(1, static_cast<int>(cores * (one_thread ? 1 : processor.vcpus_per_ocpu)));
+}
+
+}  // namespace
+
+absl::StatusOr<MachineShape> ResolveShape(const ShapeRequest& request,
+                                          const ocisdk::Shape& listed) {
+  const Processor processor = ProcessorOf(listed);
+  MachineShape shape{.name = listed.name,
+                     .flexible = listed.flexible,
+                     .architecture = processor.architecture,
+                     .ocpus = listed.ocpus.value_or(0),
+                     .memory_gb = listed.memory_gb.value_or(0),
+                     .gpus = listed.gpus,
+                     .gpu_description = listed.gpu_description,
+                     .local_disks_gb = listed.local_disks_gb,
+                     .max_vnics = listed.max_vnics};
+  if (listed.flexible) {
+    const ocisdk::ShapeConfig& config = request.config;
+    const double gb_per_ocpu = listed.default_memory_gb_per_ocpu.value_or(
+        shape.ocpus > 0 ? shape.memory_gb / shape.ocpus : 0);
+    if (config.vcpus) shape.ocpus = static_cast<double>(*config.vcpus) / processor.vcpus_per_ocpu;
+    shape.ocpus = config.ocpus.value_or(shape.ocpus);
+    shape.memory_gb = config.memory_gb.value_or(shape.ocpus * gb_per_ocpu);
+    // Dense I/O shapes have one 6.8 TB drive per 8 OCPUs unless told otherwise.
+    if (listed.local_disks_gb > 0) {
+      shape.local_disks_gb = 6800 * (config.nvmes ? *config.nvmes : shape.ocpus / 8);
+    }
+    shape.max_vnics = static_cast<int>(
+        std::max(2.0, std::min<double>(shape.ocpus * listed.vnics_per_ocpu.value_or(1),
+                                       listed.max_vnics_when_flexible.value_or(24))));
+  }
+  if (shape.ocpus <= 0 || shape.ocpus > 1e4 || shape.memory_gb <= 0 || shape.memory_gb > 1e6 ||
+      shape.gpus > 1000) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("shape ", ocisdk::Printable(listed.name), " comes to ", shape.ocpus,
+                     " OCPUs, ", shape.memory_gb, " GB and ", shape.gpus,
+                     " GPUs; state OCPUs and memory in the pool's shape configuration"));
+  }
+  shape.vcpus = CountVcpus(request, listed, shape.ocpus);
+  return shape;
+}
+
+ShapeGetter::ShapeGetter(Lister list, const ocisdk::Clock& clock)
+    : list_(std::move(list)), listings_(clock, absl::Seconds(5)) {}
+
+absl::StatusOr<MachineShape> ShapeGetter::Get(const ocisdk::CompartmentId& compartment,
+                                              const ShapeRequest& request,
+                                              const ocisdk::CallOptions& options) {
+  for (const absl::Duration max_age : {kListLifetime, kMissLifetime}) {
+    ASSIGN_OR_RETURN(const auto shapes, listings_.Get(compartment, max_age, [&] {
+      return list_(compartment, options);
+    }));
+    const auto found = std::ranges::find(*shapes, request.name, &ocisdk::Shape::name);
+    if (found != shapes->end()) return ResolveShape(request, *found);
+  }
+  return absl::NotFoundError(absl::StrCat(
+      "ListShapes does not offer \"", ocisdk::Printable(request.name), "\" in ", compartment.str(),
+      "; check the tenancy's service limits for that shape"));
+}
+
+}  // namespace cache

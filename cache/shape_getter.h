@@ -1,0 +1,64 @@
+// Says how big a pool's machines are, from the pool's own settings and a cached ListShapes.
+// Thread-safe.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cache/expiring_cache.h"
+#include "ocisdk/services/compute.h"
+
+namespace cache {
+
+enum class Architecture { kAmd64, kArm64 };
+
+// What a pool says about its machines' size.
+struct ShapeRequest {
+  std::string name;
+  ocisdk::ShapeConfig config;
+  std::optional<bool> multithreading;
+  std::optional<int> percentage_of_cores;
+};
+
+// One machine.
+struct MachineShape {
+  std::string name;
+  bool flexible = false;
+  Architecture architecture = Architecture::kAmd64;
+  // As billed.
+  double ocpus = 0;
+  // As Linux counts them.
+  int vcpus = 0;
+  // Nominal. OCI's GB are GiB.
+  double memory_gb = 0;
+  int gpus = 0;
+  std::string gpu_description;
+  double local_disks_gb = 0;
+  std::optional<int> max_vnics;
+};
+
+// A flexible shape is as big as the request says, a fixed one as the listing says.
+absl::StatusOr<MachineShape> ResolveShape(const ShapeRequest& request, const ocisdk::Shape& listed);
+
+class ShapeGetter {
+ public:
+  using Lister = std::function<absl::StatusOr<std::vector<ocisdk::Shape>>(
+      const ocisdk::CompartmentId&, const ocisdk::CallOptions&)>;
+
+  static constexpr absl::Duration kListLifetime = absl::Hours(1);
+  // A name that the list lacks fetches it again, but no more often than this.
+  static constexpr absl::Duration kMissLifetime = absl::Minutes(1);
+
+  ShapeGetter(Lister list, const ocisdk::Clock& clock);
+
+  absl::StatusOr<MachineShape> Get(const ocisdk::CompartmentId& compartment,
+                                   const ShapeRequest& request, const ocisdk::CallOptions& options);
+
+ private:
+  const Lister list_;
+  ExpiringCache<ocisdk::CompartmentId, std::vector<ocisdk::Shape>> listings_;
+};
+
+}  // namespace cache

@@ -1,0 +1,29 @@
+// The OCI configuration file (~/.oci/config) that Oracle's CLI and SDKs share. Thread-safe.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "ocisdk/base/files.h"
+#include "ocisdk/base/ini.h"
+
+namespace ocisdk {
+
+// One profile, with what it inherits from [DEFAULT].
+struct Profile {
+  // "<file> [<profile>]", for messages.
+  std::string origin;
+  IniSection values;
+
+  // Empty when unset.
+  std::string Get(const std::string& key) const;
+  absl::StatusOr<std::string> Require(const std::string& key) const;
+};
+
+// $OCI_CONFIG_FILE if set, else ~/.oci/config, else ~/.oraclebmc/config if only that exists.
+// Oracle's Go SDK prefers ~/.oci/config to the variable; an explicit choice must not lose.
+std::string DefaultConfigPath(const Environment& environment);
+
+absl::StatusOr<Profile> LoadProfile(const std::string& path, const std::string& name);
+
+}  // namespace ocisdk

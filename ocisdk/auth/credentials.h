@@ -1,0 +1,26 @@
+// Where signing keys come from. Implementations are thread-safe.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "ocisdk/auth/crypto.h"
+#include "ocisdk/base/ids.h"
+
+namespace ocisdk {
+
+struct SigningKey {
+  // May hold a token: never log it.
+  std::string key_id;
+  PrivateKey key;
+  CompartmentId tenancy;
+};
+
+class Credentials {
+ public:
+  virtual ~Credentials() = default;
+  virtual absl::StatusOr<SigningKey> Get(absl::Time deadline) = 0;
+};
+
+}  // namespace ocisdk

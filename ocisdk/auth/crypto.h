@@ -1,0 +1,35 @@
+// The few OpenSSL operations that request signing needs. Thread-safe.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+struct evp_pkey_st;
+
+namespace ocisdk {
+
+// An RSA key. Copies share it.
+class PrivateKey {
+ public:
+  // PKCS#1 or PKCS#8, encrypted or not. Never prompts for a pass phrase.
+  static absl::StatusOr<PrivateKey> FromPem(absl::string_view pem, const std::string& pass_phrase);
+
+  // RSA PKCS#1 v1.5 over SHA-256, as raw bytes.
+  absl::StatusOr<std::string> Sign(absl::string_view message) const;
+  // SubjectPublicKeyInfo.
+  std::string PublicKeyDer() const;
+  // As the OCI console shows it: colon-separated MD5 of the public key.
+  std::string Fingerprint() const;
+
+ private:
+  explicit PrivateKey(evp_pkey_st* key);
+  std::shared_ptr<evp_pkey_st> key_;
+};
+
+// Raw bytes.
+std::string Sha256(absl::string_view data);
+
+}  // namespace ocisdk

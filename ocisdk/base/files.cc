@@ -1,0 +1,84 @@
+#include "ocisdk/base/files.h"
+
+#include <cpprest/asyncrt_utils.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "ocisdk/base/status.h"
+
+namespace ocisdk {
+namespace {
+
+constexpr size_t kMaxFileBytes = size_t{4} << 20;
+
+absl::Status ReadError(const std::string& path, int error) {
+  return {error == ENOENT ? absl::StatusCode::kNotFound : absl::StatusCode::kFailedPrecondition,
+          absl::StrCat("cannot read ", path, ": ", std::generic_category().message(error))};
+}
+
+absl::StatusOr<std::string> ToUtf8(absl::string_view bytes) {
+  const bool little = absl::ConsumePrefix(&bytes, "\xFF\xFE");
+  if (!little && !absl::ConsumePrefix(&bytes, "\xFE\xFF")) {
+    return std::string(absl::StripPrefix(bytes, "\xEF\xBB\xBF"));
+  }
+  std::u16string units;
+  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    const auto first = static_cast<unsigned char>(bytes[i]);
+    const auto second = static_cast<unsigned char>(bytes[i + 1]);
+    units += static_cast<char16_t>(little ? second << 8 | first : first << 8 | second);
+  }
+  try {
+    return utility::conversions::utf16_to_utf8(units);
+  } catch (const std::exception&) {
+    return absl::InvalidArgumentError("broken UTF-16; save the file as UTF-8");
+  }
+}
+
+}  // namespace
+
+Environment Environment::OfProcess() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    variables.insert(
+        std::pair<std::string, std::string>(absl::StrSplit(*entry, absl::MaxSplits('=', 1))));
+  }
+  return Environment(std::move(variables));
+}
+
+std::string Environment::Get(const std::string& name) const {
+  const auto found = variables_.find(name);
+  return found == variables_.end() ? "" : found->second;
+}
+
+std::string Environment::ExpandHome(const std::string& path) const {
+  return absl::StartsWith(path, "~/") ? Get("HOME") + path.substr(1) : path;
+}
+
+absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
+  const auto close = [](FILE* open) { std::fclose(open); };
+  const std::unique_ptr<FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
+  if (!file) return ReadError(path, errno);
+  std::string bytes;
+  std::array<char, 16384> buffer{};
+  while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
+    bytes.append(buffer.data(), count);
+    if (bytes.size() > kMaxFileBytes) {
+      return absl::InvalidArgumentError(absl::StrCat(path, " is over 4 MiB; is it the right file?"));
+    }
+  }
+  if (std::ferror(file.get()) != 0) return ReadError(path, errno);
+  ASSIGN_OR_RETURN(const std::string text, WithContext(ToUtf8(bytes), path));
+  return absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
+}
+
+}  // namespace ocisdk

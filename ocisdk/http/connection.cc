@@ -1,0 +1,122 @@
+#include "ocisdk/http/connection.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "ocisdk/auth/signer.h"
+#include "ocisdk/http/error.h"
+#include "ocisdk/http/retry.h"
+
+namespace ocisdk {
+namespace {
+
+constexpr size_t kMaxPages = 1000;
+
+std::string Describe(const Call& call) {
+  return absl::StrCat(call.operation, " ", Printable(call.resource));
+}
+
+// The Date header has whole seconds. Our own clock is finer, and is believed as far as it agrees.
+absl::Time ServerTime(const HttpResponse& response, absl::Time sent, absl::Duration round_trip) {
+  absl::Time date;
+  if (!absl::ParseTime(kHttpDateFormat, HeaderValue(response.headers, "date"), &date, nullptr)) {
+    return sent;
+  }
+  const absl::Time earliest = date - round_trip;
+  return sent >= earliest && sent <= date + absl::Seconds(1) ? sent : earliest;
+}
+
+absl::Status ReadBody(const Call& call, const HttpResponse& response,
+                      const std::function<void(const Json&)>& visit) {
+  const absl::StatusOr<bool> read = ReadJson(response.body, [&](const Json& json) {
+    visit(json);
+    return true;
+  });
+  if (read.ok()) return absl::OkStatus();
+  return WithContext(read.status(), absl::StrCat(Describe(call), ": unreadable reply"));
+}
+
+}  // namespace
+
+absl::Status Connection::AwaitTurn(const CallOptions& options) {
+  if (options.urgent) {
+    limiter_.Borrow(clock_.Now());
+    return absl::OkStatus();
+  }
+  const std::optional<absl::Duration> wait = limiter_.Reserve(clock_.Now(), options.deadline);
+  if (!wait) return absl::ResourceExhaustedError("not sent, to stay under OCI's rate limit");
+  if (*wait > absl::ZeroDuration() && !clock_.SleepFor(*wait)) {
+    return absl::CancelledError("the process is stopping");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<HttpResponse> Connection::Attempt(HttpRequest request, const CallOptions& options,
+                                                 absl::Time& server_time) {
+  RETURN_IF_ERROR(AwaitTurn(options));
+  ASSIGN_OR_RETURN(const SigningKey key, credentials_.Get(options.deadline));
+  request.headers["accept"] = "application/json";
+  request.headers["user-agent"] = "oci-autoscaler-provider";
+  const absl::Time sent = clock_.WallNow();
+  RETURN_IF_ERROR(Sign(request, key, sent));
+
+  const absl::Time started = clock_.Now();
+  ASSIGN_OR_RETURN(HttpResponse response, transport_.Send(request, options.deadline - started));
+  server_time = ServerTime(response, sent, clock_.Now() - started);
+  if (response.status == 429) limiter_.OnThrottled(clock_.Now());
+  if (response.status / 100 != 2) return ToStatus(ParseApiError(response));
+  limiter_.OnSuccess();
+  return response;
+}
+
+absl::StatusOr<Reply<HttpResponse>> Connection::Exchange(const Call& call,
+                                                         const CallOptions& options) {
+  RetryPolicy policy;
+  if (call.request.method != "GET" || options.urgent) policy.attempts = 1;
+  absl::Time server_time;
+  absl::StatusOr<HttpResponse> response = Retry(
+      policy, clock_, options.deadline, [&] { return Attempt(call.request, options, server_time); });
+  if (!response.ok()) return WithContext(response.status(), Describe(call));
+  ReplyInfo info{HeaderValue(response->headers, "etag"),
+                 Printable(HeaderValue(response->headers, "opc-request-id")), server_time};
+  return Reply<HttpResponse>{*std::move(response), std::move(info)};
+}
+
+absl::StatusOr<ReplyInfo> Connection::Send(const Call& call, const CallOptions& options) {
+  ASSIGN_OR_RETURN(const Reply<HttpResponse> reply, Exchange(call, options));
+  return reply.info;
+}
+
+absl::StatusOr<ReplyInfo> Connection::FetchJson(const Call& call, const CallOptions& options,
+                                                const Visitor& visit) {
+  ASSIGN_OR_RETURN(const Reply<HttpResponse> reply, Exchange(call, options));
+  RETURN_IF_ERROR(ReadBody(call, reply.value, visit));
+  return reply.info;
+}
+
+absl::Status Connection::ForEachItem(const Call& call, const CallOptions& options,
+                                     const Visitor& visit) {
+  Call page_call = call;
+  std::set<std::string> pages;
+  while (true) {
+    ASSIGN_OR_RETURN(const Reply<HttpResponse> reply, Exchange(page_call, options));
+    RETURN_IF_ERROR(ReadBody(call, reply.value, [&](const Json& list) {
+      for (const Json& item : list.Items()) visit(item.Required());
+    }));
+    // A short or empty page is not the end; only a missing token is.
+    const std::string next = HeaderValue(reply.value.headers, "opc-next-page");
+    if (next.empty()) return absl::OkStatus();
+    if (!pages.insert(next).second || pages.size() >= kMaxPages) {
+      return absl::DataLossError(absl::StrCat(Describe(call), ": the pages never end"));
+    }
+    page_call.request.target = Target(call.request.target).Query("page", next).str();
+  }
+}
+
+absl::StatusOr<CompartmentId> Connection::Tenancy(absl::Time deadline) {
+  ASSIGN_OR_RETURN(const SigningKey key, credentials_.Get(deadline));
+  return key.tenancy;
+}
+
+}  // namespace ocisdk

@@ -1,0 +1,87 @@
+#include "ocisdk/http/error.h"
+
+#include <vector>
+
+#include "absl/strings/cord.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "ocisdk/base/json.h"
+#include "ocisdk/base/status.h"
+
+namespace ocisdk {
+namespace {
+
+constexpr char kPayloadType[] = "ocisdk/ApiError";
+
+absl::StatusCode CodeFor(int http_status) {
+  switch (http_status) {
+    case 400:
+      return absl::StatusCode::kInvalidArgument;
+    case 401:
+      return absl::StatusCode::kUnauthenticated;
+    case 403:
+      return absl::StatusCode::kPermissionDenied;
+    case 404:
+      return absl::StatusCode::kNotFound;
+    case 409:
+    case 412:
+      return absl::StatusCode::kAborted;
+    case 429:
+      return absl::StatusCode::kResourceExhausted;
+    case 501:
+      return absl::StatusCode::kFailedPrecondition;
+    default:
+      return http_status >= 500 || http_status == 408 ? absl::StatusCode::kUnavailable
+                                                      : absl::StatusCode::kFailedPrecondition;
+  }
+}
+
+}  // namespace
+
+ApiError ParseApiError(const HttpResponse& response) {
+  ApiError error{.http_status = response.status,
+                 .request_id = HeaderValue(response.headers, "opc-request-id")};
+  if (const absl::StatusOr<Json> json = Json::Parse(response.body); json.ok()) {
+    error.code = (*json)["code"].String();
+    error.message = (*json)["message"].String();
+  }
+  if (error.message.empty()) error.message = Printable(response.body, 200);
+  return error;
+}
+
+absl::Status ToStatus(const ApiError& error) {
+  const std::string code = Printable(error.code, 100);
+  const std::string message = Printable(error.message);
+  const std::string request_id = Printable(error.request_id, 150);
+  std::string text = absl::StrCat("HTTP ", error.http_status, " ", code, ": ", message);
+  if (code == "NotAuthorizedOrNotFound") text += " (check the OCID, the region and the IAM policy)";
+  if (!request_id.empty()) absl::StrAppend(&text, " [opc-request-id ", request_id, "]");
+  absl::Status status(CodeFor(error.http_status), text);
+  status.SetPayload(kPayloadType, absl::Cord(absl::StrCat(error.http_status, "\n", code, "\n",
+                                                          message, "\n", request_id)));
+  return status;
+}
+
+std::optional<ApiError> GetApiError(const absl::Status& status) {
+  const auto payload = status.GetPayload(kPayloadType);
+  if (!payload) return std::nullopt;
+  const std::vector<std::string> parts = absl::StrSplit(std::string(*payload), '\n');
+  int http_status = 0;
+  if (parts.size() != 4 || !absl::SimpleAtoi(parts[0], &http_status)) return std::nullopt;
+  return ApiError{http_status, parts[1], parts[2], parts[3]};
+}
+
+bool IsBusy(const absl::Status& status) {
+  if (absl::IsResourceExhausted(status)) return true;
+  const std::optional<ApiError> error = GetApiError(status);
+  return error && error->http_status == 409 &&
+         (error->code == "IncorrectState" || error->code == "LockConflict");
+}
+
+bool IsIndeterminate(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
+         absl::IsCancelled(status) || absl::IsDataLoss(status);
+}
+
+}  // namespace ocisdk

@@ -1,0 +1,34 @@
+// OCI's error replies as absl::Status values, and the questions callers ask of them. Thread-safe.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "ocisdk/http/transport.h"
+
+namespace ocisdk {
+
+struct ApiError {
+  int http_status = 0;
+  std::string code;
+  std::string message;
+  std::string request_id;
+};
+
+// Tolerates a body that is not JSON.
+ApiError ParseApiError(const HttpResponse& response);
+
+// A status whose message shows all four parts, and from which GetApiError recovers them.
+absl::Status ToStatus(const ApiError& error);
+
+// Empty if the failure was not a reply from OCI.
+std::optional<ApiError> GetApiError(const absl::Status& status);
+
+// OCI did not act, and may if asked later: 429, or a 409 that means "not now".
+bool IsBusy(const absl::Status& status);
+
+// Nobody knows whether OCI acted: no whole reply came, or a 5xx did.
+bool IsIndeterminate(const absl::Status& status);
+
+}  // namespace ocisdk

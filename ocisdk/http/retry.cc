@@ -1,0 +1,35 @@
+#include "ocisdk/http/retry.h"
+
+#include <random>
+
+#include "absl/strings/str_cat.h"
+#include "ocisdk/base/status.h"
+#include "ocisdk/http/error.h"
+
+namespace ocisdk {
+namespace {
+
+absl::Duration Jitter(absl::Duration longest) {
+  thread_local std::minstd_rand random(std::random_device{}());
+  return longest * std::uniform_real_distribution<double>(0.5, 1.0)(random);
+}
+
+}  // namespace
+
+absl::StatusOr<HttpResponse> Retry(const RetryPolicy& policy, Clock& clock, absl::Time deadline,
+                                   const std::function<absl::StatusOr<HttpResponse>()>& attempt) {
+  absl::Duration longest_pause = policy.first_pause;
+  for (int made = 1;; ++made, longest_pause *= 2) {
+    absl::StatusOr<HttpResponse> result = attempt();
+    if (result.ok() || !(IsBusy(result.status()) || IsIndeterminate(result.status()))) {
+      return result;
+    }
+    const absl::Duration pause = Jitter(longest_pause);
+    if (made >= policy.attempts || clock.Now() + pause >= deadline || !clock.SleepFor(pause)) {
+      if (made == 1) return result;
+      return WithContext(result.status(), absl::StrCat("after ", made, " attempts"));
+    }
+  }
+}
+
+}  // namespace ocisdk

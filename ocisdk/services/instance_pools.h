@@ -1,0 +1,82 @@
+// Instance pools and instance configurations (OCI's Compute Management API). Thread-safe.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocisdk/http/connection.h"
+#include "ocisdk/services/compute.h"
+#include "ocisdk/services/tags.h"
+
+namespace ocisdk {
+
+struct InstancePool {
+  PoolId id;
+  CompartmentId compartment;
+  InstanceConfigurationId configuration;
+  std::string name;
+  std::string state;
+  int size = 0;
+  Tags tags;
+  // Empty in a listing.
+  std::vector<Placement> placements;
+};
+
+struct PoolMember {
+  InstanceId id;
+  std::string name;
+  // Free text such as "Running": compare without case.
+  std::string state;
+  std::string availability_domain;
+  std::string fault_domain;
+  std::optional<absl::Time> created;
+};
+
+struct LaunchDetails {
+  std::string shape;
+  ShapeConfig shape_config;
+  std::optional<bool> multithreading;
+  std::optional<int> percentage_of_cores;
+  std::optional<int> boot_volume_gb;
+  bool preemptible = false;
+  bool reserved = false;
+  // With the string values of extendedMetadata. Holds user data: never log it.
+  std::map<std::string, std::string> metadata;
+};
+
+struct InstanceConfiguration {
+  // One entry, or one per option of an "instance_options" configuration.
+  std::vector<LaunchDetails> options;
+};
+
+class InstancePoolClient {
+ public:
+  InstancePoolClient(Connection& connection, Origin origin)
+      : connection_(connection), origin_(std::move(origin)) {}
+
+  absl::StatusOr<Reply<InstancePool>> Get(const PoolId& pool, const CallOptions& options) const;
+  absl::StatusOr<std::vector<InstancePool>> List(const CompartmentId& compartment,
+                                                 const CallOptions& options) const;
+  absl::StatusOr<std::vector<PoolMember>> ListMembers(const PoolId& pool,
+                                                      const CompartmentId& compartment,
+                                                      const CallOptions& options) const;
+  absl::StatusOr<InstanceConfiguration> GetConfiguration(const InstanceConfigurationId& id,
+                                                         const CallOptions& options) const;
+
+  // A size below the number of members makes OCI terminate the oldest ones.
+  absl::StatusOr<ReplyInfo> Resize(const PoolId& pool, int size, const std::string& if_match,
+                                   const std::string& retry_token,
+                                   const CallOptions& options) const;
+  // Terminates one member, with its boot volume, and lowers the size by one.
+  absl::StatusOr<ReplyInfo> DetachAndTerminate(const PoolId& pool, const InstanceId& instance,
+                                               const std::string& retry_token,
+                                               const CallOptions& options) const;
+
+ private:
+  Connection& connection_;
+  const Origin origin_;
+};
+
+}  // namespace ocisdk

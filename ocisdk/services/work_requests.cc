@@ -1,0 +1,64 @@
+#include "ocisdk/services/work_requests.h"
+
+#include <algorithm>
+
+namespace ocisdk {
+namespace {
+
+WorkRequest ReadWorkRequest(const Json& json) {
+  return {.id = WorkRequestId(json["id"].Required().String()),
+          .operation = json["operationType"].String(),
+          .status = json["status"].String(),
+          .accepted = json["timeAccepted"].Time().value_or(absl::InfinitePast()),
+          .finished = json["timeFinished"].Time()};
+}
+
+std::vector<WorkRequest> ReadPage(const Json& json) {
+  std::vector<WorkRequest> requests;
+  for (const Json& item : json.Items()) requests.push_back(ReadWorkRequest(item));
+  return requests;
+}
+
+WorkRequestError ReadError(const Json& json) {
+  return {json["code"].String(), json["message"].String(), json["timestamp"].Time()};
+}
+
+}  // namespace
+
+Target WorkRequestClient::WorkRequests() const {
+  return Target(service_ == Service::kCore ? "/20160918/workRequests" : "/20180222/workRequests");
+}
+
+absl::StatusOr<std::vector<WorkRequest>> WorkRequestClient::List(const CompartmentId& compartment,
+                                                                 const PoolId& pool,
+                                                                 const CallOptions& options) const {
+  Target target =
+      WorkRequests().Query("compartmentId", compartment.str()).Query("resourceId", pool.str());
+  if (service_ == Service::kContainerEngine) {
+    target.Query("resourceType", "NODEPOOL")
+        .Query("sortBy", "TIME_ACCEPTED")
+        .Query("sortOrder", "DESC")
+        .Query("limit", "100");
+  }
+  const Call call{"ListWorkRequests", pool.str(), {"GET", origin_, target.str()}};
+  std::vector<WorkRequest> requests;
+  if (service_ == Service::kCore) {
+    // Compute cannot sort, so the newest may be on any page.
+    ASSIGN_OR_RETURN(requests, connection_.List(call, options, ReadWorkRequest));
+  } else {
+    ASSIGN_OR_RETURN(Reply<std::vector<WorkRequest>> page, connection_.Fetch(call, options, ReadPage));
+    requests = std::move(page.value);
+  }
+  std::ranges::stable_sort(requests, std::greater(), &WorkRequest::accepted);
+  return requests;
+}
+
+absl::StatusOr<std::vector<WorkRequestError>> WorkRequestClient::ListErrors(
+    const CompartmentId& compartment, const WorkRequestId& id, const CallOptions& options) const {
+  Target target = WorkRequests().Segment(id.str()).Segment("errors");
+  if (service_ == Service::kContainerEngine) target.Query("compartmentId", compartment.str());
+  return connection_.List({"ListWorkRequestErrors", id.str(), {"GET", origin_, target.str()}},
+                          options, ReadError);
+}
+
+}  // namespace ocisdk
