@@ -87,15 +87,14 @@ absl::StatusOr<MachineShape> ShapeGetter::Get(const ocisdk::CompartmentId& compa
                                               const ShapeRequest& request,
                                               const ocisdk::CallOptions& options) {
   for (const absl::Duration max_age : {kListLifetime, kMissLifetime}) {
-    ASSIGN_OR_RETURN(const auto shapes, listings_.Get(compartment, max_age, [&] {
-      return list_(compartment, options);
-    }));
+    ASSIGN_OR_RETURN(const auto shapes, listings_.Get(compartment, max_age,
+                                                      [&] { return list_(compartment, options); }));
     const auto found = std::ranges::find(*shapes, request.name, &ocisdk::Shape::name);
     if (found != shapes->end()) return ResolveShape(request, *found);
   }
-  return absl::NotFoundError(absl::StrCat(
-      "ListShapes does not offer \"", ocisdk::Printable(request.name), "\" in ", compartment.str(),
-      "; check the tenancy's service limits for that shape"));
+  return absl::NotFoundError(
+      absl::StrCat("ListShapes does not offer \"", ocisdk::Printable(request.name), "\" in ",
+                   compartment.str(), "; check the tenancy's service limits for that shape"));
 }
 
 }  // namespace cache

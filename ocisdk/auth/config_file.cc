@@ -35,8 +35,8 @@ absl::StatusOr<Profile> LoadProfile(const std::string& path, const std::string& 
   if (!file.contains(name)) {
     std::string present;
     for (const auto& [section, values] : file) absl::StrAppend(&present, " [", section, "]");
-    return absl::FailedPreconditionError(absl::StrCat(
-        path, " has no profile [", name, "]; it has", present.empty() ? " none" : present));
+    return absl::FailedPreconditionError(absl::StrCat(path, " has no profile [", name, "]; it has",
+                                                      present.empty() ? " none" : present));
   }
   Profile profile{absl::StrCat(path, " [", name, "]"), file[name]};
   profile.values.merge(file["DEFAULT"]);

@@ -73,7 +73,8 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
   while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
     bytes.append(buffer.data(), count);
     if (bytes.size() > kMaxFileBytes) {
-      return absl::InvalidArgumentError(absl::StrCat(path, " is over 4 MiB; is it the right file?"));
+      return absl::InvalidArgumentError(
+          absl::StrCat(path, " is over 4 MiB; is it the right file?"));
     }
   }
   if (std::ferror(file.get()) != 0) return ReadError(path, errno);

@@ -56,7 +56,9 @@ const Json& Json::Required() const {
   return *this;
 }
 
-std::string Json::String() const { return Holds(is_string(), "a string") ? value_->as_string() : ""; }
+std::string Json::String() const {
+  return Holds(is_string(), "a string") ? value_->as_string() : "";
+}
 
 std::optional<double> Json::Number() const {
   if (!Holds(present() && value_->is_number() && std::isfinite(value_->as_double()), "a number")) {

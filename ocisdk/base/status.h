@@ -8,11 +8,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
-#define RETURN_IF_ERROR(expression)                              \
-  do {                                                           \
+#define RETURN_IF_ERROR(expression)                             \
+  do {                                                          \
     if (absl::Status returned = (expression); !returned.ok()) { \
-      return returned;                                           \
-    }                                                            \
+      return returned;                                          \
+    }                                                           \
   } while (false)
 
 #define OCISDK_JOIN_EXPANDED(a, b) a##b

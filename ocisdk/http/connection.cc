@@ -75,8 +75,9 @@ absl::StatusOr<Reply<HttpResponse>> Connection::Exchange(const Call& call,
   RetryPolicy policy;
   if (call.request.method != "GET" || options.urgent) policy.attempts = 1;
   absl::Time server_time;
-  absl::StatusOr<HttpResponse> response = Retry(
-      policy, clock_, options.deadline, [&] { return Attempt(call.request, options, server_time); });
+  absl::StatusOr<HttpResponse> response = Retry(policy, clock_, options.deadline, [&] {
+    return Attempt(call.request, options, server_time);
+  });
   if (!response.ok()) return WithContext(response.status(), Describe(call));
   ReplyInfo info{HeaderValue(response->headers, "etag"),
                  Printable(HeaderValue(response->headers, "opc-request-id")), server_time};

@@ -7,21 +7,21 @@ namespace ocisdk {
 namespace {
 
 Shape ReadShape(const Json& json) {
-  return {
-      .name = json["shape"].Required().String(),
-      .flexible = json["isFlexible"].Bool().value_or(json["ocpuOptions"].present()),
-      .ocpus = json["ocpus"].Number(),
-      .memory_gb = json["memoryInGBs"].Number(),
-      .default_memory_gb_per_ocpu = json["memoryOptions"]["defaultPerOcpuInGBs"].Number(),
-      .default_multithreading =
-          json["platformConfigOptions"]["symmetricMultiThreadingOptions"]["isDefaultEnabled"].Bool(),
-      .processor = json["processorDescription"].String(),
-      .gpus = json["gpus"].Count().value_or(0),
-      .gpu_description = json["gpuDescription"].String(),
-      .local_disks_gb = json["localDisksTotalSizeInGBs"].Number().value_or(0),
-      .max_vnics = json["maxVnicAttachments"].Count(),
-      .vnics_per_ocpu = json["maxVnicAttachmentOptions"]["defaultPerOcpu"].Number(),
-      .max_vnics_when_flexible = json["maxVnicAttachmentOptions"]["max"].Count()};
+  return {.name = json["shape"].Required().String(),
+          .flexible = json["isFlexible"].Bool().value_or(json["ocpuOptions"].present()),
+          .ocpus = json["ocpus"].Number(),
+          .memory_gb = json["memoryInGBs"].Number(),
+          .default_memory_gb_per_ocpu = json["memoryOptions"]["defaultPerOcpuInGBs"].Number(),
+          .default_multithreading =
+              json["platformConfigOptions"]["symmetricMultiThreadingOptions"]["isDefaultEnabled"]
+                  .Bool(),
+          .processor = json["processorDescription"].String(),
+          .gpus = json["gpus"].Count().value_or(0),
+          .gpu_description = json["gpuDescription"].String(),
+          .local_disks_gb = json["localDisksTotalSizeInGBs"].Number().value_or(0),
+          .max_vnics = json["maxVnicAttachments"].Count(),
+          .vnics_per_ocpu = json["maxVnicAttachmentOptions"]["defaultPerOcpu"].Number(),
+          .max_vnics_when_flexible = json["maxVnicAttachmentOptions"]["max"].Count()};
 }
 
 std::vector<std::string> ReadAvailabilities(const Json& json) {
@@ -87,11 +87,12 @@ absl::StatusOr<std::vector<std::string>> ComputeClient::ReportCapacity(
       absl::StrCat(R"({"compartmentId":)", JsonQuote(tenancy.str()), R"(,"availabilityDomain":)",
                    JsonQuote(placement.availability_domain), R"(,"shapeAvailabilities":[)",
                    absl::StrJoin(queries, ","), "]}");
-  ASSIGN_OR_RETURN(Reply<std::vector<std::string>> reply,
-                   connection_.Fetch({"CreateComputeCapacityReport",
-                                      shape,
-                                      {"POST", origin_, "/20160918/computeCapacityReports", {}, body}},
-                                     options, ReadAvailabilities));
+  ASSIGN_OR_RETURN(
+      Reply<std::vector<std::string>> reply,
+      connection_.Fetch({"CreateComputeCapacityReport",
+                         shape,
+                         {"POST", origin_, "/20160918/computeCapacityReports", {}, body}},
+                        options, ReadAvailabilities));
   return std::move(reply.value);
 }
 

@@ -46,7 +46,8 @@ absl::StatusOr<std::vector<WorkRequest>> WorkRequestClient::List(const Compartme
     // Compute cannot sort, so the newest may be on any page.
     ASSIGN_OR_RETURN(requests, connection_.List(call, options, ReadWorkRequest));
   } else {
-    ASSIGN_OR_RETURN(Reply<std::vector<WorkRequest>> page, connection_.Fetch(call, options, ReadPage));
+    ASSIGN_OR_RETURN(Reply<std::vector<WorkRequest>> page,
+                     connection_.Fetch(call, options, ReadPage));
     requests = std::move(page.value);
   }
   std::ranges::stable_sort(requests, std::greater(), &WorkRequest::accepted);

@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25)
+project(oci-autoscaler-provider VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BUILD_TESTING "Build the unit and integration tests" OFF)
+option(WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(SANITIZE "" CACHE STRING "Value for -fsanitize, such as address,undefined")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  # The base directory lets two checkouts share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+endif()
+
+if(SANITIZE)
+  add_compile_options(-fsanitize=${SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(Protobuf MODULE REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(cpprestsdk CONFIG REQUIRED)
+find_package(glog CONFIG REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(protos)
+add_subdirectory(ocisdk)
+add_subdirectory(cache)
+add_subdirectory(provider)
+add_subdirectory(simulator)
+add_subdirectory(demo)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,22 @@
+// Turns the command line and the environment into settings. Thread-safe.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ocisdk/base/files.h"
+#include "provider/config/settings.h"
+
+namespace provider {
+
+struct CommandLine {
+  // If not empty, print this and do nothing else: the help or the version.
+  std::string output;
+  Settings settings;
+};
+
+// `arguments` excludes the program's name.
+absl::StatusOr<CommandLine> ParseCommandLine(std::vector<std::string> arguments,
+                                             const ocisdk::Environment& environment);
+
+}  // namespace provider

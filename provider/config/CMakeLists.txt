@@ -1,0 +1,1 @@
+project_library(config SOURCES settings.cc LINK pools)

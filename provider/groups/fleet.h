@@ -1,0 +1,59 @@
+// All the pools that this process manages. It is what the gRPC service talks to. Thread-safe.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "provider/groups/node_matcher.h"
+#include "provider/groups/pool_watcher.h"
+
+namespace provider {
+
+class Fleet {
+ public:
+  // Starts reading the pools. `cloud` and `clock` must outlive the fleet.
+  Fleet(std::shared_ptr<const Policy> policy, Cloud& cloud, const ocisdk::Clock& clock);
+
+  // UNAVAILABLE until every pool has been tried, since an empty answer would be a lie.
+  absl::Status AwaitFirstSync(absl::Time deadline);
+  // True once nothing is owed to OCI.
+  bool AwaitOwedWrites(absl::Time deadline, ocisdk::Clock& clock) const;
+
+  // None of these waits for OCI.
+  std::vector<std::shared_ptr<const GroupView>> Groups() const;
+  absl::StatusOr<std::shared_ptr<const GroupView>> Group(const PoolId& id) const;
+  // Null for a Node that is none of ours. Also notes that a real Node exists, and its spelling.
+  std::shared_ptr<const GroupView> GroupForNode(const NodeRef& node);
+  // The autoscaler is stopping or has just started.
+  void ForgetUnsentRemovals();
+
+  absl::Status Increase(const PoolId& id, int delta, absl::Time deadline);
+  absl::Status DecreaseTarget(const PoolId& id, int delta, absl::Time deadline);
+  absl::Status Delete(const PoolId& id, const std::vector<NodeRef>& nodes, absl::Time deadline);
+
+ private:
+  PoolMap Pools() const;
+  // Null unless the pool has loaded.
+  std::shared_ptr<ManagedPool> Find(const PoolId& id) const;
+  absl::Status NoSuchGroup(const PoolId& id) const;
+  void OnPoll();
+
+  const std::shared_ptr<const Policy> policy_;
+  Snapshot snapshot_;
+  const ManagedPool::Context context_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable sync_changed_;
+  std::atomic<bool> synced_ = false;
+  PoolMap pools_;
+  std::set<std::pair<PoolKind, ocisdk::CompartmentId>> watched_;
+
+  // Last, so that its threads end before anything that they use.
+  Reconciler reconciler_;
+};
+
+}  // namespace provider

@@ -1,0 +1,89 @@
+// Connects one node group to the world: it carries out the group's actions through the backend,
+// publishes its view, and makes callers wait for verdicts. Thread-safe.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "provider/groups/reconciler.h"
+#include "provider/groups/snapshot.h"
+#include "provider/pools/backend.h"
+
+namespace provider {
+
+class ManagedPool final : public Job {
+ public:
+  // Shared by all pools, and outlives them.
+  struct Context {
+    Cloud& cloud;
+    const ocisdk::Clock& clock;
+    Snapshot& snapshot;
+    Reconciler& reconciler;
+    // After each poll, whether it worked or not. No lock is held.
+    std::function<void()> on_poll;
+  };
+
+  enum class Load { kUntried, kUnreachable, kRefused, kLoaded };
+
+  ManagedPool(const PoolId& id, Limits limits, std::shared_ptr<const Policy> policy,
+              const Context& context);
+
+  // Each returns by `deadline`. OK means that OCI took the request, or that it is owed.
+  absl::Status Increase(int delta, absl::Time deadline);
+  absl::Status DecreaseTarget(int delta, absl::Time deadline);
+  absl::Status Delete(const std::vector<Victim>& victims, absl::Time deadline);
+  void ForgetUnsentRemovals();
+
+  // False if the Node cannot be that machine's.
+  bool Present(const InstanceId& instance, absl::string_view provider_id);
+  // A Node that matched nothing may be in this pool.
+  void Suspect(absl::string_view provider_id, absl::string_view name);
+  // Reads the pool again if a listing disagrees with the last read. Null: it was not listed.
+  void CompareWithListing(const PoolSummary* listed);
+
+  Load load() const;
+  bool OwesWrites() const;
+  ocisdk::CompartmentId compartment() const;
+
+  Due NextDue() const override;
+  void RunTurn() override;
+
+ private:
+  using Request = std::function<absl::StatusOr<NodeGroup::Ticket>(absl::Time now)>;
+
+  absl::Status Submit(const std::string& what, absl::Time deadline, const Request& request);
+  absl::Status LookBeforeGrowing(int delta, absl::Time deadline);
+  void Read(ReadFor purpose);
+  void Write(const std::string& what, const absl::StatusOr<ocisdk::ReplyInfo>& result);
+
+  // These need mutex_.
+  void TakeDescription(const absl::StatusOr<PoolDescription>& description);
+  void RebuildProfile();
+  void Publish();
+
+  const PoolId id_;
+  const Context& context_;
+  // Used only by the turn in progress.
+  const std::unique_ptr<PoolBackend> backend_;
+
+  // Never held across a call to OCI or to the reconciler.
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::shared_ptr<const Policy> policy_;
+  NodeGroup group_;
+  Load load_ = Load::kUntried;
+  PoolSummary summary_;
+  absl::StatusOr<PoolDescription> description_;
+  std::shared_ptr<const PoolProfile> profile_;
+  absl::Time observed_;
+  Backoff describe_backoff_{absl::Seconds(5), absl::Minutes(5)};
+  // So that a lasting trouble is logged once.
+  absl::StatusCode read_trouble_ = absl::StatusCode::kOk;
+  absl::StatusCode write_trouble_ = absl::StatusCode::kOk;
+  std::set<std::string> suspects_;
+};
+
+}  // namespace provider

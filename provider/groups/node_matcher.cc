@@ -1,0 +1,80 @@
+#include "provider/groups/node_matcher.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+
+namespace provider {
+namespace {
+
+// The in-tree provider's marks. An OCID is too long for one label, so it is split in two.
+std::string MarkedId(const NodeRef& node, const char* prefix_label, const char* suffix_label,
+                     const char* annotation) {
+  const std::string* prefix = node.label(prefix_label);
+  const std::string* suffix = node.label(suffix_label);
+  if (prefix != nullptr && suffix != nullptr) return absl::StrCat(*prefix, ".", *suffix);
+  const std::string* id = node.annotation(annotation);
+  return id != nullptr ? *id : "";
+}
+
+PoolId ClaimedPool(const NodeRef& node) {
+  const std::string* node_pool = node.annotation("oci.oraclecloud.com/node-pool-id");
+  if (node_pool != nullptr && !node_pool->empty()) return PoolId(*node_pool);
+  return PoolId(MarkedId(node, "instancepool-id_prefix", "instancepool-id_suffix",
+                         "oci.oraclecloud.com/instancepool-id"));
+}
+
+bool AnyExists(const std::vector<MachineKeys>& machines) {
+  return std::ranges::any_of(machines, [](const auto& machine) { return !machine.terminated; });
+}
+
+// For a Node whose provider id holds no OCID.
+std::vector<MachineKeys> CandidatesWithoutOcid(const NodeRef& node, const PoolId& claimed,
+                                               const Snapshot& snapshot) {
+  const std::string marked =
+      MarkedId(node, "instance-id_prefix", "instance-id_suffix", "oci.oraclecloud.com/instance-id");
+  if (!marked.empty()) return snapshot.MachinesWithId(marked);
+
+  std::vector<MachineKeys> learnt = snapshot.MachinesWithId(node.provider_id);
+  if (AnyExists(learnt)) return learnt;
+  absl::string_view name = node.provider_id;
+  if (name.empty()) {
+    name = node.name;
+  } else if (!absl::ConsumePrefix(&name, "k3s://") && !absl::ConsumePrefix(&name, "rke2://")) {
+    return learnt;
+  }
+  std::vector<MachineKeys> named = snapshot.MachinesNamed(absl::AsciiStrToLower(name));
+  if (!ocisdk::OcidType(claimed.str()).empty()) {
+    std::erase_if(named, [&](const MachineKeys& machine) { return machine.pool != claimed; });
+  }
+  return named.empty() ? learnt : named;
+}
+
+}  // namespace
+
+Victim::Reason ReasonFor(const NodeRef& node) {
+  const std::string* reason = node.annotation("k8s.io/cluster-autoscaler/fake-node-reason");
+  if (reason == nullptr) return Victim::Reason::kScaleDown;
+  return reason->empty() ? Victim::Reason::kWholeGroup : Victim::Reason::kStray;
+}
+
+NodeMatch MatchNode(const NodeRef& node, const Snapshot& snapshot) {
+  if (const std::optional<PoolId> pool = PoolOfSlot(node.provider_id)) return {*pool};
+
+  const absl::string_view ocid = absl::StripPrefix(node.provider_id, "oci://");
+  std::vector<MachineKeys> candidates =
+      absl::StartsWith(ocid, "ocid1.") ? snapshot.MachinesWithId(ocid)
+                                       : CandidatesWithoutOcid(node, ClaimedPool(node), snapshot);
+  // Names are reused, and a machine can move from one pool to another.
+  if (AnyExists(candidates)) std::erase_if(candidates, std::mem_fn(&MachineKeys::terminated));
+  if (candidates.size() == 1) return {candidates[0].pool, candidates[0].instance};
+
+  NodeMatch none;
+  for (const MachineKeys& machine : candidates) none.suspects.push_back(machine.pool);
+  if (const PoolId claimed = ClaimedPool(node); !claimed.empty()) none.suspects.push_back(claimed);
+  return none;
+}
+
+}  // namespace provider

@@ -1,0 +1,37 @@
+// Which of our machines or slots a Node stands for. Thread-safe.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "provider/groups/snapshot.h"
+
+namespace provider {
+
+// A Node as the autoscaler presents it. It borrows from the request.
+struct NodeRef {
+  // Null if the key is absent.
+  using Lookup = std::function<const std::string*(const char* key)>;
+
+  absl::string_view provider_id;
+  absl::string_view name;
+  Lookup label;
+  Lookup annotation;
+};
+
+// kScaleDown for a real Node; otherwise why the autoscaler made this one up.
+Victim::Reason ReasonFor(const NodeRef& node);
+
+struct NodeMatch {
+  // Empty if the Node is none of ours, or might be more than one.
+  PoolId pool;
+  // Empty for a slot.
+  InstanceId instance;
+  // For a Node that did not match: pools in which its machine may nevertheless be.
+  std::vector<PoolId> suspects;
+};
+
+NodeMatch MatchNode(const NodeRef& node, const Snapshot& snapshot);
+
+}  // namespace provider

@@ -1,0 +1,81 @@
+#include "provider/pools/backend.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "provider/pools/instance_pool_backend.h"
+#include "provider/pools/node_pool_backend.h"
+
+namespace provider {
+namespace {
+
+template <typename Pool>
+absl::StatusOr<std::vector<PoolSummary>> SummarizeAll(
+    const absl::StatusOr<std::vector<Pool>>& pools) {
+  if (!pools.ok()) return pools.status();
+  std::vector<PoolSummary> summaries;
+  for (const Pool& pool : *pools) summaries.push_back(Summarize(pool));
+  return summaries;
+}
+
+class OciCloud final : public Cloud {
+ public:
+  OciCloud(const ocisdk::Client& client, const ocisdk::Clock& clock)
+      : client_(client),
+        shapes_(std::bind_front(&ocisdk::ComputeClient::ListShapes, &client.compute), clock) {}
+
+  std::unique_ptr<PoolBackend> Open(const PoolId& id) override {
+    return KindOf(id) == PoolKind::kNodePool ? MakeNodePoolBackend(id, client_, shapes_)
+                                             : MakeInstancePoolBackend(id, client_, shapes_);
+  }
+
+  absl::StatusOr<std::vector<PoolSummary>> List(PoolKind kind,
+                                                const ocisdk::CompartmentId& compartment,
+                                                const ocisdk::ClusterId& cluster,
+                                                const ocisdk::CallOptions& options) override {
+    return kind == PoolKind::kNodePool
+               ? SummarizeAll(client_.node_pools.List(compartment, cluster, options))
+               : SummarizeAll(client_.instance_pools.List(compartment, options));
+  }
+
+  absl::StatusOr<bool> HasRoom(const PoolDescription& pool,
+                               const ocisdk::CallOptions& options) override {
+    ocisdk::ShapeConfig size;
+    if (pool.shape.flexible) {
+      size = pool.shape_config;
+      size.ocpus = pool.shape.ocpus;
+      size.memory_gb = pool.shape.memory_gb;
+    }
+    for (const ocisdk::Placement& placement : pool.placements) {
+      // The report covers on-demand capacity only.
+      if (placement.reserved || placement.preemptible) return true;
+      ASSIGN_OR_RETURN(const std::vector<std::string> statuses,
+                       client_.compute.ReportCapacity(pool.shape.name, size, placement, options));
+      const bool full = !statuses.empty() && std::ranges::all_of(statuses, [](const auto& status) {
+        return status == "OUT_OF_HOST_CAPACITY" || status == "HARDWARE_NOT_SUPPORTED";
+      });
+      if (!full) return true;
+    }
+    return pool.placements.empty();
+  }
+
+ private:
+  const ocisdk::Client& client_;
+  cache::ShapeGetter shapes_;
+};
+
+}  // namespace
+
+std::optional<PoolKind> KindOf(const PoolId& id) {
+  // Some environments append to the type's name.
+  const absl::string_view type = ocisdk::OcidType(id.str());
+  if (absl::StartsWith(type, "instancepool")) return PoolKind::kInstancePool;
+  if (absl::StartsWith(type, "nodepool")) return PoolKind::kNodePool;
+  return std::nullopt;
+}
+
+std::unique_ptr<Cloud> MakeCloud(const ocisdk::Client& client, const ocisdk::Clock& clock) {
+  return std::make_unique<OciCloud>(client, clock);
+}
+
+}  // namespace provider

@@ -1,0 +1,57 @@
+// One pool in OCI, with the difference between an instance pool and an OKE node pool hidden.
+// A backend makes no decisions. Not thread-safe: a pool has one action at a time.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocisdk/client.h"
+#include "provider/pools/description.h"
+#include "provider/pools/observation.h"
+
+namespace provider {
+
+struct PoolReading {
+  Observation observation;
+  PoolSummary summary;
+  // From a poll. A pool that cannot be described can still be scaled.
+  std::optional<absl::StatusOr<PoolDescription>> description;
+};
+
+class PoolBackend {
+ public:
+  virtual ~PoolBackend() = default;
+
+  virtual absl::StatusOr<PoolReading> Read(ReadFor purpose, const ocisdk::CallOptions& options) = 0;
+  virtual absl::StatusOr<ocisdk::ReplyInfo> Resize(int size, const std::string& etag,
+                                                   const std::string& retry_token,
+                                                   const ocisdk::CallOptions& options) = 0;
+  // Terminates that machine and lowers the size by one.
+  virtual absl::StatusOr<ocisdk::ReplyInfo> Remove(const InstanceId& instance,
+                                                   const std::string& retry_token,
+                                                   const ocisdk::CallOptions& options) = 0;
+  virtual bool HonoursRetryTokens() const = 0;
+};
+
+// All that the provider asks of OCI. Thread-safe.
+class Cloud {
+ public:
+  virtual ~Cloud() = default;
+
+  // `id` must be of a known kind.
+  virtual std::unique_ptr<PoolBackend> Open(const PoolId& id) = 0;
+  virtual absl::StatusOr<std::vector<PoolSummary>> List(PoolKind kind,
+                                                        const ocisdk::CompartmentId& compartment,
+                                                        const ocisdk::ClusterId& cluster,
+                                                        const ocisdk::CallOptions& options) = 0;
+  // False only if OCI says that no placement of the pool can take one more machine.
+  virtual absl::StatusOr<bool> HasRoom(const PoolDescription& pool,
+                                       const ocisdk::CallOptions& options) = 0;
+};
+
+// The arguments must outlive the result.
+std::unique_ptr<Cloud> MakeCloud(const ocisdk::Client& client, const ocisdk::Clock& clock);
+
+}  // namespace provider

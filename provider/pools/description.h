@@ -1,0 +1,50 @@
+// What a pool is, and what a new machine in it would be. Value types.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cache/shape_getter.h"
+#include "ocisdk/services/tags.h"
+
+namespace provider {
+
+enum class PoolKind { kInstancePool, kNodePool };
+
+// Empty if `id` is neither kind's OCID.
+std::optional<PoolKind> KindOf(const ocisdk::PoolId& id);
+
+// What a listing shows of a pool.
+struct PoolSummary {
+  ocisdk::PoolId id;
+  ocisdk::CompartmentId compartment;
+  std::string name;
+  ocisdk::Tags tags;
+  bool gone = false;
+  // The size, the state and whatever else a listing shows of the next machine.
+  std::string fingerprint;
+
+  bool operator==(const PoolSummary&) const = default;
+};
+
+struct PoolDescription {
+  PoolKind kind = PoolKind::kInstancePool;
+  cache::MachineShape shape;
+  // The configuration offers several shapes, and `shape` has the least of each figure.
+  bool several_shapes = false;
+  ocisdk::ShapeConfig shape_config;
+  std::vector<ocisdk::Placement> placements;
+  std::optional<int> boot_volume_gb;
+  // Holds user data: never log it.
+  std::map<std::string, std::string> metadata;
+
+  // Only a node pool has these.
+  std::string kubernetes_version;
+  std::map<std::string, std::string> initial_labels;
+  bool vcn_native = false;
+  std::optional<int> max_pods;
+};
+
+}  // namespace provider

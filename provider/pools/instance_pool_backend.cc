@@ -1,0 +1,142 @@
+#include "provider/pools/instance_pool_backend.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "provider/pools/launch_failure.h"
+
+namespace provider {
+namespace {
+
+PoolPhase PhaseOf(const std::string& state) {
+  if (state == "RUNNING") return PoolPhase::kSteady;
+  if (state == "STOPPED" || state == "STOPPING") return PoolPhase::kStopped;
+  if (state == "TERMINATING" || state == "TERMINATED") return PoolPhase::kGone;
+  return PoolPhase::kMoving;
+}
+
+Machine ToMachine(const ocisdk::PoolMember& member) {
+  Machine machine{.id = member.id, .name = member.name, .created = member.created};
+  const std::string state = absl::AsciiStrToLower(member.state);
+  if (state == "provisioning" || state == "starting") machine.state = MachineState::kBooting;
+  if (state == "terminating") machine.state = MachineState::kTerminating;
+  if (state == "terminated") machine.state = MachineState::kTerminated;
+  return machine;
+}
+
+class InstancePoolBackend final : public PoolBackend {
+ public:
+  InstancePoolBackend(PoolId id, const ocisdk::Client& client, cache::ShapeGetter& shapes)
+      : id_(std::move(id)), client_(client), shapes_(shapes) {}
+
+  absl::StatusOr<PoolReading> Read(ReadFor purpose, const ocisdk::CallOptions& options) override {
+    ASSIGN_OR_RETURN(const auto reply, client_.instance_pools.Get(id_, options));
+    const ocisdk::InstancePool& pool = reply.value;
+    PoolReading reading{.observation = {.size = pool.size,
+                                        .etag = reply.info.etag,
+                                        .phase = PhaseOf(pool.state),
+                                        .server_time = reply.info.server_time},
+                        .summary = Summarize(pool)};
+    if (purpose == ReadFor::kGrowth || reading.summary.gone) return reading;
+
+    ASSIGN_OR_RETURN(const auto members,
+                     client_.instance_pools.ListMembers(id_, pool.compartment, options));
+    std::vector<Machine>& machines = reading.observation.machines.emplace();
+    for (const ocisdk::PoolMember& member : members) machines.push_back(ToMachine(member));
+    if (purpose != ReadFor::kPoll) return reading;
+
+    reading.description = Describe(pool, options);
+    AddWorkRequestFailures(client_.core_work_requests, reading.summary, options,
+                           reading.observation);
+    return reading;
+  }
+
+  absl::StatusOr<ocisdk::ReplyInfo> Resize(int size, const std::string& etag,
+                                           const std::string& retry_token,
+                                           const ocisdk::CallOptions& options) override {
+    return client_.instance_pools.Resize(id_, size, etag, retry_token, options);
+  }
+
+  absl::StatusOr<ocisdk::ReplyInfo> Remove(const InstanceId& instance,
+                                           const std::string& retry_token,
+                                           const ocisdk::CallOptions& options) override {
+    return client_.instance_pools.DetachAndTerminate(id_, instance, retry_token, options);
+  }
+
+  bool HonoursRetryTokens() const override { return true; }
+
+ private:
+  absl::StatusOr<PoolDescription> Describe(const ocisdk::InstancePool& pool,
+                                           const ocisdk::CallOptions& options) {
+    // A configuration cannot be edited, only replaced.
+    if (pool.configuration != configuration_id_) {
+      ASSIGN_OR_RETURN(configuration_,
+                       client_.instance_pools.GetConfiguration(pool.configuration, options));
+      configuration_id_ = pool.configuration;
+    }
+    std::optional<PoolDescription> least;
+    for (const ocisdk::LaunchDetails& launch : configuration_.options) {
+      ASSIGN_OR_RETURN(PoolDescription option, DescribeOption(pool, launch, options));
+      if (!least) {
+        least = std::move(option);
+        continue;
+      }
+      // OCI may launch any option, so only what all of them have can be promised.
+      cache::MachineShape& shape = least->shape;
+      if (option.shape.architecture != shape.architecture || option.shape.gpus != shape.gpus) {
+        return absl::FailedPreconditionError(
+            absl::StrCat(configuration_id_.str(),
+                         " mixes architectures or GPU counts; give each a pool of its own"));
+      }
+      shape.vcpus = std::min(shape.vcpus, option.shape.vcpus);
+      shape.memory_gb = std::min(shape.memory_gb, option.shape.memory_gb);
+      least->several_shapes |= option.shape.name != shape.name;
+    }
+    return *std::move(least);
+  }
+
+  absl::StatusOr<PoolDescription> DescribeOption(const ocisdk::InstancePool& pool,
+                                                 const ocisdk::LaunchDetails& launch,
+                                                 const ocisdk::CallOptions& options) {
+    if (launch.shape.empty()) {
+      return absl::FailedPreconditionError(
+          absl::StrCat(configuration_id_.str(), " names no shape; use a configuration that does"));
+    }
+    PoolDescription description{.kind = PoolKind::kInstancePool,
+                                .shape_config = launch.shape_config,
+                                .placements = pool.placements,
+                                .boot_volume_gb = launch.boot_volume_gb,
+                                .metadata = launch.metadata};
+    for (ocisdk::Placement& placement : description.placements) {
+      placement.preemptible = launch.preemptible;
+      placement.reserved = launch.reserved;
+    }
+    const cache::ShapeRequest request{launch.shape, launch.shape_config, launch.multithreading,
+                                      launch.percentage_of_cores};
+    ASSIGN_OR_RETURN(description.shape, shapes_.Get(pool.compartment, request, options));
+    return description;
+  }
+
+  const PoolId id_;
+  const ocisdk::Client& client_;
+  cache::ShapeGetter& shapes_;
+  ocisdk::InstanceConfigurationId configuration_id_;
+  ocisdk::InstanceConfiguration configuration_;
+};
+
+}  // namespace
+
+PoolSummary Summarize(const ocisdk::InstancePool& pool) {
+  return {.id = pool.id,
+          .compartment = pool.compartment,
+          .name = pool.name,
+          .tags = pool.tags,
+          .gone = PhaseOf(pool.state) == PoolPhase::kGone,
+          .fingerprint = absl::StrCat(pool.size, " ", pool.state, " ", pool.configuration.str())};
+}
+
+std::unique_ptr<PoolBackend> MakeInstancePoolBackend(PoolId id, const ocisdk::Client& client,
+                                                     cache::ShapeGetter& shapes) {
+  return std::make_unique<InstancePoolBackend>(std::move(id), client, shapes);
+}
+
+}  // namespace provider

@@ -1,0 +1,13 @@
+// The backend for Compute instance pools.
+#pragma once
+
+#include "provider/pools/backend.h"
+
+namespace provider {
+
+PoolSummary Summarize(const ocisdk::InstancePool& pool);
+
+std::unique_ptr<PoolBackend> MakeInstancePoolBackend(PoolId id, const ocisdk::Client& client,
+                                                     cache::ShapeGetter& shapes);
+
+}  // namespace provider

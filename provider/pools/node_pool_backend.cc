@@ -1,0 +1,151 @@
+#include "provider/pools/node_pool_backend.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "provider/pools/launch_failure.h"
+
+namespace provider {
+namespace {
+
+PoolPhase PhaseOf(const std::string& state) {
+  if (state == "CREATING" || state == "UPDATING") return PoolPhase::kMoving;
+  if (state == "DELETING" || state == "DELETED") return PoolPhase::kGone;
+  return PoolPhase::kSteady;
+}
+
+MachineState StateOf(const ocisdk::Node& node) {
+  if (node.state == "DELETING") return MachineState::kTerminating;
+  if (node.state == "DELETED") return MachineState::kTerminated;
+  if (node.state == "CREATING" || node.state == "UPDATING" ||
+      (node.state == "FAILING" && node.error)) {
+    return MachineState::kBooting;
+  }
+  return MachineState::kRunning;
+}
+
+Observation Observe(const ocisdk::Reply<ocisdk::NodePool>& reply) {
+  Observation observation{.size = reply.value.size.value_or(0),
+                          .etag = reply.info.etag,
+                          .phase = PhaseOf(reply.value.state),
+                          .server_time = reply.info.server_time,
+                          .machines = std::vector<Machine>()};
+  for (const ocisdk::Node& node : reply.value.nodes) {
+    Machine machine{.id = node.id, .name = node.name, .state = StateOf(node)};
+    if (node.error) machine.error = MakeLaunchError(node.error->code, node.error->message);
+    if (!node.id.empty()) {
+      observation.machines->push_back(std::move(machine));
+    } else if (node.error && IsLive(machine.state)) {
+      observation.failures.push_back({.id = absl::StrCat(node.name, " ", node.error->request_id),
+                                      .error = *machine.error,
+                                      .ongoing = true});
+    }
+  }
+  return observation;
+}
+
+class NodePoolBackend final : public PoolBackend {
+ public:
+  NodePoolBackend(PoolId id, const ocisdk::Client& client, cache::ShapeGetter& shapes)
+      : id_(std::move(id)), client_(client), shapes_(shapes) {}
+
+  absl::StatusOr<PoolReading> Read(ReadFor purpose, const ocisdk::CallOptions& options) override {
+    ASSIGN_OR_RETURN(auto reply, client_.node_pools.Get(id_, options));
+    bool update_queued = false;
+    if ((purpose == ReadFor::kGrowth || purpose == ReadFor::kShrink) &&
+        PhaseOf(reply.value.state) == PoolPhase::kMoving) {
+      // OKE may queue updates and show the old size meanwhile. A size computed from that would
+      // undo the queued one, and so could delete nodes.
+      ASSIGN_OR_RETURN(update_queued, HasQueuedUpdate(reply.value, options));
+      const std::string etag = reply.info.etag;
+      ASSIGN_OR_RETURN(reply, client_.node_pools.Get(id_, options));
+      update_queued |= reply.info.etag != etag;
+    }
+    const ocisdk::NodePool& pool = reply.value;
+    PoolReading reading{.observation = Observe(reply), .summary = Summarize(pool)};
+    reading.observation.update_queued = update_queued;
+    if (reading.summary.gone) return reading;
+    if (!pool.size) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          id_.str(), " has no nodeConfigDetails.size; a pool sized per subnet cannot be scaled"));
+    }
+    if (purpose != ReadFor::kPoll) return reading;
+
+    reading.description = Describe(pool, options);
+    AddWorkRequestFailures(client_.oke_work_requests, reading.summary, options,
+                           reading.observation);
+    return reading;
+  }
+
+  absl::StatusOr<ocisdk::ReplyInfo> Resize(int size, const std::string& etag,
+                                           const std::string& /*retry_token*/,
+                                           const ocisdk::CallOptions& options) override {
+    return client_.node_pools.Resize(id_, size, etag, options);
+  }
+
+  absl::StatusOr<ocisdk::ReplyInfo> Remove(const InstanceId& instance,
+                                           const std::string& /*retry_token*/,
+                                           const ocisdk::CallOptions& options) override {
+    return client_.node_pools.DeleteNode(id_, instance, options);
+  }
+
+  bool HonoursRetryTokens() const override { return false; }
+
+ private:
+  absl::StatusOr<bool> HasQueuedUpdate(const ocisdk::NodePool& pool,
+                                       const ocisdk::CallOptions& options) const {
+    const auto requests = client_.oke_work_requests.List(pool.compartment, id_, options);
+    // Without the permission, the size that OKE shows is all there is to go by.
+    if (absl::IsNotFound(requests.status()) || absl::IsPermissionDenied(requests.status())) {
+      return false;
+    }
+    if (!requests.ok()) return requests.status();
+    return std::ranges::any_of(*requests, [](const ocisdk::WorkRequest& request) {
+      return request.operation == "NODEPOOL_UPDATE" && request.status == "ACCEPTED";
+    });
+  }
+
+  absl::StatusOr<PoolDescription> Describe(const ocisdk::NodePool& pool,
+                                           const ocisdk::CallOptions& options) {
+    PoolDescription description{.kind = PoolKind::kNodePool,
+                                .shape_config = pool.shape_config,
+                                .placements = pool.placements,
+                                .boot_volume_gb = pool.boot_volume_gb,
+                                .metadata = pool.metadata,
+                                .kubernetes_version = pool.kubernetes_version,
+                                .initial_labels = pool.initial_labels,
+                                .vcn_native = pool.vcn_native,
+                                .max_pods = pool.max_pods};
+    ASSIGN_OR_RETURN(description.shape,
+                     shapes_.Get(pool.compartment, {pool.shape, pool.shape_config}, options));
+    return description;
+  }
+
+  const PoolId id_;
+  const ocisdk::Client& client_;
+  cache::ShapeGetter& shapes_;
+};
+
+}  // namespace
+
+PoolSummary Summarize(const ocisdk::NodePool& pool) {
+  return {.id = pool.id,
+          .compartment = pool.compartment,
+          .name = pool.name,
+          .tags = pool.tags,
+          .gone = PhaseOf(pool.state) == PoolPhase::kGone,
+          .fingerprint = absl::StrCat(
+              pool.size.value_or(-1), " ", pool.state, " ", pool.shape, " ",
+              pool.shape_config.ocpus.value_or(0), " ", pool.shape_config.memory_gb.value_or(0),
+              " ", pool.boot_volume_gb.value_or(0), " ", pool.max_pods.value_or(0), " ",
+              pool.kubernetes_version, " ",
+              absl::StrJoin(pool.initial_labels, ",", absl::PairFormatter("=")))};
+}
+
+std::unique_ptr<PoolBackend> MakeNodePoolBackend(PoolId id, const ocisdk::Client& client,
+                                                 cache::ShapeGetter& shapes) {
+  return std::make_unique<NodePoolBackend>(std::move(id), client, shapes);
+}
+
+}  // namespace provider

@@ -1,0 +1,1 @@
+project_library(templates SOURCES profile.cc LINK config pools)

@@ -1,0 +1,113 @@
+// The routes under /20180222: OKE's node pools.
+#include "absl/strings/str_cat.h"
+#include "simulator/rest.h"
+
+namespace sim {
+namespace {
+
+const char* NodeState(Machine::State state) {
+  constexpr std::array kNames = {"UPDATING", "ACTIVE", "INACTIVE", "DELETING", "DELETED"};
+  return kNames.at(static_cast<size_t>(state));
+}
+
+Json RenderSummary(const PoolResource& resource, const PoolState& state) {
+  Json json =
+      WithNulls(resource.fields, {"nodeShapeConfig", "nodeSourceDetails", "lifecycleDetails",
+                                  "initialNodeLabels", "quantityPerSubnet"});
+  json.erase("nodeMetadata");
+  json.emplace("kubernetesVersion", "v1.33.1");
+  json["nodeConfigDetails"]["size"] = state.size;
+  json["lifecycleState"] = !resource.forced_state.empty() ? resource.forced_state
+                           : state.scaling                ? "UPDATING"
+                                                          : "ACTIVE";
+  return json;
+}
+
+Reply GetPool(Tenancy& tenancy, const Request& request) {
+  const PoolResource& resource = FindPool(tenancy, request, true);
+  const PoolState& state = resource.pool->Visible(request.now);
+  Json json = RenderSummary(resource, state);
+  json["nodeMetadata"] = resource.fields.value("nodeMetadata", Json::object());
+  Json& nodes = json["nodes"];
+  for (const Machine& machine : state.machines) {
+    nodes.push_back(WithNulls({{"id", machine.id},
+                               {"name", machine.name},
+                               {"nodePoolId", resource.fields["id"]},
+                               {"availabilityDomain", machine.availability_domain},
+                               {"faultDomain", "FAULT-DOMAIN-1"},
+                               {"lifecycleState", NodeState(machine.state)}},
+                              {"publicIp", "privateIp", "lifecycleDetails", "nodeError"}));
+  }
+  if (state.failure && tenancy.behaviour.list_failed_nodes) {
+    for (int place = state.CountLive(); place < state.size; ++place) {
+      nodes.push_back({{"id", ""},
+                       {"name", absl::StrCat("oke-failed-", place)},
+                       {"lifecycleState", "CREATING"},
+                       {"nodeError",
+                        {{"code", state.failure->code},
+                         {"message", state.failure->message},
+                         {"status", absl::StrCat(state.failure->status)},
+                         {"opc-request-id", absl::StrCat("launch-", state.version)}}}});
+    }
+  }
+  return {200, json, {{"etag", state.etag()}}};
+}
+
+Reply ListPools(Tenancy& tenancy, const Request& request) {
+  const std::string cluster = request.Query("clusterId");
+  Json items = Json::array();
+  for (const PoolResource* resource : PoolsInCompartment(tenancy, request, true)) {
+    if (!cluster.empty() && resource->fields["clusterId"] != cluster) continue;
+    items.push_back(RenderSummary(*resource, resource->pool->Visible(request.now)));
+  }
+  return Page(tenancy, request, items);
+}
+
+Refusal Updating() { return {409, "IncorrectState", "The node pool is being updated."}; }
+
+Reply UpdatePool(Tenancy& tenancy, const Request& request) {
+  const PoolResource& resource = FindPool(tenancy, request, true);
+  Pool& pool = *resource.pool;
+  CheckEtag(request, resource);
+  const int size = RequestedSize(request.body.at("nodeConfigDetails").at("size"));
+  if (pool.cycling() && size < pool.state().size) {
+    throw Refusal(409, "Conflict", "A node pool cannot be scaled down while it is cycling.");
+  }
+  if (pool.state().scaling && !tenancy.behaviour.resize_while_scaling) throw Updating();
+  return {202, nullptr, {{"opc-work-request-id", pool.Resize(size, request.now)}}};
+}
+
+Reply DeleteNode(Tenancy& tenancy, const Request& request) {
+  const PoolResource& resource = FindPool(tenancy, request, true);
+  Pool& pool = *resource.pool;
+  CheckEtag(request, resource);
+  const Machine* machine = pool.Find(request.ids[1]);
+  if (machine == nullptr || machine->state == Machine::State::kTerminated)
+    throw Refusal::NotFound();
+  if (!machine->live()) throw Refusal(409, "Conflict", "The node is already being deleted.");
+  if (pool.cycling() || (pool.state().scaling && !tenancy.behaviour.resize_while_scaling)) {
+    throw Updating();
+  }
+  const bool decrement = request.Query("isDecrementSize") == "true";
+  return {
+      202, nullptr, {{"opc-work-request-id", pool.Remove(request.ids[1], decrement, request.now)}}};
+}
+
+const char* OperationType(const WorkRequest& work) {
+  return work.error ? "NODEPOOL_RECONCILE" : "NODEPOOL_UPDATE";
+}
+
+}  // namespace
+
+std::vector<Route> ContainerEngineRoutes() {
+  const std::string base = "/20180222";
+  const std::string pool = base + "/nodePools/([^/]+)";
+  std::vector<Route> routes = WorkRequestRoutes(base, true, OperationType);
+  routes.insert(routes.end(), {{"GET", base + "/nodePools", "ListNodePools", ListPools},
+                               {"GET", pool, "GetNodePool", GetPool},
+                               {"PUT", pool, "UpdateNodePool", UpdatePool},
+                               {"DELETE", pool + "/node/([^/]+)", "DeleteNode", DeleteNode}});
+  return routes;
+}
+
+}  // namespace sim

@@ -1,0 +1,92 @@
+// The routes under /sim, by which a test steers the simulator. docs/simulator.md describes them.
+#include "simulator/rest.h"
+
+namespace sim {
+namespace {
+
+Reply GetState(Tenancy& tenancy, const Request& request) {
+  constexpr std::array kStates = {"booting", "running", "stopped", "terminating", "terminated"};
+  Json pools = Json::object();
+  int unnamed_deaths = 0;
+  for (auto& [id, resource] : tenancy.pools) {
+    resource.pool->Advance(request.now);
+    const PoolState& state = resource.pool->state();
+    Json machines = Json::array();
+    for (const Machine& machine : state.machines) {
+      machines.push_back({{"id", machine.id},
+                          {"name", machine.name},
+                          {"state", kStates.at(static_cast<size_t>(machine.state))}});
+    }
+    pools[id] = {{"size", state.size}, {"scaling", state.scaling}, {"machines", machines}};
+    unnamed_deaths += resource.pool->unnamed_deaths();
+  }
+  return {200,
+          {{"pools", pools}, {"requests", tenancy.requests}, {"unnamedDeaths", unnamed_deaths}}};
+}
+
+Reply SetFaults(Tenancy& tenancy, const Request& request) {
+  std::vector<Fault> faults;
+  for (const Json& entry : request.body) {
+    RequireOnly(entry, {"operation", "resource", "mode", "status", "code", "message", "delay",
+                        "count", "probability"});
+    faults.push_back({.operation = entry.value("operation", ""),
+                      .resource = entry.value("resource", ""),
+                      .mode = entry.value("mode", "reject"),
+                      .error = ErrorFrom(entry, {500, "InternalError", "Injected fault."}),
+                      .delay = DurationFrom(entry.value("delay", "0s")),
+                      .count = entry.value("count", -1),
+                      .probability = entry.value("probability", 1.0)});
+    const std::string& mode = faults.back().mode;
+    if (mode != "reject" && mode != "lose-reply" && mode != "delay") {
+      throw std::invalid_argument("unknown mode " + mode);
+    }
+  }
+  tenancy.faults = std::move(faults);
+  return {};
+}
+
+Reply ChangePool(Tenancy& tenancy, const Request& request) {
+  const Json& change = request.body;
+  RequireOnly(change, {"size", "launchBudget", "launchError", "stop", "preempt", "surge", "state",
+                       "fields"});
+  PoolResource& resource = FindPool(tenancy, request, request.ids[0].starts_with("ocid1.nodepool"));
+  Pool& pool = *resource.pool;
+  if (change.contains("launchBudget")) {
+    const Json& budget = change["launchBudget"];
+    pool.LimitLaunches(budget.is_null() ? std::nullopt : std::optional<int>(budget.get<int>()),
+                       ErrorFrom(change.value("launchError", Json::object()), {}));
+  }
+  if (change.contains("size")) pool.Resize(RequestedSize(change["size"]), request.now);
+  if (change.contains("stop")) pool.Force(change["stop"], Machine::State::kStopped, request.now);
+  if (change.contains("preempt")) {
+    pool.Force(change["preempt"], Machine::State::kTerminating, request.now);
+  }
+  if (change.contains("surge")) pool.Surge(change["surge"], request.now);
+  resource.forced_state = change.value("state", resource.forced_state);
+  if (change.contains("fields")) {
+    resource.fields.merge_patch(change["fields"]);
+    pool.Touch();
+  }
+  pool.Advance(request.now);
+  return {};
+}
+
+}  // namespace
+
+std::vector<Route> ControlRoutes() {
+  const auto extend = [](Tenancy& tenancy, const Request& request) {
+    Extend(tenancy, request.body, request.now);
+    return Reply{};
+  };
+  const auto settings = [](Tenancy& tenancy, const Request& request) {
+    ApplySettings(tenancy, request.body);
+    return Reply{};
+  };
+  return {{"GET", "/sim/state", "", GetState},
+          {"POST", "/sim/tenancy", "", extend},
+          {"POST", "/sim/settings", "", settings},
+          {"POST", "/sim/faults", "", SetFaults},
+          {"POST", "/sim/pools/([^/]+)", "", ChangePool}};
+}
+
+}  // namespace sim

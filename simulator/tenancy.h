@@ -1,0 +1,67 @@
+// Everything that the simulator knows. Not thread-safe: the front door holds one lock over it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "simulator/pool.h"
+
+namespace sim {
+
+using Json = nlohmann::json;
+
+struct PoolResource {
+  bool is_node_pool = false;
+  // The fields that do not change by themselves, named as OCI names them.
+  Json fields;
+  std::unique_ptr<Pool> pool;
+  // Overrides the lifecycle state, such as STOPPED or TERMINATED.
+  std::string forced_state;
+};
+
+struct Fault {
+  // Empty matches any.
+  std::string operation;
+  std::string resource;
+  // "reject" answers with `error`; "lose-reply" acts and then breaks the connection; "delay" only
+  // waits.
+  std::string mode = "reject";
+  Error error;
+  absl::Duration delay;
+  // How many more requests it hits; negative for all.
+  int count = -1;
+  double probability = 1;
+};
+
+struct Tenancy {
+  std::string id = "ocid1.tenancy.oc1..sim";
+  std::string compartment = "ocid1.compartment.oc1..sim";
+  std::string region = "us-ashburn-1";
+  Json shapes = Json::array();
+  std::map<std::string, Json> configurations;
+  std::map<std::string, PoolResource> pools;
+
+  Behaviour behaviour;
+  absl::Duration latency;
+  size_t page_size = 50;
+  std::vector<Fault> faults;
+  // By operation.
+  std::map<std::string, int> requests;
+};
+
+// Adds the shapes, configurations and pools of a tenancy document, and applies its settings.
+// These three throw on a malformed document.
+void Extend(Tenancy& tenancy, const Json& document, absl::Time now);
+void ApplySettings(Tenancy& tenancy, const Json& settings);
+Json ReadYamlFile(const std::string& path);
+
+Error ErrorFrom(const Json& fields, Error defaults);
+absl::Duration DurationFrom(const Json& value);
+// Throws if `object` has any other key.
+void RequireOnly(const Json& object, const std::set<std::string>& keys);
+
+}  // namespace sim

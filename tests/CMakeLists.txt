@@ -1,0 +1,31 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# Optimising the tests would take longer than it saves.
+add_compile_options(-O0)
+
+project_library(test_support SOURCES support/scratch.cc LINK ocisdk GTest::gmock)
+
+project_executable(unit_tests
+  SOURCES
+    unit/auth_test.cc unit/connection_test.cc unit/node_group_model_test.cc
+    unit/node_group_test.cc unit/settings_test.cc unit/transport_test.cc
+  LINK cli test_support OpenSSL::SSL GTest::gmock_main)
+
+# Apart, so that ThreadSanitizer need not build gRPC's side of the provider.
+project_executable(concurrency_tests
+  SOURCES unit/fleet_test.cc unit/shape_getter_test.cc
+  LINK groups test_support GTest::gmock_main)
+
+project_executable(integration_tests
+  SOURCES
+    integration/failure_test.cc integration/process.cc integration/service_test.cc
+    integration/soak_test.cc integration/stack.cc
+  LINK protos test_support GTest::gmock_main)
+target_compile_definitions(integration_tests PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+add_dependencies(integration_tests oci-autoscaler-provider oci-sim)
+
+foreach(suite unit concurrency integration)
+  gtest_discover_tests(${suite}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES LABELS ${suite} TIMEOUT 600)
+endforeach()

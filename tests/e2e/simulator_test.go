@@ -1,0 +1,67 @@
+package e2e
+
+import (
+	"cmp"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func binary(name string) string {
+	return filepath.Join(cmp.Or(os.Getenv("BIN_DIR"), "../../build/bin"), name)
+}
+
+type simulator struct {
+	t          *testing.T
+	url        string
+	configFile string
+}
+
+type machine struct{ ID, Name, State string }
+
+type simulatorState struct {
+	Pools map[string]struct {
+		Size     int
+		Machines []machine
+	}
+	UnnamedDeaths int
+}
+
+// startSimulator loads a file of testdata.
+func startSimulator(t *testing.T, tenancy string) *simulator {
+	folder := t.TempDir()
+	p := start(t, nil, binary("oci-sim"), "--tenancy", "testdata/"+tenancy, "--credentials", folder)
+	return &simulator{t, p.await(t, `listening on (\S+)\n`), filepath.Join(folder, "config")}
+}
+
+func (s *simulator) post(path string, body any) {
+	s.t.Helper()
+	must(s.t, exchange(http.DefaultClient, "POST", s.url+"/sim/"+path, nil, body, nil))
+}
+
+func (s *simulator) tryState() (state simulatorState, err error) {
+	err = exchange(http.DefaultClient, "GET", s.url+"/sim/state", nil, nil, &state)
+	return state, err
+}
+
+func (s *simulator) state() simulatorState {
+	s.t.Helper()
+	state, err := s.tryState()
+	must(s.t, err)
+	return state
+}
+
+// live returns the machines of a pool that are not on their way out.
+func (s *simulator) live(pool string) (machines []machine) {
+	for _, m := range s.state().Pools[pool].Machines {
+		if !strings.HasPrefix(m.State, "terminat") {
+			machines = append(machines, m)
+		}
+	}
+	return machines
+}
+
+func instancePool(name string) string { return "ocid1.instancepool.oc1.iad." + name }
+func nodePool(name string) string     { return "ocid1.nodepool.oc1.iad." + name }

@@ -1,0 +1,449 @@
+// The cases of docs/failure-handling.md, through the real binaries. Every test also checks, as it
+// ends, that no machine died unnamed.
+#include <csignal>
+#include <future>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "tests/integration/stack.h"
+
+namespace testing_support {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pair;
+using testing::StartsWith;
+
+class Failure : public Stack {
+ protected:
+  bool Oke() const { return GetParam() == "nodepool"; }
+  const char* Resize() const { return Oke() ? "UpdateNodePool" : "UpdateInstancePool"; }
+  const char* Remove() const { return Oke() ? "DeleteNode" : "DetachInstancePoolInstance"; }
+  const char* Get() const { return Oke() ? "GetNodePool" : "GetInstancePool"; }
+
+  void Fault(const std::string& operation, const std::string& fields) {
+    Sim("faults", absl::StrCat(R"([{"operation":")", operation, "\",", fields, "}]"));
+  }
+  void Heal() { Sim("faults", "[]"); }
+  void BusyRemovals() { Fault(Remove(), R"("status":409,"code":"IncorrectState")"); }
+
+  std::vector<Node> AwaitFailedSlots(size_t count) {
+    EXPECT_TRUE(Eventually([&] { return FailedSlots().size() == count; }));
+    return FailedSlots();
+  }
+
+  // Leaves size 5, with 3 running and 2 failed.
+  std::vector<Node> Starve() {
+    Start(3);
+    ChangePool(R"({"launchBudget":0})");
+    EXPECT_EQ(Increase(2), "OK");
+    return AwaitFailedSlots(2);
+  }
+
+  // Until the provider has read the pool twice more, and so has taken in at least one read.
+  void AwaitPolls() {
+    const int reads = Requests(Get());
+    EXPECT_TRUE(Eventually([&] { return Requests(Get()) >= reads + 2; }));
+  }
+
+  void StartWithNames(const std::string& names) {
+    pool_ = AddPool("main", R"("machineNames":)" + names, GetParam());
+    StartProvider({"--nodes=0:9:" + pool_});
+  }
+};
+FOR_BOTH_KINDS(Failure);
+
+TEST_P(Failure, FailedLaunchesAreSlotsThatCanBeDeleted) {
+  const std::vector<Node> slots = Starve();
+  const std::vector<std::string> machines = Machines();
+  const auto listed = Instances();
+  AwaitPolls();
+  EXPECT_EQ(Instances(), listed);
+  EXPECT_EQ(Target(), 5);
+  for (const Node& slot : slots) {
+    EXPECT_THAT(listed.at(slot.providerid()), AllOf(StartsWith("creating class 1 InternalError"),
+                                                    HasSubstr("Out of host capacity.")));
+    EXPECT_THAT(slot.providerid(), HasSubstr(pool_));
+    EXPECT_EQ(GroupOf(slot), pool_);
+  }
+  EXPECT_EQ(Delete(slots), "OK");
+  EXPECT_EQ(Delete(slots), "OK");
+  EXPECT_TRUE(Settles(3));
+  EXPECT_EQ(Machines(), machines);
+}
+
+TEST_P(Failure, AnotherErrorInAWorkRequestAloneIsClass99) {
+  Sim("settings", R"({"listFailedNodes":false})");
+  Start(0);
+  ChangePool(
+      R"({"launchBudget":0,"launchError":{"status":400,"code":"InvalidParameter","message":"No subnet"}})");
+  EXPECT_EQ(Increase(2), "OK");
+  const std::vector<Node> slots = AwaitFailedSlots(2);
+  EXPECT_THAT(Instances()[slots.at(0).providerid()],
+              AllOf(StartsWith("creating class 99 InvalidParameter"), HasSubstr("No subnet")));
+  EXPECT_EQ(Delete(slots), "OK");
+  EXPECT_TRUE(Settles(0));
+}
+
+TEST_P(Failure, EverythingElseWorksWithoutWorkRequests) {
+  Fault("ListWorkRequests", R"("status":404,"code":"NotAuthorizedOrNotFound")");
+  Start(3);
+  ChangePool(R"({"launchBudget":1})");
+  EXPECT_EQ(Increase(3), "OK");
+  AwaitPolls();
+  EXPECT_EQ(FailedSlots().size(), Oke() ? 2 : 0);
+  EXPECT_EQ(Instances().size(), 6);
+  EXPECT_EQ(Decrease(-3), "OK");
+  EXPECT_TRUE(Settles(4));
+}
+
+TEST_P(Failure, IsReportedByAProviderThatStartsLater) {
+  const std::vector<Node> old_slots = Starve();
+  RestartProvider(SIGKILL);
+  EXPECT_EQ(FailedSlots().size(), 2);
+  EXPECT_EQ(Delete(old_slots), "OK");
+  EXPECT_EQ(Target(), 5) << "the old process's slots no longer exist";
+}
+
+TEST_P(Failure, AFinishedFailureIsNotBlamedOnANewScaleUp) {
+  EXPECT_EQ(Delete(Starve()), "OK");
+  ASSERT_TRUE(Settles(3));
+  ChangePool(R"({"launchBudget":null})");
+  Sim("settings", R"({"launchTime":"1h"})");
+  EXPECT_EQ(Increase(1), "OK");
+  ASSERT_TRUE(Eventually([&] { return SimSize() == 4; }));
+  AwaitPolls();
+  EXPECT_THAT(FailedSlots(), IsEmpty());
+  RestartProvider(SIGKILL);
+  EXPECT_THAT(FailedSlots(), IsEmpty());
+  EXPECT_EQ(Instances().size(), 4);
+}
+
+TEST_P(Failure, CapacityThatReturnsJustBeforeTheSlotsAreDeletedKillsNothing) {
+  const std::vector<Node> slots = Starve();
+  ChangePool(R"({"launchBudget":1})");
+  EXPECT_EQ(Delete(slots), "OK");
+  AwaitPolls();
+  EXPECT_EQ(Delete(FailedSlots()), "OK");
+  EXPECT_TRUE(Settles(4));
+}
+
+TEST_P(Failure, GrowsFromOcisSizeNotFromOurs) {
+  pool_ = AddPool("main", R"("size":3)", GetParam());
+  StartProvider({"--nodes=0:12:" + pool_, "--list-interval=1h"});
+  ASSERT_EQ(Target(), 3);
+  ChangePool(R"({"size":10})");
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_TRUE(Settles(11));
+  ChangePool(R"({"size":12})");
+  EXPECT_THAT(Increase(1), StartsWith("OUT_OF_RANGE"));
+  EXPECT_TRUE(Settles(12));
+}
+
+TEST_P(Failure, IncreaseDoesNotWaitForMachinesToBoot) {
+  Sim("settings", R"({"bootTime":"3m"})");
+  Start(0);
+  EXPECT_EQ(Increase(2), "OK");
+  EXPECT_EQ(SimSize(), 2);
+  EXPECT_THAT(Instances(), AllOf(testing::SizeIs(2), testing::Each(Pair(testing::_, "creating"))));
+}
+
+TEST_P(Failure, TenParallelDeletesFinishAndAGrowthGoesAhead) {
+  Sim("settings", R"({"removalBusyTime":"1s","resizeWhileScaling":false})");
+  Start(12);
+  const std::vector<std::string> machines = Machines();
+  std::vector<std::future<std::string>> calls(10);
+  for (size_t i = 0; i < calls.size(); ++i) {
+    calls[i] =
+        std::async(std::launch::async, [&, i] { return Delete({RealNode(machines[i + 2])}); });
+  }
+  for (auto& call : calls) EXPECT_EQ(call.get(), "OK");
+  EXPECT_EQ(Target(), 2);
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_EQ(Target(), 3);
+  ASSERT_TRUE(Eventually([&] { return Machines().back() > machines.back(); }));
+  EXPECT_GT(Machines().size(), 4) << "deletions were still owed when the new machine came";
+  EXPECT_TRUE(Settles(3));
+  EXPECT_EQ(Machines()[0], machines[0]);
+}
+
+TEST_P(Failure, OneDeleteOfFiftyNodesFinishes) {
+  Sim("settings", R"({"removalBusyTime":"50ms","resizeWhileScaling":false})");
+  Start(51);
+  const std::vector<std::string> machines = Machines();
+  std::vector<Node> nodes(50);
+  for (size_t i = 0; i < nodes.size(); ++i) nodes[i] = RealNode(machines[i + 1]);
+  EXPECT_EQ(Delete(nodes), "OK");
+  EXPECT_EQ(Target(), 1);
+  EXPECT_TRUE(Settles(1));
+  EXPECT_THAT(Machines(), ElementsAre(machines[0]));
+}
+
+TEST_P(Failure, TerminatingMachinesDoNotCountAndASecondDeleteIsHarmless) {
+  Sim("settings", R"({"terminateTime":"1h"})");
+  Start(4);
+  const std::vector<std::string> machines = Machines();
+  const Node twice = RealNode(machines[1]);
+  EXPECT_EQ(Delete({twice, RealNode(machines[2]), RealNode(machines[3]), twice}), "OK");
+  EXPECT_EQ(Delete({twice}), "OK");
+  EXPECT_EQ(Target(), 1);
+  EXPECT_EQ(Instances()[machines[1]], "deleting");
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_TRUE(Eventually([&] { return SimSize() == 2 && Machines().size() == 2; }));
+  RestartProvider(SIGKILL);
+  EXPECT_EQ(Delete({twice}), "OK");
+  EXPECT_EQ(Target(), 2);
+  EXPECT_EQ(Requests(Remove()), 3);
+}
+
+TEST_P(Failure, AnOwedDeletionDiesWithTheAutoscalerThatAsked) {
+  Start(3);
+  BusyRemovals();
+  for (const char* restart : {"Cleanup", "GPULabel"}) {
+    EXPECT_EQ(Delete({RealNode(Machines()[0])}), "OK");
+    EXPECT_EQ(Target(), 2);
+    EXPECT_EQ(Plain(restart), "OK");
+    EXPECT_TRUE(Settles(3));
+  }
+  Heal();
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_TRUE(Settles(4));
+}
+
+TEST_P(Failure, ADefiniteRefusalIsAnErrorAndChangesNothing) {
+  Start(3);
+  for (const char* fault :
+       {R"("status":404,"code":"NotAuthorizedOrNotFound")", R"("status":409,"code":"Conflict")"}) {
+    Fault(Remove(), fault);
+    EXPECT_THAT(Delete({RealNode(Machines()[0]), RealNode(Machines()[1])}),
+                HasSubstr("opc-request-id sim-"));
+    EXPECT_EQ(Target(), 3);
+  }
+  Fault(Resize(), R"("status":400,"code":"LimitExceeded")");
+  EXPECT_THAT(Increase(1), HasSubstr("LimitExceeded"));
+  EXPECT_EQ(Target(), 3);
+  EXPECT_TRUE(Settles(3));
+}
+
+TEST_P(Failure, AWriteWhoseReplyIsLostIsAppliedOnce) {
+  Start(3);
+  for (const char* lag : {"0s", "1s"}) {
+    Sim("settings", absl::StrCat(R"({"readLag":")", lag, "\"}"));
+    Fault(Resize(), R"("mode":"lose-reply","count":1)");
+    EXPECT_EQ(Increase(1), "OK");
+    ASSERT_TRUE(Settles(4));
+    Fault(Remove(), R"("mode":"lose-reply","count":1)");
+    EXPECT_EQ(Delete({RealNode(Machines()[1])}), "OK");
+    ASSERT_TRUE(Settles(3));
+  }
+}
+
+TEST_P(Failure, ASlowWriteIsAnsweredInTimeAndAppliedOnce) {
+  Start(3);
+  Fault(Resize(), R"("mode":"delay","delay":"6s")");
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_EQ(Target(), 4);
+  EXPECT_TRUE(Settles(4));
+  EXPECT_EQ(Requests(Resize()), 1);
+}
+
+TEST_P(Failure, TheTargetNeverFlickersWhileReadsLag) {
+  Sim("settings", R"({"readLag":"1500ms","removalRotatesEtag":false})");
+  Start(3);
+  const auto holds_until_settled = [&](int target) {
+    const absl::Time lag_ends = absl::Now() + absl::Seconds(2);
+    Eventually(
+        [&] { return Target() != target || (absl::Now() > lag_ends && SimSize() == target); });
+    return Target() == target && Settles(target);
+  };
+  EXPECT_EQ(Increase(2), "OK");
+  EXPECT_TRUE(holds_until_settled(5));
+  EXPECT_EQ(Delete({RealNode(Machines()[4])}), "OK");
+  EXPECT_EQ(Increase(2), "OK");
+  EXPECT_TRUE(holds_until_settled(6));
+}
+
+TEST_P(Failure, TheMinimumBindsOnlyHealthyNodes) {
+  Start(3, "2:9");
+  const std::vector<std::string> machines = Machines();
+  EXPECT_THAT(Delete({RealNode(machines[0]), RealNode(machines[1])}),
+              StartsWith("FAILED_PRECONDITION"));
+  EXPECT_EQ(Requests(Remove()), 0);
+  EXPECT_EQ(GroupOf(RealNode(machines[0])), pool_);
+  EXPECT_EQ(Delete({RealNode(machines[1])}), "OK");
+  EXPECT_EQ(Delete({FakeNode(machines[2], "unregistered")}), "OK");
+  EXPECT_TRUE(Settles(1));
+}
+
+TEST_P(Failure, DecreaseTakesOnlyUnfilledSlots) {
+  Starve();
+  EXPECT_EQ(Decrease(-4), "OK");
+  EXPECT_EQ(Target(), 3);
+  EXPECT_TRUE(Settles(3));
+}
+
+TEST_P(Failure, EachMachineIsListedAsItsNodeSpellsIt) {
+  Start(2);
+  const std::vector<std::string> machines = Machines();
+  EXPECT_THAT(Delete({FakeNode(machines[0], "unregistered")}), HasSubstr("none matches a Node"));
+  for (const Node& node :
+       {RealNode("oci://" + machines[0]), RealNode(machines[1]),
+        FakeNode(machines[0], "unregistered"), FakeNode("oci://" + machines[1], "")}) {
+    EXPECT_EQ(GroupOf(node), pool_);
+  }
+  EXPECT_THAT(Instances(),
+              ElementsAre(Pair("oci://" + machines[0], "running"), Pair(machines[1], "running")));
+  for (const char* reason : {"unregistered", "create-error"}) {
+    EXPECT_THAT(Delete({FakeNode(machines[0], reason)}), HasSubstr("its Node exists"));
+  }
+  EXPECT_TRUE(Settles(2));
+}
+
+TEST_P(Failure, ASelfManagedNodeIsMatchedByAnUnambiguousName) {
+  StartWithNames(R"(["Alpha","beta","gamma","twin","twin"])");
+  const std::vector<std::string> machines = Machines();
+  EXPECT_EQ(GroupOf(RealNode("k3s://alpha")), pool_);
+  EXPECT_EQ(GroupOf(RealNode("rke2://beta")), pool_);
+  EXPECT_EQ(GroupOf(RealNode("", "gamma")), pool_);
+  EXPECT_EQ(GroupOf(RealNode("k3s://twin")), "");
+  EXPECT_THAT(Instances(), AllOf(Contains(Pair("k3s://alpha", "running")),
+                                 Contains(Pair("rke2://beta", "running")),
+                                 Contains(Pair(machines[2], StartsWith("running class 99")))));
+  EXPECT_THAT(Delete({RealNode("k3s://twin")}), StartsWith("NOT_FOUND"));
+  EXPECT_THAT(Delete({FakeNode(machines[3], "unregistered")}),
+              HasSubstr("matches no single machine"));
+  EXPECT_EQ(Delete({RealNode("rke2://beta")}), "OK");
+  EXPECT_THAT(Machines(), ElementsAre(machines[0], machines[2], machines[3], machines[4]));
+}
+
+TEST_P(Failure, ANameCannotTakeAMachineFromTheNodeThatHasItsOcid) {
+  StartWithNames(R"(["alpha"])");
+  EXPECT_EQ(GroupOf(RealNode(Machines()[0])), pool_);
+  EXPECT_EQ(GroupOf(RealNode("k3s://alpha")), "");
+  EXPECT_THAT(Delete({RealNode("k3s://alpha")}), StartsWith("NOT_FOUND"));
+  EXPECT_TRUE(Settles(1));
+}
+
+TEST_P(Failure, ABrokenPoolDoesNotStopTheOthersAndIsRetried) {
+  pool_ = AddPool("main", R"("size":1)", GetParam());
+  const std::string late = absl::StrCat("ocid1.", GetParam(), ".oc1.iad.late");
+  StartProvider({"--nodes=0:9:" + pool_, "--nodes=0:9:" + late});
+  EXPECT_THAT(Groups(), ElementsAre(pool_));
+  EXPECT_EQ(Increase(1), "OK");
+  AddPool("late", R"("size":2)", GetParam());
+  ASSERT_TRUE(Eventually([&] { return Groups().size() == 2; }));
+
+  Fault("", R"("status":404,"code":"NotAuthorizedOrNotFound","resource":")" + late + "\"");
+  EXPECT_THAT(Increase(1, late), HasSubstr("NotAuthorizedOrNotFound"));
+  EXPECT_EQ(Target(late), 2);
+  EXPECT_EQ(Increase(1), "OK");
+  Heal();
+  Sim("pools/" + late, Oke() ? R"({"state":"DELETED"})" : R"({"state":"TERMINATED"})");
+  EXPECT_TRUE(Eventually([&] { return Groups().size() == 1; }));
+  EXPECT_EQ(Target(late), 0);
+  EXPECT_TRUE(Settles(3));
+}
+
+TEST_P(Failure, ReadsAnswerThroughAnOutageAndRecoveryNeedsNoRestart) {
+  Start(2);
+  const auto listed = Instances();
+  for (const char* fault : {R"("status":429)", R"("status":500)", R"("status":504,"delay":"8s")"}) {
+    Fault("", fault);
+    const int requests = Requests();
+    ASSERT_TRUE(Eventually([&] { return Requests() > requests; }));
+    EXPECT_EQ(Plain("Refresh"), "OK");
+    EXPECT_EQ(Instances(), listed);
+    EXPECT_EQ(Text(Template()), "OK");
+  }
+  Heal();
+  ChangePool(R"({"size":3})");
+  EXPECT_TRUE(Settles(3));
+}
+
+TEST_P(Failure, UntilOciHasAnsweredReadsAreUnavailableNotEmpty) {
+  Fault("", R"("status":503)");
+  pool_ = AddPool("main", R"("size":1)", GetParam());
+  StartProvider({"--nodes=0:9:" + pool_});
+  EXPECT_THAT(Plain("NodeGroups"), StartsWith("UNAVAILABLE"));
+  EXPECT_EQ(Plain("GPULabel"), "OK");
+  EXPECT_EQ(Plain("GetAvailableGPUTypes"), "OK");
+  Heal();
+  EXPECT_TRUE(Eventually([&] { return Plain("NodeGroups") == "OK"; }));
+}
+
+TEST_P(Failure, AStarvedPoolThatRefusesWritesLetsTheAutoscalerMoveOn) {
+  Sim("settings", R"({"resizeWhileScaling":false})");
+  EXPECT_EQ(Delete(Starve()), "OK");
+  EXPECT_EQ(Target(), 3);
+  EXPECT_EQ(Instances().size(), 3);
+  EXPECT_THAT(Delete({RealNode(Machines()[0])}), StartsWith("UNAVAILABLE"));
+  EXPECT_EQ(Target(), 3);
+  ChangePool(R"({"launchBudget":1})");
+  Sim("settings", R"({"resizeWhileScaling":true})");
+  EXPECT_TRUE(Settles(4));
+}
+
+TEST_P(Failure, ASurgeDoesNotBecomeTheTarget) {
+  Start(3);
+  ChangePool(R"({"surge":2})");
+  ASSERT_TRUE(Eventually([&] { return Instances().size() == 5; }));
+  EXPECT_EQ(Decrease(-1), "OK");
+  EXPECT_EQ(Target(), 3);
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_EQ(Delete({RealNode(Machines()[2])}), "OK");
+  EXPECT_EQ(Target(), 3);
+  ChangePool(R"({"surge":0})");
+  EXPECT_TRUE(Settles(3));
+}
+
+TEST_P(Failure, AStoppedMachineKeepsItsPlaceAndAPreemptedOneLeavesASlot) {
+  Start(3);
+  const std::vector<std::string> machines = Machines();
+  ChangePool(absl::StrCat(R"({"launchBudget":0,"stop":")", machines[0], R"(","preempt":")",
+                          machines[1], "\"}"));
+  AwaitFailedSlots(1);
+  EXPECT_EQ(Target(), 3);
+  EXPECT_EQ(Decrease(-3), "OK");
+  EXPECT_TRUE(Settles(2));
+  EXPECT_THAT(Machines(), ElementsAre(machines[0], machines[2]));
+}
+
+TEST_P(Failure, LooksBeforeGrowingAndGrowsAnywayIfItCannot) {
+  pool_ = AddPool("main", R"("size":0)", GetParam());
+  StartProvider({"--nodes=0:9:" + pool_, "--check-capacity"});
+  EXPECT_EQ(Increase(1), "OK");
+  ASSERT_TRUE(Settles(1));
+  ChangePool(R"({"launchBudget":0})");
+  EXPECT_THAT(Increase(1), StartsWith("RESOURCE_EXHAUSTED"));
+  EXPECT_EQ(SimSize(), 1);
+  Fault("CreateComputeCapacityReport", R"("mode":"delay","delay":"10s")");
+  EXPECT_EQ(Increase(1), "OK");
+  ASSERT_TRUE(Eventually([&] { return SimSize() == 2; }));
+  Fault("CreateComputeCapacityReport", R"("status":404)");
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_TRUE(Eventually([&] { return SimSize() == 3; }));
+}
+
+TEST_P(Failure, SigtermFinishesWhatIsOwedAndSigkillLosesOnlyThat) {
+  pool_ = AddPool("main", R"("size":3)", GetParam());
+  StartProvider({"--nodes=0:9:" + pool_, "--shutdown-grace=50s"});
+  BusyRemovals();
+  EXPECT_EQ(Delete({RealNode(Machines()[0])}), "OK");
+  RestartProvider(SIGKILL);
+  EXPECT_TRUE(Settles(3));
+
+  EXPECT_EQ(Delete({RealNode(Machines()[0])}), "OK");
+  provider_->Signal(SIGTERM);
+  ASSERT_TRUE(Eventually([&] { return absl::StrContains(provider_->Log(), "stopping"); }));
+  Heal();
+  RestartProvider(0);
+  EXPECT_TRUE(Settles(2));
+}
+
+}  // namespace
+}  // namespace testing_support

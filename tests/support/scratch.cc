@@ -1,0 +1,45 @@
+#include "tests/support/scratch.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+namespace testing_support {
+
+Scratch::Scratch() : folder_(std::filesystem::temp_directory_path() / "oci-test-XXXXXX") {
+  if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot create " + folder_);
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+std::string Scratch::Write(const std::string& name, const std::string& content) const {
+  std::ofstream(Path(name), std::ios::binary) << content;
+  return Path(name);
+}
+
+std::string Scratch::Read(const std::string& name) const {
+  std::ostringstream content;
+  content << std::ifstream(Path(name), std::ios::binary).rdbuf();
+  return content.str();
+}
+
+std::string Scratch::Shell(const std::string& command) const {
+  FILE* shell = popen(("cd '" + folder_ + "' && (" + command + ") >.out 2>.err").c_str(), "r");
+  if (shell == nullptr || pclose(shell) != 0)
+    throw std::runtime_error(command + ": " + Read(".err"));
+  return Read(".out");
+}
+
+void Scratch::MakeCertificate(const std::string& name, const std::string& ca) const {
+  Shell("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=" +
+        name + " -addext subjectAltName=DNS:localhost -keyout " + name + ".key -out " + name +
+        ".crt" + (ca.empty() ? "" : " -CA " + ca + ".crt -CAkey " + ca + ".key"));
+}
+
+}  // namespace testing_support

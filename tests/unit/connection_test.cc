@@ -1,0 +1,134 @@
+#include <deque>
+
+#include "ocisdk/http/error.h"
+#include "tests/support/fake_oci.h"
+
+namespace ocisdk {
+namespace {
+
+using testing::HasSubstr;
+using testing_support::FakeOci;
+using testing_support::Must;
+using testing_support::Text;
+
+class ConnectionTest : public testing::Test {
+ protected:
+  absl::StatusOr<std::vector<Shape>> ListShapes(absl::Duration time = absl::Minutes(1)) {
+    return oci_.client.compute.ListShapes(CompartmentId("c"), {clock_.Now() + time});
+  }
+
+  testing_support::FakeClock clock_;
+  // The last one repeats.
+  std::deque<FakeOci::Answer> answers_;
+  std::vector<HttpRequest> sent_;
+  FakeOci oci_{clock_, [this](const HttpRequest& request) {
+                 sent_.push_back(request);
+                 FakeOci::Answer answer = answers_.front();
+                 if (answers_.size() > 1) answers_.pop_front();
+                 return answer;
+               }};
+};
+
+TEST_F(ConnectionTest, FollowsPagesThroughAnEmptyOne) {
+  answers_ = {HttpResponse{200, {{"opc-next-page", "a+b"}}, R"([{"shape":"A"}])"},
+              HttpResponse{200, {{"opc-next-page", "c"}}, "[]"},
+              HttpResponse{200, {}, R"([{"shape":"B","gpus":null}])"}};
+  EXPECT_EQ(Must(ListShapes()).size(), 2);
+  EXPECT_EQ(sent_.at(1).target, "/20160918/shapes?compartmentId=c&page=a%2Bb");
+  EXPECT_EQ(sent_.at(2).target, "/20160918/shapes?compartmentId=c&page=c");
+}
+
+TEST_F(ConnectionTest, AFailedPageOrALoopFailsTheList) {
+  answers_ = {HttpResponse{200, {{"opc-next-page", "a"}}, R"([{"shape":"A"}])"}, HttpResponse{404}};
+  EXPECT_THAT(Text(ListShapes()), HasSubstr("NOT_FOUND"));
+  answers_ = {HttpResponse{200, {{"opc-next-page", "a"}}, "[]"}};
+  EXPECT_THAT(Text(ListShapes()), HasSubstr("the pages never end"));
+}
+
+TEST_F(ConnectionTest, RefusesAReplyItCannotUnderstand) {
+  for (const char* body :
+       {"<html>", "", "null", "{}", "[null]", R"([{"shape":7}])", R"([{"shape":"A","gpus":2.9}])",
+        R"([{"shape":"A","gpus":4294967297}])"}) {
+    answers_ = {HttpResponse{200, {}, body}};
+    EXPECT_THAT(Text(ListShapes()), HasSubstr("unreadable reply")) << body;
+  }
+}
+
+TEST_F(ConnectionTest, RetriesAReadWithGrowingPauses) {
+  answers_ = {HttpResponse{503}, absl::UnavailableError("reset"), HttpResponse{200, {}, "[]"}};
+  const absl::Time start = clock_.Now();
+  EXPECT_EQ(Text(ListShapes()), "OK");
+  EXPECT_GE(clock_.Now() - start, absl::Milliseconds(599));
+  EXPECT_LE(clock_.Now() - start, absl::Milliseconds(1200));
+}
+
+TEST_F(ConnectionTest, StopsRetryingAtTheDeadline) {
+  answers_ = {HttpResponse{500}};
+  EXPECT_THAT(Text(ListShapes(absl::Milliseconds(100))), HasSubstr("HTTP 500"));
+  EXPECT_EQ(sent_.size(), 1);
+}
+
+TEST_F(ConnectionTest, SendsAWriteOnceAndKeepsAllOfItsError) {
+  answers_ = {HttpResponse{500,
+                           {{"opc-request-id", "R1"}},
+                           R"({"code":"InternalError","message":"Out of\nhost capacity."})"}};
+  const absl::Status status =
+      oci_.client.node_pools.Resize(PoolId("p"), 3, "e", {absl::InfiniteFuture()}).status();
+  EXPECT_EQ(sent_.size(), 1);
+  EXPECT_EQ(sent_[0].headers["if-match"], "e");
+  EXPECT_EQ(status.message(),
+            "UpdateNodePool p: HTTP 500 InternalError: Out of host capacity. [opc-request-id R1]");
+  EXPECT_THAT(GetApiError(status).value(),
+              testing::FieldsAre(500, "InternalError", "Out of host capacity.", "R1"));
+}
+
+TEST_F(ConnectionTest, GoesByOcisClockWhenOursDisagrees) {
+  const auto server_time = [&](absl::Time date) {
+    answers_ = {HttpResponse{
+        202, {{"date", absl::FormatTime(kHttpDateFormat, date, absl::UTCTimeZone())}}}};
+    return Must(oci_.client.node_pools.Resize(PoolId("p"), 3, "e", {absl::InfiniteFuture()}))
+        .server_time;
+  };
+  const absl::Time second = clock_.Now();
+  clock_.SleepFor(absl::Milliseconds(250));
+  EXPECT_EQ(server_time(second), clock_.Now());
+  EXPECT_EQ(server_time(second - absl::Minutes(3)), second - absl::Minutes(3));
+}
+
+TEST(Errors, AreSortedIntoBusyUnknownAndRefused) {
+  const auto kind = [](int status, const char* code) -> std::string {
+    const absl::Status error = ToStatus({status, code});
+    return IsBusy(error) ? "busy" : IsIndeterminate(error) ? "unknown" : "refused";
+  };
+  EXPECT_EQ(kind(409, "IncorrectState"), "busy");
+  EXPECT_EQ(kind(409, "LockConflict"), "busy");
+  EXPECT_EQ(kind(429, "TooManyRequests"), "busy");
+  EXPECT_EQ(kind(504, ""), "unknown");
+  EXPECT_EQ(kind(409, "Conflict"), "refused");
+  EXPECT_EQ(kind(400, "LimitExceeded"), "refused");
+  EXPECT_EQ(kind(501, "MethodNotImplemented"), "refused");
+  EXPECT_EQ(kind(302, ""), "refused");
+}
+
+TEST(RateLimiterTest, SpendsItsBurstThenKeepsToItsRate) {
+  RateLimiter limiter({.per_second = 10, .burst = 2});
+  const absl::Time now = absl::UnixEpoch();
+  const absl::Time never = absl::InfiniteFuture();
+  EXPECT_EQ(limiter.Reserve(now, never), absl::ZeroDuration());
+  EXPECT_EQ(limiter.Reserve(now, never), absl::ZeroDuration());
+  EXPECT_EQ(limiter.Reserve(now, now + absl::Milliseconds(50)), std::nullopt);
+  EXPECT_EQ(limiter.Reserve(now, never), absl::Milliseconds(100));
+  EXPECT_EQ(limiter.Reserve(now, never), absl::Milliseconds(200));
+}
+
+TEST_F(ConnectionTest, HalvesItsRateOn429AndRecovers) {
+  answers_ = {HttpResponse{429}};
+  EXPECT_THAT(Text(ListShapes(absl::Milliseconds(100))), HasSubstr("429"));
+  EXPECT_EQ(oci_.limiter.per_second(), 10);
+  answers_ = {HttpResponse{200, {}, "[]"}};
+  for (int i = 0; i < 50; ++i) ASSERT_EQ(Text(ListShapes()), "OK");
+  EXPECT_EQ(oci_.limiter.per_second(), 20);
+}
+
+}  // namespace
+}  // namespace ocisdk

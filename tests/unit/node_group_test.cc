@@ -1,0 +1,289 @@
+// The node group alone, for the cases that take minutes or need an exact order of events.
+#include "provider/groups/state/node_group.h"
+
+#include "absl/strings/str_cat.h"
+#include "ocisdk/http/error.h"
+#include "tests/support/status.h"
+
+namespace provider {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing_support::Must;
+using testing_support::Text;
+
+InstanceId Id(int n) { return InstanceId(absl::StrCat("m", n)); }
+absl::Status Busy() {
+  return ocisdk::ToStatus({409, "IncorrectState", "Must be in State 'Running'"});
+}
+
+// The test edits `oci_` by hand: an accepted write changes nothing by itself.
+class NodeGroupTest : public testing::TestWithParam<bool> {
+ protected:
+  NodeGroupTest() { Show(3, 3); }
+
+  void Show(int size, int machines) {
+    oci_.size = size;
+    oci_.machines.emplace();
+    for (int n = 0; n < machines; ++n) oci_.machines->push_back({.id = Id(n)});
+  }
+
+  void Starve() {
+    Show(5, 3);
+    oci_.phase = PoolPhase::kMoving;
+    oci_.failures = {{"w1", {"InternalError", "Out of host capacity."}, now_, true}};
+    Run(absl::Seconds(1));
+  }
+
+  // Carries out the group's actions for that long, and returns its writes.
+  std::vector<std::string> Run(absl::Duration duration) {
+    std::vector<std::string> writes;
+    const absl::Time end = now_ + duration;
+    for (; now_ <= end; now_ = std::max(now_, std::min(group_.WriteDue(), group_.PollDue()))) {
+      const std::optional<Action> action = group_.Next(now_);
+      if (!action) continue;
+      ++requests_;
+      oci_.server_time = now_;
+      if (std::holds_alternative<ReadAction>(*action)) {
+        group_.OnRead(read_status_.ok() ? absl::StatusOr<Observation>(oci_) : read_status_, now_);
+        continue;
+      }
+      const auto* resize = std::get_if<ResizeAction>(&*action);
+      writes.push_back(resize != nullptr
+                           ? absl::StrCat("size ", resize->to)
+                           : "remove " + std::get<RemoveAction>(*action).instance.str());
+      group_.OnWrite(write_status_.ok() ? absl::StatusOr<absl::Time>(now_) : write_status_, now_);
+    }
+    now_ = end;
+    return writes;
+  }
+
+  std::string Answer(const absl::StatusOr<NodeGroup::Ticket>& ticket) {
+    if (!ticket.ok()) return Text(ticket);
+    writes_ = Run(absl::Milliseconds(100));
+    return Text(group_.Answer(*ticket, now_));
+  }
+
+  std::vector<Victim> FailedSlots() const {
+    std::vector<Victim> slots;
+    for (const InstanceView& instance : group_.Instances(now_)) {
+      if (instance.error && PoolOfSlot(instance.id))
+        slots.push_back({instance.id, Victim::Reason::kStray});
+    }
+    return slots;
+  }
+
+  absl::Time now_ = absl::FromUnixSeconds(1'700'000'000);
+  Observation oci_{.etag = "e"};
+  absl::Status read_status_;
+  absl::Status write_status_;
+  int requests_ = 0;
+  std::vector<std::string> writes_;
+  NodeGroup group_{{PoolId("pool"), "run", {}, GetParam()}, {0, 20}};
+};
+
+INSTANTIATE_TEST_SUITE_P(Kinds, NodeGroupTest, testing::Bool(),
+                         [](const auto& kind) { return kind.param ? "InstancePool" : "NodePool"; });
+
+TEST_P(NodeGroupTest, KeepsTryingToShrinkAStarvedPoolForADayAndSparesALateMachine) {
+  Starve();
+  write_status_ = Busy();
+  EXPECT_EQ(Answer(group_.Delete(FailedSlots(), now_)), "OK");
+  EXPECT_THAT(Run(absl::Hours(23)), testing::Each("size 3"));
+  EXPECT_EQ(group_.Target(), 3);
+  EXPECT_THAT(FailedSlots(), IsEmpty());
+
+  Show(5, 4);
+  write_status_ = absl::OkStatus();
+  EXPECT_THAT(Run(absl::Minutes(1)), ElementsAre("size 4"));
+  EXPECT_EQ(group_.Target(), 4);
+}
+
+TEST_P(NodeGroupTest, FollowsOciWhenItGivesUpOnAStarvedPool) {
+  Starve();
+  write_status_ = Busy();
+  EXPECT_EQ(Answer(group_.Delete(FailedSlots(), now_)), "OK");
+  Show(3, 3);
+  EXPECT_THAT(Run(absl::Minutes(1)), IsEmpty());
+  EXPECT_EQ(group_.Target(), 3);
+  EXPECT_FALSE(group_.OwesWrites());
+}
+
+TEST_P(NodeGroupTest, AGrowthReusesSlotsThatAreStillBeingGivenUp) {
+  Starve();
+  write_status_ = Busy();
+  const std::vector<Victim> old_slots = FailedSlots();
+  EXPECT_EQ(Answer(group_.Delete(old_slots, now_)), "OK");
+  EXPECT_EQ(Answer(group_.Increase(2, now_)), "OK");
+  EXPECT_THAT(Run(absl::Seconds(30)), IsEmpty());
+  EXPECT_EQ(group_.Target(), 5);
+  ASSERT_EQ(FailedSlots().size(), 2);
+  EXPECT_NE(FailedSlots()[0].what, old_slots[0].what);
+  EXPECT_THAT(Answer(group_.Increase(1, now_)), HasSubstr("RESOURCE_EXHAUSTED"));
+  EXPECT_EQ(group_.Target(), 5);
+}
+
+TEST_P(NodeGroupTest, AMachineThatOneReadSkipsStillCounts) {
+  Starve();
+  oci_.machines->pop_back();
+  Run(absl::Seconds(5));
+  EXPECT_EQ(Answer(group_.DecreaseTarget(-3, now_)), "OK");
+  EXPECT_THAT(writes_, ElementsAre("size 3"));
+}
+
+TEST_P(NodeGroupTest, AnOwedGrowthThatNeverGoesThroughBecomesFailedSlots) {
+  Run(absl::Seconds(1));
+  write_status_ = Busy();
+  EXPECT_EQ(Answer(group_.Increase(2, now_)), "OK");
+  Run(absl::Minutes(9));
+  EXPECT_THAT(FailedSlots(), IsEmpty());
+  Run(absl::Minutes(2));
+  EXPECT_EQ(FailedSlots().size(), 2);
+  EXPECT_EQ(group_.Target(), 5);
+  EXPECT_EQ(Answer(group_.Delete(FailedSlots(), now_)), "OK");
+  EXPECT_THAT(writes_, IsEmpty());
+  EXPECT_EQ(group_.Target(), 3);
+}
+
+TEST_P(NodeGroupTest, AnOwedRemovalThatNeverGoesThroughShowsTheMachineRunningAgain) {
+  Run(absl::Seconds(1));
+  write_status_ = Busy();
+  EXPECT_EQ(Answer(group_.Delete({{Id(0)}}, now_)), "OK");
+  EXPECT_EQ(group_.Target(), 2);
+  Run(absl::Minutes(21));
+  EXPECT_EQ(group_.Target(), 3);
+  EXPECT_EQ(group_.Instances(now_)[0].state, InstanceView::State::kRunning);
+}
+
+TEST_P(NodeGroupTest, ARemovalThatOciAcceptsAndNeverCarriesOutIsUndone) {
+  Run(absl::Seconds(1));
+  EXPECT_EQ(Answer(group_.Delete({{Id(0)}}, now_)), "OK");
+  EXPECT_THAT(Run(absl::Minutes(11)), IsEmpty());
+  EXPECT_EQ(group_.Target(), 3);
+  EXPECT_EQ(group_.Instances(now_)[0].state, InstanceView::State::kRunning);
+}
+
+TEST_P(NodeGroupTest, RepeatsALostRemovalAtOnceOnlyWithARetryToken) {
+  Run(absl::Seconds(1));
+  write_status_ = absl::DeadlineExceededError("lost");
+  EXPECT_EQ(Answer(group_.Delete({{Id(0)}}, now_)), "OK");
+  write_status_ = absl::OkStatus();
+  EXPECT_EQ(Run(absl::Seconds(15)).size(), GetParam() ? 1 : 0);
+  EXPECT_EQ(Run(absl::Seconds(15)).size(), GetParam() ? 0 : 1);
+  EXPECT_EQ(group_.Target(), 2);
+}
+
+TEST_P(NodeGroupTest, ReadsThatGoBackAndForthDoNotMoveTheTarget) {
+  Run(absl::Seconds(1));
+  EXPECT_EQ(Answer(group_.Increase(2, now_)), "OK");
+  for (const int shown : {3, 3, 5, 3, 5, 3, 5}) {
+    oci_.size = shown;
+    Run(absl::Seconds(3));
+    EXPECT_EQ(group_.Target(), 5);
+  }
+  Run(absl::Seconds(30));
+  oci_.size = 3;
+  Run(absl::Seconds(10));
+  EXPECT_EQ(group_.Target(), 3) << "by now this is someone's resize";
+}
+
+TEST_P(NodeGroupTest, ComputesNoSizeWhileAnUpdateIsQueued) {
+  Run(absl::Seconds(1));
+  oci_.update_queued = true;
+  EXPECT_EQ(Answer(group_.Increase(1, now_)), "OK");
+  EXPECT_THAT(writes_, IsEmpty());
+  oci_.update_queued = false;
+  oci_.size = 10;
+  EXPECT_THAT(Run(absl::Seconds(5)), ElementsAre("size 11"));
+}
+
+TEST_P(NodeGroupTest, SlowsDownThroughTenMinutesOfOutageAndRecovers) {
+  Show(4, 3);
+  Run(absl::Seconds(1));
+  read_status_ = ocisdk::ToStatus({500, "InternalError"});
+  Run(absl::Minutes(5));
+  requests_ = 0;
+  Run(absl::Minutes(5));
+  EXPECT_LE(requests_, 6);
+  EXPECT_EQ(group_.Target(), 4);
+  read_status_ = absl::OkStatus();
+  Show(7, 7);
+  Run(absl::Minutes(1));
+  EXPECT_EQ(group_.Target(), 7);
+}
+
+TEST_P(NodeGroupTest, AnIdlePoolIsReadAboutEveryTenMinutes) {
+  Run(absl::Hours(1));
+  EXPECT_THAT(requests_, testing::AllOf(testing::Ge(6), testing::Le(9)));
+}
+
+TEST_P(NodeGroupTest, DoesNotBlameNewSlotsForAFailureThatReadsStillShow) {
+  Starve();
+  EXPECT_EQ(Answer(group_.Delete(FailedSlots(), now_)), "OK");
+  oci_.size = 3;
+  Run(absl::Seconds(30));
+  EXPECT_EQ(Answer(group_.Increase(1, now_)), "OK");
+  oci_.size = 4;
+  Run(absl::Seconds(30));
+  EXPECT_THAT(FailedSlots(), IsEmpty());
+  oci_.failures[0] = {"w2", {"LimitExceeded", ""}, now_, false};
+  Run(absl::Seconds(5));
+  EXPECT_EQ(FailedSlots().size(), 1);
+}
+
+TEST_P(NodeGroupTest, AMachineWithANodeIsNeitherFailedNorAStray) {
+  for (Machine& machine : *oci_.machines) {
+    machine.state = MachineState::kBooting;
+    machine.error = {"InternalError", "register timeout"};
+  }
+  Run(absl::Seconds(1));
+  EXPECT_EQ(group_.Instances(now_)[1].error, std::nullopt) << "its Node may yet be presented";
+  group_.Present(Id(0), "m0", now_);
+  Run(absl::Minutes(1));
+  EXPECT_EQ(group_.Instances(now_)[0].error, std::nullopt);
+  EXPECT_NE(group_.Instances(now_)[1].error, std::nullopt);
+  EXPECT_THAT(Answer(group_.Delete({{Id(0), Victim::Reason::kStray}}, now_)),
+              HasSubstr("its Node exists"));
+  EXPECT_EQ(Answer(group_.Delete({{Id(1), Victim::Reason::kStray}}, now_)), "OK");
+}
+
+TEST_P(NodeGroupTest, AStrayWhoseNodeRegistersBeforeItsRemovalIsKept) {
+  Run(absl::Seconds(1));
+  group_.Present(Id(0), "m0", now_);
+  write_status_ = Busy();
+  EXPECT_EQ(Answer(group_.Delete({{Id(1), Victim::Reason::kStray}}, now_)), "OK");
+  group_.Present(Id(1), "m1", now_);
+  EXPECT_THAT(Run(absl::Minutes(1)), IsEmpty());
+  EXPECT_EQ(group_.Target(), 3);
+}
+
+TEST_P(NodeGroupTest, ARemovalInFlightIsNotRetriedForAnAutoscalerThatLeft) {
+  Run(absl::Seconds(1));
+  const NodeGroup::Ticket ticket = Must(group_.Delete({{Id(0)}}, now_));
+  ASSERT_TRUE(std::holds_alternative<RemoveAction>(group_.Next(now_).value()));
+  EXPECT_EQ(Text(group_.Answer(ticket, now_)), "OK");
+  group_.ForgetUnsentRemovals(now_);
+  group_.OnWrite(Busy(), now_);
+  EXPECT_THAT(Run(absl::Minutes(1)), IsEmpty());
+  EXPECT_EQ(group_.Target(), 3);
+}
+
+TEST(LaunchErrorTest, IsOutOfResourcesByCodeOrMessageInAnyCase) {
+  for (const char* text :
+       {"Out of host capacity.", "OUT OF HOST CAPACITY", "OutOfCapacity", "limitexceeded",
+        "ServiceLimit", "QUOTAEXCEEDED",
+        "The following service limits were exceeded: a1-core-count",
+        "The following compartment quotas were exceeded: a1-core-regional-count"}) {
+    EXPECT_TRUE((LaunchError{text, "x"}.IsOutOfResources())) << text;
+    EXPECT_TRUE((LaunchError{"InternalError", text}.IsOutOfResources())) << text;
+  }
+  for (const char* text : {"InvalidParameter", "1 nodes(s) register timeout.", "PostLaunchFailure",
+                           "User-rate limit exceeded."}) {
+    EXPECT_FALSE((LaunchError{text, text}.IsOutOfResources())) << text;
+  }
+}
+
+}  // namespace
+}  // namespace provider
