@@ -128,8 +128,7 @@ TEST_P(Failure, CapacityThatReturnsJustBeforeTheSlotsAreDeletedKillsNothing) {
   const std::vector<Node> slots = Starve();
   ChangePool(R"({"launchBudget":1})");
   EXPECT_EQ(Delete(slots), "OK");
-  AwaitPolls();
-  EXPECT_EQ(Delete(FailedSlots()), "OK");
+  EXPECT_TRUE(Eventually([&] { return Delete(FailedSlots()) == "OK" && Target() == 4; }));
   EXPECT_TRUE(Settles(4));
 }
 

@@ -73,7 +73,11 @@ class ModelCloud {
     return true;
   }
 
-  void OutsideResize(int size, absl::Time now) { Accept({.size = size, .outside = true}, now); }
+  void OutsideResize(int size, absl::Time now) {
+    // This overwrites the last growth, so sending that again does not double it.
+    growth_allowed += std::exchange(last_growth_, 0);
+    Accept({.size = size, .outside = true}, now);
+  }
 
   void Preempt(absl::Time now) {
     if (state_.machines.empty()) return;
@@ -107,7 +111,10 @@ class ModelCloud {
     if (Scaling() && !reading.resize_while_scaling)
       return ocisdk::ToStatus({409, "IncorrectState"});
     tokens_.insert(action.retry_token);
-    if (action.to > state_.size) growth_allowed -= action.to - state_.size;
+    if (action.to > state_.size) {
+      last_growth_ = action.to - state_.size;
+      growth_allowed -= last_growth_;
+    }
     if (growth_allowed < 0) violation = "grew by more than was asked";
     Accept({.size = action.to, .launches_read = launches_read_}, now);
     return absl::OkStatus();
@@ -217,6 +224,7 @@ class ModelCloud {
   std::set<std::string> tokens_;
   std::set<InstanceId> removed_;
   int launches_read_ = 0;
+  int last_growth_ = 0;
 };
 
 }  // namespace provider

@@ -74,6 +74,7 @@ class History {
   // No call outlasts its time-out, and a queued write shows within the bound on lag.
   void Pass(absl::Duration duration) {
     if (action_) Step(true);
+    while (duration > absl::Seconds(5) && !calls_.empty()) AnswerOne();
     cloud_.Drain(now_);
     now_ += duration;
   }

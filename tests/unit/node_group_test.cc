@@ -111,6 +111,17 @@ TEST_P(NodeGroupTest, FollowsOciWhenItGivesUpOnAStarvedPool) {
   EXPECT_FALSE(group_.OwesWrites());
 }
 
+TEST_P(NodeGroupTest, ALostShrinkThatMachinesOvertookIsNeitherRepeatedNorPolledInALoop) {
+  Starve();
+  write_status_ = absl::DeadlineExceededError("lost");
+  EXPECT_EQ(Answer(group_.Delete(FailedSlots(), now_)), "OK");
+  Show(5, 5);
+  requests_ = 0;
+  EXPECT_THAT(Run(absl::Minutes(5)), IsEmpty());
+  EXPECT_LT(requests_, 100);
+  EXPECT_EQ(group_.Target(), 5);
+}
+
 TEST_P(NodeGroupTest, AGrowthReusesSlotsThatAreStillBeingGivenUp) {
   Starve();
   write_status_ = Busy();

@@ -66,7 +66,7 @@ void NodeGroup::Settle(absl::Time now) {
       spent_failures_[id] = now + options_.timing.write_lag();
     }
   }
-  if (!WantsResize()) resize_backoff_.Reset();
+  if (!WantsResize() && !write_) resize_backoff_.Reset();
   if (removals_.empty()) removal_backoff_.Reset();
 }
 
