@@ -5,32 +5,20 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 
 namespace cache {
 namespace {
 
-struct Processor {
-  Architecture architecture;
-  int vcpus_per_ocpu;
-};
-
-// ListShapes has neither field. Whole parts of the name are compared, since A10 is no A1.
-Processor ProcessorOf(const ocisdk::Shape& shape) {
-  for (const absl::string_view part : absl::StrSplit(shape.name, absl::ByAnyChar(".-"))) {
-    if (part == "A2" || part == "A4") return {Architecture::kArm64, 2};
-    if (part == "A1" || part == "Ampere" || part == "GB200" || part == "GB300") {
-      return {Architecture::kArm64, 1};
-    }
-  }
+Processor ProcessorOf(const ocisdk::Shape& shape, const Processors& processors) {
+  if (const Processor* known = FindForShape(processors, shape.name)) return *known;
   if (absl::StrContains(shape.processor, "Ampere") || absl::StrContains(shape.processor, "Grace")) {
     return {Architecture::kArm64, 1};
   }
   return {Architecture::kAmd64, 2};
 }
 
-int CountVcpus(const ShapeRequest& request, const ocisdk::Shape& listed, double ocpus) {
-  const Processor processor = ProcessorOf(listed);
+int CountVcpus(const ShapeRequest& request, const ocisdk::Shape& listed, Processor processor,
+               double ocpus) {
   const double cores = request.percentage_of_cores
                            ? std::ceil(ocpus * std::min(*request.percentage_of_cores, 100) / 100)
                            : ocpus;
@@ -42,9 +30,9 @@ int CountVcpus(const ShapeRequest& request, const ocisdk::Shape& listed, double 
 
 }  // namespace
 
-absl::StatusOr<MachineShape> ResolveShape(const ShapeRequest& request,
-                                          const ocisdk::Shape& listed) {
-  const Processor processor = ProcessorOf(listed);
+absl::StatusOr<MachineShape> ResolveShape(const ShapeRequest& request, const ocisdk::Shape& listed,
+                                          const Processors& processors) {
+  const Processor processor = ProcessorOf(listed, processors);
   MachineShape shape{.name = listed.name,
                      .flexible = listed.flexible,
                      .architecture = processor.architecture,
@@ -76,12 +64,14 @@ absl::StatusOr<MachineShape> ResolveShape(const ShapeRequest& request,
                      " OCPUs, ", shape.memory_gb, " GB and ", shape.gpus,
                      " GPUs; state OCPUs and memory in the pool's shape configuration"));
   }
-  shape.vcpus = CountVcpus(request, listed, shape.ocpus);
+  shape.vcpus = CountVcpus(request, listed, processor, shape.ocpus);
   return shape;
 }
 
-ShapeGetter::ShapeGetter(Lister list, const ocisdk::Clock& clock)
-    : list_(std::move(list)), listings_(clock, absl::Seconds(5)) {}
+ShapeGetter::ShapeGetter(Lister list, Processors processors, const ocisdk::Clock& clock)
+    : list_(std::move(list)),
+      processors_(std::move(processors)),
+      listings_(clock, absl::Seconds(5)) {}
 
 absl::StatusOr<MachineShape> ShapeGetter::Get(const ocisdk::CompartmentId& compartment,
                                               const ShapeRequest& request,
@@ -90,7 +80,7 @@ absl::StatusOr<MachineShape> ShapeGetter::Get(const ocisdk::CompartmentId& compa
     ASSIGN_OR_RETURN(const auto shapes, listings_.Get(compartment, max_age,
                                                       [&] { return list_(compartment, options); }));
     const auto found = std::ranges::find(*shapes, request.name, &ocisdk::Shape::name);
-    if (found != shapes->end()) return ResolveShape(request, *found);
+    if (found != shapes->end()) return ResolveShape(request, *found, processors_);
   }
   return absl::NotFoundError(
       absl::StrCat("ListShapes does not offer \"", ocisdk::Printable(request.name), "\" in ",

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,25 @@
 namespace cache {
 
 enum class Architecture { kAmd64, kArm64 };
+
+// What ListShapes does not say about a shape's CPUs.
+struct Processor {
+  Architecture architecture = Architecture::kAmd64;
+  int vcpus_per_ocpu = 2;
+};
+
+// By shape or series.
+using Processors = std::map<std::string, Processor>;
+
+// The entry for the shape's name, or else for its series: the name without its first and last
+// parts, such as "Standard.E4" or "GPU.A10". Null if there is neither.
+template <typename T>
+const T* FindForShape(const std::map<std::string, T>& table, const std::string& shape) {
+  const size_t start = shape.find('.') + 1;
+  auto found = table.find(shape);
+  if (found == table.end()) found = table.find(shape.substr(start, shape.rfind('.') - start));
+  return found == table.end() ? nullptr : &found->second;
+}
 
 // What a pool says about its machines' size.
 struct ShapeRequest {
@@ -40,7 +60,8 @@ struct MachineShape {
 };
 
 // A flexible shape is as big as the request says, a fixed one as the listing says.
-absl::StatusOr<MachineShape> ResolveShape(const ShapeRequest& request, const ocisdk::Shape& listed);
+absl::StatusOr<MachineShape> ResolveShape(const ShapeRequest& request, const ocisdk::Shape& listed,
+                                          const Processors& processors);
 
 class ShapeGetter {
  public:
@@ -51,13 +72,14 @@ class ShapeGetter {
   // A name that the list lacks fetches it again, but no more often than this.
   static constexpr absl::Duration kMissLifetime = absl::Minutes(1);
 
-  ShapeGetter(Lister list, const ocisdk::Clock& clock);
+  ShapeGetter(Lister list, Processors processors, const ocisdk::Clock& clock);
 
   absl::StatusOr<MachineShape> Get(const ocisdk::CompartmentId& compartment,
                                    const ShapeRequest& request, const ocisdk::CallOptions& options);
 
  private:
   const Lister list_;
+  const Processors processors_;
   ExpiringCache<ocisdk::CompartmentId, std::vector<ocisdk::Shape>> listings_;
 };
 

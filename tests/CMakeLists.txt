@@ -9,7 +9,8 @@ project_library(test_support SOURCES support/scratch.cc LINK ocisdk GTest::gmock
 project_executable(unit_tests
   SOURCES
     unit/auth_test.cc unit/connection_test.cc unit/node_group_model_test.cc
-    unit/node_group_test.cc unit/settings_test.cc unit/transport_test.cc
+    unit/node_group_test.cc unit/settings_test.cc unit/gpu_and_price_test.cc
+    unit/template_test.cc unit/transport_test.cc
   LINK cli test_support OpenSSL::SSL GTest::gmock_main)
 
 # Apart, so that ThreadSanitizer need not build gRPC's side of the provider.
@@ -20,7 +21,7 @@ project_executable(concurrency_tests
 project_executable(integration_tests
   SOURCES
     integration/failure_test.cc integration/process.cc integration/service_test.cc
-    integration/soak_test.cc integration/stack.cc
+    integration/profile_test.cc integration/soak_test.cc integration/stack.cc
   LINK protos test_support GTest::gmock_main)
 target_compile_definitions(integration_tests PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(integration_tests oci-autoscaler-provider oci-sim)

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "ocisdk/base/status.h"
+#include "provider/config/settings_file.h"
 
 namespace provider {
 namespace {
@@ -31,6 +32,11 @@ void AddFlags(CLI::App& app, Settings& settings) {
   AddParsed(app, "--nodes", "MIN:MAX:OCID", "An instance pool or OKE node pool; repeatable",
             settings.pools, ParsePoolSpec)
       ->take_all();
+  AddParsed(
+      app, "--config", "FILE", "YAML file of per-pool settings", settings.rules,
+      +[](absl::string_view path) { return LoadPoolRules(std::string(path)); });
+  app.add_option("--catalog", settings.catalog_file,
+                 "YAML file of your own shape, GPU and price facts");
   AddParsed(app, "--address", "HOST:PORT", "Where to serve gRPC (default :8086)", settings.address,
             ParseListenAddress);
   app.add_option("--cert", settings.tls.cert, "Mutual TLS: the server's certificate");

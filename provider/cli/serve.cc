@@ -61,7 +61,9 @@ absl::Status Serve(const Settings& settings, const ocisdk::Environment& environm
                    ocisdk::WithContext(LoadAccount(environment), "OCI credentials"));
   ASSIGN_OR_RETURN(ocisdk::Endpoints endpoints, ocisdk::EndpointsOf(account.region));
   if (settings.endpoint) endpoints = {*settings.endpoint, *settings.endpoint};
-  const auto policy = std::make_shared<const Policy>(Policy{settings});
+  ASSIGN_OR_RETURN(Catalog catalog, LoadCatalog(settings.catalog_file));
+  const auto policy =
+      std::make_shared<const Policy>(Policy{settings, std::move(catalog), account.region.name});
 
   ocisdk::SystemClock clock;
   const auto transport =
@@ -69,7 +71,7 @@ absl::Status Serve(const Settings& settings, const ocisdk::Environment& environm
   ocisdk::RateLimiter limiter(RateFor(settings));
   ocisdk::Connection connection(*transport, *account.credentials, limiter, clock);
   const ocisdk::Client client(connection, endpoints);
-  const std::unique_ptr<Cloud> cloud = MakeCloud(client, clock);
+  const std::unique_ptr<Cloud> cloud = MakeCloud(client, policy->catalog.processors, clock);
   Fleet fleet(policy, *cloud, clock);
   // Runs before the fleet is destroyed, which waits for its calls to OCI.
   const absl::Cleanup interrupt_calls = [&] {

@@ -73,6 +73,9 @@ absl::Status Validate(const Settings& settings) {
   for (const PoolSpec& pool : settings.pools) {
     if (!ids.insert(pool.id).second) return Invalid(pool.id.str(), "named twice; keep one");
   }
+  if (!settings.gpu_label.empty()) {
+    RETURN_IF_ERROR(ocisdk::WithContext(CheckName(settings.gpu_label), "--gpu-label"));
+  }
   const TlsFiles& tls = settings.tls;
   if (tls.cert.empty() != tls.key.empty() || tls.cert.empty() != tls.ca.empty()) {
     return absl::InvalidArgumentError("mutual TLS needs all of --cert, --key-cert and --ca-cert");

@@ -9,6 +9,7 @@
 #include "absl/time/time.h"
 #include "ocisdk/base/ids.h"
 #include "ocisdk/http/url.h"
+#include "provider/config/pool_settings.h"
 
 namespace provider {
 
@@ -38,6 +39,10 @@ struct Settings {
   int verbosity = 0;
 
   std::vector<PoolSpec> pools;
+  // From --config.
+  std::vector<PoolRule> rules;
+  std::string catalog_file;
+  // Empty for none.
   std::string gpu_label = "oci-autoscaler/accelerator";
   // Ask for a capacity report before growing. Needs a tenancy-level policy.
   bool check_capacity = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 namespace provider {
 
@@ -94,17 +95,37 @@ absl::StatusOr<std::shared_ptr<const GroupView>> Fleet::Group(const PoolId& id) 
 
 std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node) {
   const NodeMatch match = MatchNode(node, snapshot_);
+  auto group = snapshot_.Group(match.pool);
   if (ReasonFor(node) == Victim::Reason::kScaleDown) {
     for (const PoolId& id : match.suspects) {
       if (const auto pool = Find(id)) pool->Suspect(node.provider_id, node.name);
     }
-    if (!match.instance.empty()) {
+    if (group && !match.instance.empty()) {
       const auto pool = Find(match.pool);
       if (!pool || !pool->Present(match.instance, node.provider_id)) return nullptr;
+      if (group->profile->node.ok()) pool->CheckInventory(node, *group->profile->node);
     }
   }
-  auto group = snapshot_.Group(match.pool);
   return group && !group->gone ? group : nullptr;
+}
+
+absl::StatusOr<double> Fleet::HourlyPrice(const NodeRef& node) const {
+  auto group = snapshot_.Group(MatchNode(node, snapshot_).pool);
+  // A template's name is the prefix, the group's id, and whatever the autoscaler appends with
+  // dashes.
+  absl::string_view name = node.name.substr(0, 512);
+  if (absl::ConsumePrefix(&name, kTemplateNamePrefix)) {
+    for (size_t end = name.size(); !group && end != absl::string_view::npos;
+         end = name.rfind('-')) {
+      name = name.substr(0, end);
+      group = snapshot_.Group(PoolId(name));
+    }
+  }
+  if (!group) {
+    return absl::NotFoundError(absl::StrCat("node \"", ocisdk::Printable(node.name),
+                                            "\" is in no group, so it has no price"));
+  }
+  return ocisdk::WithContext(group->profile->hourly_price, group->id.str());
 }
 
 void Fleet::ForgetUnsentRemovals() {

@@ -28,6 +28,8 @@ class Fleet {
   absl::StatusOr<std::shared_ptr<const GroupView>> Group(const PoolId& id) const;
   // Null for a Node that is none of ours. Also notes that a real Node exists, and its spelling.
   std::shared_ptr<const GroupView> GroupForNode(const NodeRef& node);
+  // Of a real Node or a template.
+  absl::StatusOr<double> HourlyPrice(const NodeRef& node) const;
   // The autoscaler is stopping or has just started.
   void ForgetUnsentRemovals();
 

@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "ocisdk/http/error.h"
+#include "provider/gpu/inventory.h"
 
 namespace provider {
 namespace {
@@ -45,11 +46,11 @@ absl::Status ManagedPool::Submit(const std::string& what, absl::Time deadline,
   const int before = group_.Target();
   const absl::StatusOr<NodeGroup::Ticket> ticket = request(context_.clock.Now());
   absl::Status status = ticket.status();
+  Publish();
+  lock.unlock();
+  context_.reconciler.Wake();
+  lock.lock();
   if (ticket.ok()) {
-    Publish();
-    lock.unlock();
-    context_.reconciler.Wake();
-    lock.lock();
     changed_.wait_for(lock, ocisdk::BoundedWait(deadline - context_.clock.Now()),
                       [&] { return !group_.Undecided(*ticket); });
     status = group_.Answer(*ticket, context_.clock.Now());
@@ -110,6 +111,16 @@ bool ManagedPool::Present(const InstanceId& instance, absl::string_view provider
   const Roster::Sighting sighting = group_.Present(instance, provider_id, context_.clock.Now());
   if (sighting == Roster::Sighting::kChanged) Publish();
   return sighting != Roster::Sighting::kRejected;
+}
+
+void ManagedPool::CheckInventory(const NodeRef& node, const NodeTemplate& promised) {
+  for (const auto& [key, inventory] : promised.annotations) {
+    const std::string* real = node.annotation(key.c_str());
+    if (real == nullptr || inventory_checked_.exchange(true)) continue;
+    const std::string shortfall = InventoryShortfall(inventory, *real);
+    LOG_IF(WARNING, !shortfall.empty())
+        << id_ << ": node " << ocisdk::Printable(node.name) << ": " << shortfall;
+  }
 }
 
 void ManagedPool::Suspect(absl::string_view provider_id, absl::string_view name) {
@@ -227,6 +238,11 @@ void ManagedPool::RebuildProfile() {
     LOG_IF(WARNING, !profile_ || std::ranges::count(profile_->warnings, warning) == 0)
         << id_ << ": " << warning;
   }
+  if (profile_ && profile_->node.ok() && profile->node.ok() &&
+      profile_->node->annotations != profile->node->annotations) {
+    inventory_checked_ = false;
+  }
+  group_.SetPaused(profile->paused);
   profile_ = std::move(profile);
 }
 

@@ -2,12 +2,14 @@
 // publishes its view, and makes callers wait for verdicts. Thread-safe.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <set>
 
+#include "provider/groups/node_matcher.h"
 #include "provider/groups/reconciler.h"
 #include "provider/groups/snapshot.h"
 #include "provider/pools/backend.h"
@@ -39,6 +41,8 @@ class ManagedPool final : public Job {
 
   // False if the Node cannot be that machine's.
   bool Present(const InstanceId& instance, absl::string_view provider_id);
+  // Warns, once, if a real Node's HAMi inventory has less than the template's.
+  void CheckInventory(const NodeRef& node, const NodeTemplate& promised);
   // A Node that matched nothing may be in this pool.
   void Suspect(absl::string_view provider_id, absl::string_view name);
   // Reads the pool again if a listing disagrees with the last read. Null: it was not listed.
@@ -68,6 +72,8 @@ class ManagedPool final : public Job {
   const Context& context_;
   // Used only by the turn in progress.
   const std::unique_ptr<PoolBackend> backend_;
+
+  std::atomic<bool> inventory_checked_ = false;
 
   // Never held across a call to OCI or to the reconciler.
   mutable std::mutex mutex_;

@@ -30,6 +30,15 @@ bool AnyExists(const std::vector<MachineKeys>& machines) {
   return std::ranges::any_of(machines, [](const auto& machine) { return !machine.terminated; });
 }
 
+// In lower case. Empty if the provider id is of a kind that stands for something else.
+std::string HostName(const NodeRef& node) {
+  absl::string_view name = node.provider_id;
+  if (name.empty()) return absl::AsciiStrToLower(node.name);
+  const bool names_host =
+      absl::ConsumePrefix(&name, "k3s://") || absl::ConsumePrefix(&name, "rke2://");
+  return names_host ? absl::AsciiStrToLower(name) : "";
+}
+
 // For a Node whose provider id holds no OCID.
 std::vector<MachineKeys> CandidatesWithoutOcid(const NodeRef& node, const PoolId& claimed,
                                                const Snapshot& snapshot) {
@@ -39,13 +48,7 @@ std::vector<MachineKeys> CandidatesWithoutOcid(const NodeRef& node, const PoolId
 
   std::vector<MachineKeys> learnt = snapshot.MachinesWithId(node.provider_id);
   if (AnyExists(learnt)) return learnt;
-  absl::string_view name = node.provider_id;
-  if (name.empty()) {
-    name = node.name;
-  } else if (!absl::ConsumePrefix(&name, "k3s://") && !absl::ConsumePrefix(&name, "rke2://")) {
-    return learnt;
-  }
-  std::vector<MachineKeys> named = snapshot.MachinesNamed(absl::AsciiStrToLower(name));
+  std::vector<MachineKeys> named = snapshot.MachinesNamed(HostName(node));
   if (!ocisdk::OcidType(claimed.str()).empty()) {
     std::erase_if(named, [&](const MachineKeys& machine) { return machine.pool != claimed; });
   }
@@ -71,6 +74,10 @@ NodeMatch MatchNode(const NodeRef& node, const Snapshot& snapshot) {
   if (AnyExists(candidates)) std::erase_if(candidates, std::mem_fn(&MachineKeys::terminated));
   if (candidates.size() == 1) return {candidates[0].pool, candidates[0].instance};
 
+  // A full domain name is too weak a match to delete by, and enough to be careful.
+  if (const std::string host = HostName(node); candidates.empty()) {
+    candidates = snapshot.MachinesNamed(host.substr(0, host.find('.')));
+  }
   NodeMatch none;
   for (const MachineKeys& machine : candidates) none.suspects.push_back(machine.pool);
   if (const PoolId claimed = ClaimedPool(node); !claimed.empty()) none.suspects.push_back(claimed);

@@ -20,9 +20,11 @@ absl::StatusOr<std::vector<PoolSummary>> SummarizeAll(
 
 class OciCloud final : public Cloud {
  public:
-  OciCloud(const ocisdk::Client& client, const ocisdk::Clock& clock)
+  OciCloud(const ocisdk::Client& client, const cache::Processors& processors,
+           const ocisdk::Clock& clock)
       : client_(client),
-        shapes_(std::bind_front(&ocisdk::ComputeClient::ListShapes, &client.compute), clock) {}
+        shapes_(std::bind_front(&ocisdk::ComputeClient::ListShapes, &client.compute), processors,
+                clock) {}
 
   std::unique_ptr<PoolBackend> Open(const PoolId& id) override {
     return KindOf(id) == PoolKind::kNodePool ? MakeNodePoolBackend(id, client_, shapes_)
@@ -74,8 +76,9 @@ std::optional<PoolKind> KindOf(const PoolId& id) {
   return std::nullopt;
 }
 
-std::unique_ptr<Cloud> MakeCloud(const ocisdk::Client& client, const ocisdk::Clock& clock) {
-  return std::make_unique<OciCloud>(client, clock);
+std::unique_ptr<Cloud> MakeCloud(const ocisdk::Client& client, const cache::Processors& processors,
+                                 const ocisdk::Clock& clock) {
+  return std::make_unique<OciCloud>(client, processors, clock);
 }
 
 }  // namespace provider

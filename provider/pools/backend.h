@@ -52,6 +52,7 @@ class Cloud {
 };
 
 // The arguments must outlive the result.
-std::unique_ptr<Cloud> MakeCloud(const ocisdk::Client& client, const ocisdk::Clock& clock);
+std::unique_ptr<Cloud> MakeCloud(const ocisdk::Client& client, const cache::Processors& processors,
+                                 const ocisdk::Clock& clock);
 
 }  // namespace provider

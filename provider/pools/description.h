@@ -1,6 +1,7 @@
 // What a pool is, and what a new machine in it would be. Value types.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -45,6 +46,10 @@ struct PoolDescription {
   std::map<std::string, std::string> initial_labels;
   bool vcn_native = false;
   std::optional<int> max_pods;
+
+  bool AllPreemptible() const {
+    return !placements.empty() && std::ranges::all_of(placements, &ocisdk::Placement::preemptible);
+  }
 };
 
 }  // namespace provider

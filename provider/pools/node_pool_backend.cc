@@ -61,7 +61,10 @@ class NodePoolBackend final : public PoolBackend {
       const std::string etag = reply.info.etag;
       ASSIGN_OR_RETURN(reply, client_.node_pools.Get(id_, options));
       update_queued |= reply.info.etag != etag;
+    } else if (size_sent_ && size_sent_ != reply.value.size) {
+      update_queued = HasQueuedUpdate(reply.value, options).value_or(false);
     }
+    if (!update_queued) size_sent_.reset();
     const ocisdk::NodePool& pool = reply.value;
     PoolReading reading{.observation = Observe(reply), .summary = Summarize(pool)};
     reading.observation.update_queued = update_queued;
@@ -81,6 +84,7 @@ class NodePoolBackend final : public PoolBackend {
   absl::StatusOr<ocisdk::ReplyInfo> Resize(int size, const std::string& etag,
                                            const std::string& /*retry_token*/,
                                            const ocisdk::CallOptions& options) override {
+    size_sent_ = size;
     return client_.node_pools.Resize(id_, size, etag, options);
   }
 
@@ -125,6 +129,8 @@ class NodePoolBackend final : public PoolBackend {
   const PoolId id_;
   const ocisdk::Client& client_;
   cache::ShapeGetter& shapes_;
+  // Until a read shows it, or shows nothing queued.
+  std::optional<int> size_sent_;
 };
 
 }  // namespace

@@ -41,9 +41,8 @@ class Service final : public pb::CloudProvider::Service {
 
   grpc::Status GetAvailableGPUTypes(ServerContext*, const pb::GetAvailableGPUTypesRequest*,
                                     pb::GetAvailableGPUTypesResponse* response) override {
-    for (const char* type : {"P100", "V100", "A10", "A100", "L40S", "H100", "H200"}) {
-      (*response->mutable_gputypes())[type];
-    }
+    // The autoscaler never asks again, so this is every type, not only those in use.
+    for (const auto& [type, model] : policy_.catalog.gpus) (*response->mutable_gputypes())[type];
     return grpc::Status::OK;
   }
 
@@ -103,7 +102,31 @@ class Service final : public pb::CloudProvider::Service {
                                    const pb::NodeGroupAutoscalingOptionsRequest* request,
                                    pb::NodeGroupAutoscalingOptionsResponse* response) override {
     return WithGroup(*context, request->id(), [&](const GroupView& group) {
-      (void)response, (void)group;
+      // Without overrides there must be no message: any makes newer autoscalers lose a default.
+      if (group.profile->options.any()) {
+        ToWire(group.profile->options, request->defaults(),
+               *response->mutable_nodegroupautoscalingoptions());
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status PricingNodePrice(ServerContext* context, const pb::PricingNodePriceRequest* request,
+                                pb::PricingNodePriceResponse* response) override {
+    return Synced(*context, [&](absl::Time) -> absl::Status {
+      ASSIGN_OR_RETURN(const double hours, HoursOf(*request));
+      ASSIGN_OR_RETURN(const double price, fleet_.HourlyPrice(FromWire(request->node())));
+      response->set_price(price * hours);
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status PricingPodPrice(ServerContext* context, const pb::PricingPodPriceRequest* request,
+                               pb::PricingPodPriceResponse* response) override {
+    return Synced(*context, [&](absl::Time) -> absl::Status {
+      ASSIGN_OR_RETURN(const double hours, HoursOf(*request));
+      ASSIGN_OR_RETURN(const PodRequests pod, PodOf(*request));
+      response->set_price(HourlyPrice(pod, policy_.catalog.prices.pods) * hours);
       return absl::OkStatus();
     });
   }

@@ -27,6 +27,50 @@ pb::InstanceStatus::InstanceState ToWire(InstanceView::State state) {
   return pb::InstanceStatus::instanceRunning;
 }
 
+// Both arguments arrive holding the autoscaler's default, or zero if it uses the other.
+void SetBoth(std::optional<absl::Duration> given, k8s::Duration& old_form,
+             google::protobuf::Duration& new_form) {
+  absl::Duration value =
+      given.value_or(old_form.duration() != 0
+                         ? absl::Nanoseconds(old_form.duration())
+                         : absl::Seconds(new_form.seconds()) + absl::Nanoseconds(new_form.nanos()));
+  old_form.set_duration(absl::ToInt64Nanoseconds(value));
+  new_form.set_seconds(absl::IDivDuration(value, absl::Seconds(1), &value));
+  new_form.set_nanos(static_cast<int32_t>(absl::ToInt64Nanoseconds(value)));
+}
+
+template <typename Request>
+absl::StatusOr<double> Hours(const Request& request) {
+  const auto between = [](const auto& start, const auto& end) {
+    return absl::Seconds(end.seconds()) - absl::Seconds(start.seconds()) +
+           absl::Nanoseconds(end.nanos()) - absl::Nanoseconds(start.nanos());
+  };
+  const bool newer = request.has_starttimestamp() && request.has_endtimestamp();
+  const absl::Duration period = newer ? between(request.starttimestamp(), request.endtimestamp())
+                                      : between(request.starttime(), request.endtime());
+  if ((!newer && !(request.has_starttime() && request.has_endtime())) ||
+      period < absl::ZeroDuration()) {
+    return absl::InvalidArgumentError("a price needs a start time, and an end time not before it");
+  }
+  return absl::ToDoubleHours(period);
+}
+
+absl::Status AddAmounts(const google::protobuf::Map<std::string, k8s::Quantity>& amounts,
+                        Resources& out) {
+  for (const auto& [name, amount] : amounts) {
+    ASSIGN_OR_RETURN(out[name], Quantity::Parse(amount.string()));
+  }
+  return absl::OkStatus();
+}
+
+// A limit stands in for a missing request.
+absl::StatusOr<Resources> RequestsOf(const k8s::Container& container) {
+  Resources requests;
+  RETURN_IF_ERROR(AddAmounts(container.resources().limits(), requests));
+  RETURN_IF_ERROR(AddAmounts(container.resources().requests(), requests));
+  return requests;
+}
+
 }  // namespace
 
 NodeRef FromWire(const pb::ExternalGrpcNode& node) {
@@ -52,16 +96,65 @@ void ToWire(const InstanceView& instance, pb::Instance& out) {
 }
 
 void ToWire(const PoolId& pool, const NodeTemplate& node, k8s::Node& out) {
-  out.mutable_metadata()->set_name(absl::StrCat("template-", pool.str()));
-  out.mutable_metadata()->mutable_labels()->insert(node.labels.begin(), node.labels.end());
+  k8s::ObjectMeta& metadata = *out.mutable_metadata();
+  metadata.set_name(absl::StrCat(kTemplateNamePrefix, pool.str()));
+  metadata.mutable_labels()->insert(node.labels.begin(), node.labels.end());
+  metadata.mutable_annotations()->insert(node.annotations.begin(), node.annotations.end());
+  for (const auto& [key_and_effect, value] : node.taints) {
+    k8s::Taint& taint = *out.mutable_spec()->add_taints();
+    taint.set_key(key_and_effect.first);
+    taint.set_value(value);
+    taint.set_effect(key_and_effect.second);
+  }
   k8s::NodeStatus& status = *out.mutable_status();
-  for (const auto& [name, amount] : node.resources) {
-    (*status.mutable_capacity())[name].set_string(amount);
-    (*status.mutable_allocatable())[name].set_string(amount);
+  for (const auto& [name, amount] : node.capacity) {
+    (*status.mutable_capacity())[name].set_string(amount.Format(name));
+    (*status.mutable_allocatable())[name].set_string(node.allocatable.at(name).Format(name));
   }
   k8s::NodeCondition& ready = *status.add_conditions();
   ready.set_type("Ready");
   ready.set_status("True");
+}
+
+void ToWire(const AutoscalingOptions& overrides, const pb::NodeGroupAutoscalingOptions& defaults,
+            pb::NodeGroupAutoscalingOptions& out) {
+  // Keeps any field that a newer autoscaler sends and we do not know.
+  out = defaults;
+  out.set_scaledownutilizationthreshold(
+      overrides.scale_down_utilization.value_or(defaults.scaledownutilizationthreshold()));
+  out.set_scaledowngpuutilizationthreshold(
+      overrides.scale_down_gpu_utilization.value_or(defaults.scaledowngpuutilizationthreshold()));
+  out.set_zeroormaxnodescaling(overrides.zero_or_max.value_or(defaults.zeroormaxnodescaling()));
+  out.set_ignoredaemonsetsutilization(
+      overrides.ignore_daemon_sets.value_or(defaults.ignoredaemonsetsutilization()));
+  SetBoth(overrides.scale_down_unneeded, *out.mutable_scaledownunneededtime(),
+          *out.mutable_scaledownunneededduration());
+  SetBoth(overrides.scale_down_unready, *out.mutable_scaledownunreadytime(),
+          *out.mutable_scaledownunreadyduration());
+  SetBoth(overrides.max_provision, *out.mutable_maxnodeprovisiontime(),
+          *out.mutable_maxnodeprovisionduration());
+}
+
+absl::StatusOr<double> HoursOf(const pb::PricingNodePriceRequest& request) {
+  return Hours(request);
+}
+absl::StatusOr<double> HoursOf(const pb::PricingPodPriceRequest& request) { return Hours(request); }
+
+absl::StatusOr<PodRequests> PodOf(const pb::PricingPodPriceRequest& request) {
+  k8s::Pod pod = request.pod();
+  if (!request.pod_bytes().empty() && !pod.ParseFromString(request.pod_bytes())) {
+    return absl::InvalidArgumentError("pod_bytes is not an encoded Pod");
+  }
+  PodRequests requests;
+  RETURN_IF_ERROR(AddAmounts(pod.spec().overhead(), requests.overhead));
+  for (const k8s::Container& container : pod.spec().containers()) {
+    ASSIGN_OR_RETURN(requests.containers.emplace_back(), RequestsOf(container));
+  }
+  for (const k8s::Container& container : pod.spec().initcontainers()) {
+    ASSIGN_OR_RETURN(Resources amounts, RequestsOf(container));
+    requests.init_containers.push_back({std::move(amounts), container.restartpolicy() == "Always"});
+  }
+  return requests;
 }
 
 }  // namespace provider

@@ -1,28 +1,106 @@
 #include "provider/templates/profile.h"
 
 #include "absl/strings/str_cat.h"
+#include "provider/templates/capacity.h"
+#include "provider/templates/node_labels.h"
 
 namespace provider {
+namespace {
 
-PoolProfile BuildProfile(const PoolSummary& /*summary*/,
-                         const absl::StatusOr<PoolDescription>& description, const Policy& policy) {
-  PoolProfile profile{description.status().ok() ? absl::StatusOr<NodeTemplate>(NodeTemplate{})
-                                                : description.status(),
-                      policy.settings.check_capacity};
-  if (!description.ok()) {
-    profile.warnings.push_back(absl::StrCat("no template: ", description.status().message()));
-    return profile;
+using Warnings = std::vector<std::string>;
+
+GpuOffer OfferOrPlainPlugin(const GpuHardware& gpus, const PoolSettings& settings,
+                            Warnings& warnings) {
+  const absl::StatusOr<GpuOffer> offer = OfferGpus(gpus, settings.gpu.value_or(GpuSettings()));
+  if (offer.ok()) return *offer;
+  warnings.push_back(absl::StrCat("ignoring the gpu settings: ", offer.status().message()));
+  return OfferGpus(gpus, {}).value_or(GpuOffer());
+}
+
+// The autoscaler holds a labelled node unready until it has a resource that it counts as a GPU.
+void CheckGpuLabel(const std::string& label, const GpuHardware& gpus, NodeTemplate& node,
+                   Warnings& warnings) {
+  if (label.empty()) return;
+  const auto has = [&](const char* name) {
+    return node.allocatable.contains(name) && node.allocatable.at(name) > Quantity();
+  };
+  const bool counted = has("nvidia.com/gpu") || has("amd.com/gpu") || has("habana.ai/gaudi") ||
+                       has("gpu.intel.com/xe");
+  const bool labelled = node.labels.contains(label);
+  if (labelled && !counted) {
+    node.labels.erase(label);
+    warnings.push_back(absl::StrCat(
+        "DANGER: its nodes carry the GPU label ", label,
+        " but no resource that the autoscaler counts as a GPU. It will hold them unready, delete "
+        "them, and may stop all scaling. Take the label off the pool, or change --gpu-label"));
+  } else if (labelled && !has("nvidia.com/gpu")) {
+    warnings.push_back(
+        absl::StrCat("its nodes carry the GPU label ", label,
+                     ", which is safe without nvidia.com/gpu only on autoscaler 1.34.3 or later"));
+  } else if (!labelled && has("nvidia.com/gpu")) {
+    warnings.push_back(absl::StrCat("its nodes lack the label ", label, "=",
+                                    gpus.type.empty() ? "true" : gpus.type,
+                                    ", so a late GPU driver can make the autoscaler buy a second "
+                                    "node; add it to the pool's node labels"));
   }
-  const cache::MachineShape& shape = description->shape;
-  NodeTemplate& node = *profile.node;
-  node.labels = description->initial_labels;
-  node.labels["kubernetes.io/arch"] =
-      shape.architecture == cache::Architecture::kArm64 ? "arm64" : "amd64";
-  node.labels["node.kubernetes.io/instance-type"] = shape.name;
-  node.resources = {{"cpu", absl::StrCat(shape.vcpus)},
-                    {"memory", absl::StrCat(shape.memory_gb, "Gi")},
-                    {"pods", "110"}};
-  if (shape.gpus > 0) node.resources["nvidia.com/gpu"] = absl::StrCat(shape.gpus);
+}
+
+NodeTemplate BuildTemplate(const PoolDescription& pool, const PoolSettings& settings,
+                           const Policy& policy, Warnings& warnings) {
+  const BootFacts boot = ReadBootFacts(pool.metadata);
+  warnings.insert(warnings.end(), boot.warnings.begin(), boot.warnings.end());
+  const bool oke_worker =
+      settings.oke_worker.value_or(pool.kind == PoolKind::kNodePool || boot.joins_oke);
+  const GpuHardware gpus = policy.catalog.GpusOf(pool.shape);
+  const GpuOffer offer = OfferOrPlainPlugin(gpus, settings, warnings);
+
+  NodeTemplate node{.annotations = offer.annotations, .capacity = CapacityOf(pool, boot)};
+  AddMachineLabels(pool, policy.region, node, warnings);
+  if (oke_worker) AddOkeLabels(pool, gpus, pool.vcn_native || boot.vcn_native, node);
+  for (const Labels* labels :
+       {&offer.labels, &pool.initial_labels, &boot.labels, &settings.labels}) {
+    Overlay(node.labels, *labels);
+  }
+  std::erase_if(node.labels,
+                [](const auto& label) { return !CheckLabel(label.first, label.second).ok(); });
+  Overlay(node.taints, boot.taints);
+  Overlay(node.taints, settings.taints);
+
+  Overlay(node.capacity, offer.resources);
+  Overlay(node.capacity, settings.resources);
+  node.allocatable = AllocatableOf(node.capacity, pool.shape, boot, oke_worker);
+  for (const auto& [name, amount] : settings.allocatable) {
+    node.allocatable[name] = amount;
+    node.capacity[name] = std::max(node.capacity[name], amount);
+  }
+  CheckGpuLabel(policy.settings.gpu_label, gpus, node, warnings);
+  return node;
+}
+
+}  // namespace
+
+PoolProfile BuildProfile(const PoolSummary& summary,
+                         const absl::StatusOr<PoolDescription>& description, const Policy& policy) {
+  PoolProfile profile;
+  const PoolSettings settings = SettingsFor(summary, policy.settings.rules, profile.warnings);
+  profile.options = settings.options;
+  profile.check_capacity = settings.check_capacity.value_or(policy.settings.check_capacity);
+  profile.paused = settings.paused.value_or(false);
+  if (settings.options.any()) {
+    profile.warnings.emplace_back(
+        "on autoscaler 1.35 and later any per-pool option takes away the pool's node start-up "
+        "allowance, so a node that is slow to get ready can be bought twice");
+  }
+  if (description.ok()) {
+    profile.node = BuildTemplate(*description, settings, policy, profile.warnings);
+    profile.hourly_price = HourlyPrice(*description, policy.catalog.prices);
+  } else {
+    profile.node = description.status();
+    profile.hourly_price = description.status();
+    profile.warnings.push_back(absl::StrCat("no template, so it cannot scale from zero: ",
+                                            description.status().message()));
+  }
+  if (settings.hourly_price) profile.hourly_price = *settings.hourly_price;
   return profile;
 }
 

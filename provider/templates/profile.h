@@ -1,28 +1,29 @@
-// All that follows from a pool's description and the user's settings. Pure functions.
+// All that follows from a pool's description and the user's settings. Pure function.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
+#include "provider/config/catalog.h"
 #include "provider/config/settings.h"
-#include "provider/pools/description.h"
+#include "provider/templates/node_template.h"
 
 namespace provider {
 
 struct Policy {
   Settings settings;
-};
-
-// What a new Node of the pool would look like. Resources are Kubernetes quantities.
-struct NodeTemplate {
-  std::map<std::string, std::string> labels;
-  std::map<std::string, std::string> resources;
+  Catalog catalog;
+  // Such as "us-ashburn-1".
+  std::string region;
 };
 
 struct PoolProfile {
   absl::StatusOr<NodeTemplate> node;
+  absl::StatusOr<double> hourly_price;
+  AutoscalingOptions options;
   bool check_capacity = false;
+  bool paused = false;
+  // Each is logged when it first appears.
   std::vector<std::string> warnings;
 };
 

@@ -320,6 +320,14 @@ TEST_P(Failure, ASelfManagedNodeIsMatchedByAnUnambiguousName) {
   EXPECT_THAT(Machines(), ElementsAre(machines[0], machines[2], machines[3], machines[4]));
 }
 
+TEST_P(Failure, ANodeWithAFullDomainNameProtectsTheMachineOfThatHostName) {
+  StartWithNames(R"(["alpha","beta"])");
+  EXPECT_EQ(GroupOf(RealNode("k3s://beta")), pool_);
+  EXPECT_EQ(GroupOf(RealNode("k3s://alpha.subnet.example")), "");
+  EXPECT_THAT(Delete({FakeNode(Machines()[0], "unregistered")}),
+              HasSubstr("matches no single machine"));
+}
+
 TEST_P(Failure, ANameCannotTakeAMachineFromTheNodeThatHasItsOcid) {
   StartWithNames(R"(["alpha"])");
   EXPECT_EQ(GroupOf(RealNode(Machines()[0])), pool_);

@@ -16,7 +16,7 @@ TEST_P(Soak, NoMachineDiesUnnamed) {
   // Capacity never returns during the run: a launch between a shrink's read and its write is
   // outside the promise.
   std::vector<std::string> pools;
-  std::vector<std::string> flags;
+  std::vector<std::string> flags = {"--read-lag=500ms"};
   for (const int budget : {0, 4, 1000}) {
     pools.push_back(AddPool(absl::StrCat("p", budget), R"("size":5)", GetParam()));
     Sim("pools/" + pools.back(), absl::StrCat(R"({"launchBudget":)", budget, "}"));

@@ -52,7 +52,7 @@ TEST(FleetTest, KeepsCountUnderConcurrentReadsAndWrites) {
   ocisdk::SystemClock clock;
   TinyOke oke;
   FakeOci oci(clock, [&](const auto& request) { return oke.Answer(request); });
-  const auto cloud = MakeCloud(oci.client, clock);
+  const auto cloud = MakeCloud(oci.client, {}, clock);
   const PoolId pool(kPool);
   const Settings settings{.pools = {{pool, 0, 100}},
                           .list_interval = absl::Milliseconds(5),

@@ -181,7 +181,8 @@ TEST_P(NodeGroupTest, RepeatsALostRemovalAtOnceOnlyWithARetryToken) {
   write_status_ = absl::DeadlineExceededError("lost");
   EXPECT_EQ(Answer(group_.Delete({{Id(0)}}, now_)), "OK");
   write_status_ = absl::OkStatus();
-  EXPECT_EQ(Run(absl::Seconds(15)).size(), GetParam() ? 1 : 0);
+  EXPECT_EQ(Run(absl::Seconds(115)).size(), GetParam() ? 1 : 0);
+  oci_.size = GetParam() ? 2 : 3;
   EXPECT_EQ(Run(absl::Seconds(15)).size(), GetParam() ? 0 : 1);
   EXPECT_EQ(group_.Target(), 2);
 }
@@ -279,6 +280,43 @@ TEST_P(NodeGroupTest, ARemovalInFlightIsNotRetriedForAnAutoscalerThatLeft) {
   group_.OnWrite(Busy(), now_);
   EXPECT_THAT(Run(absl::Minutes(1)), IsEmpty());
   EXPECT_EQ(group_.Target(), 3);
+}
+
+TEST_P(NodeGroupTest, ARemovalInDoubtIsNotRetriedOnceItsCallHasFailed) {
+  Run(absl::Seconds(1));
+  write_status_ = ocisdk::ToStatus({500, "InternalError"});
+  const NodeGroup::Ticket ticket = Must(group_.Delete({{Id(0)}, {Id(1)}}, now_));
+  Run(absl::Milliseconds(100));
+  Starve();
+  EXPECT_THAT(Text(group_.Answer(ticket, now_)), HasSubstr("UNAVAILABLE"));
+  EXPECT_THAT(Run(absl::Minutes(30)), IsEmpty());
+  EXPECT_EQ(group_.Target(), 5);
+}
+
+TEST_P(NodeGroupTest, AGrowthThatWaitsLongInOcisQueueIsAppliedOnce) {
+  Run(absl::Seconds(1));
+  for (const absl::Status& reply : {absl::OkStatus(), absl::DeadlineExceededError("lost")}) {
+    const int target = oci_.size + 2;
+    write_status_ = reply;
+    EXPECT_EQ(Answer(group_.Increase(2, now_)), "OK");
+    oci_.update_queued = true;
+    EXPECT_THAT(Run(absl::Minutes(8)), IsEmpty());
+    EXPECT_EQ(group_.Target(), target);
+    oci_.update_queued = false;
+    Show(target, target);
+    EXPECT_THAT(Run(absl::Minutes(5)), IsEmpty());
+    EXPECT_EQ(group_.Target(), target);
+  }
+}
+
+TEST_P(NodeGroupTest, InAPoolThatMayBeAnotherClustersOnlySlotsAreDeleted) {
+  oci_.machines->back().state = MachineState::kBooting;
+  oci_.size = 4;
+  Run(absl::Minutes(1));
+  const Victim slot{group_.Instances(now_).back().id, Victim::Reason::kStray};
+  EXPECT_THAT(Answer(group_.Delete({{Id(2), Victim::Reason::kStray}, slot}, now_)),
+              HasSubstr("none matches a Node"));
+  EXPECT_THAT(Run(absl::Seconds(1)), ElementsAre("size 3"));
 }
 
 TEST(LaunchErrorTest, IsOutOfResourcesByCodeOrMessageInAnyCase) {

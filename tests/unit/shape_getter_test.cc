@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "provider/config/catalog.h"
 #include "tests/support/fake_clock.h"
 #include "tests/support/status.h"
 
@@ -11,6 +12,10 @@ namespace {
 using testing::HasSubstr;
 using testing_support::Must;
 using testing_support::Text;
+
+absl::StatusOr<MachineShape> Resolve(const ShapeRequest& request, const ocisdk::Shape& listed) {
+  return ResolveShape(request, listed, Must(provider::LoadCatalog("")).processors);
+}
 
 ocisdk::Shape Flexible(const char* name) {
   return {.name = name,
@@ -31,7 +36,7 @@ TEST(ResolveShapeTest, KnowsEachFamilysThreadsAndArchitecture) {
       {"BM.GPU.B200.8", 8, kAmd64},          {"BM.GPU.GB200.4", 4, kArm64},
       {"BM.GPU.GB200-v2.4", 4, kArm64},      {"BM.GPU.GB300.4", 4, kArm64}};
   for (const auto& [name, vcpus, architecture] : families) {
-    const MachineShape shape = Must(ResolveShape({}, {.name = name, .ocpus = 4, .memory_gb = 8}));
+    const MachineShape shape = Must(Resolve({}, {.name = name, .ocpus = 4, .memory_gb = 8}));
     EXPECT_EQ(shape.vcpus, vcpus) << name;
     EXPECT_EQ(shape.architecture, architecture) << name;
   }
@@ -39,7 +44,7 @@ TEST(ResolveShapeTest, KnowsEachFamilysThreadsAndArchitecture) {
 
 TEST(ResolveShapeTest, TakesEveryWayOfStatingASize) {
   const auto size = [](const ShapeRequest& request, const ocisdk::Shape& listed) {
-    const MachineShape shape = Must(ResolveShape(request, listed));
+    const MachineShape shape = Must(Resolve(request, listed));
     return std::make_pair(shape.vcpus, static_cast<int>(shape.memory_gb));
   };
   const ocisdk::Shape e4 = Flexible("VM.Standard.E4.Flex");
@@ -54,13 +59,13 @@ TEST(ResolveShapeTest, TakesEveryWayOfStatingASize) {
   const ocisdk::Shape metal{.name = "BM.Optimized3.36", .ocpus = 36, .memory_gb = 512};
   EXPECT_EQ(size({.config = {.ocpus = 1, .memory_gb = 1}}, metal), std::pair(72, 512));
   EXPECT_EQ(size({.percentage_of_cores = 25}, metal), std::pair(18, 512));
-  EXPECT_THAT(Text(ResolveShape({}, {.name = "Empty"})), HasSubstr("0 OCPUs"));
+  EXPECT_THAT(Text(Resolve({}, {.name = "Empty"})), HasSubstr("0 OCPUs"));
 }
 
 TEST(ResolveShapeTest, CountsTheGpusOfAFlexibleShapeToo) {
   ocisdk::Shape listed = Flexible("VM.GPU.New.Flex");
   listed.gpus = 2;
-  EXPECT_EQ(Must(ResolveShape({.config = {.ocpus = 8}}, listed)).gpus, 2);
+  EXPECT_EQ(Must(Resolve({.config = {.ocpus = 8}}, listed)).gpus, 2);
 }
 
 class ShapeGetterTest : public testing::Test {
@@ -77,6 +82,7 @@ class ShapeGetterTest : public testing::Test {
                         std::this_thread::yield();
                         return listing_;
                       },
+                      {},
                       clock_};
 };
 

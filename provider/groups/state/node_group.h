@@ -84,7 +84,8 @@ class NodeGroup {
 
   NodeGroup(Options options, Limits limits);
 
-  // The autoscaler's side (node_group_requests.cc). A request that fails has changed nothing.
+  // The autoscaler's side (node_group_requests.cc). A request that fails has changed
+  // nothing, but that a Delete which spares a stray still gives up its slots.
   absl::Status CheckIncrease(int delta) const;
   absl::StatusOr<Ticket> Increase(int delta, absl::Time now);
   absl::StatusOr<Ticket> DecreaseTarget(int delta, absl::Time now);
@@ -97,7 +98,7 @@ class NodeGroup {
   void ForgetUnsentRemovals(absl::Time now);
   Roster::Sighting Present(const InstanceId& id, absl::string_view provider_id, absl::Time now);
   void PresentUnmatched(absl::Time now) { roster_.PresentUnmatched(now); }
-  void SetLimits(const Limits& limits) { limits_ = limits; }
+  void SetPaused(bool paused) { limits_.paused = paused; }
 
   // OCI's side (node_group_actions.cc, node_group_reads.cc). Each action's result must be
   // reported before Next is called again.

@@ -146,14 +146,14 @@ void NodeGroup::OnWrite(const absl::StatusOr<absl::Time>& result, absl::Time now
   last_change_ = now;
 
   if (result.ok()) {
-    if (ledger_.size() == write_->from) ledger_.Wrote(write_->to, now);
+    ledger_.Wrote(write_->from, write_->to, now);
     CommitWrite(*result, now);
     PollBy(now + absl::Milliseconds(300));
   } else if (ocisdk::IsIndeterminate(status)) {
     backoff.Failed(now);
     write_->doubt_until = now + options_.timing.write_lag();
     // Nothing says that OKE ignores a second DeleteNode, so let the first one show.
-    if (!resize && !options_.retry_tokens) write_->resend_after = now + options_.timing.read_lag;
+    if (!resize && !options_.retry_tokens) write_->resend_after = *write_->doubt_until;
     machines_read_ = absl::InfinitePast();
     PollBy(now + absl::Milliseconds(300));
   } else if (write_->doubt_until) {

@@ -17,6 +17,10 @@ void NodeGroup::OnRead(const absl::StatusOr<Observation>& result, absl::Time now
   phase_ = result->phase;
   etag_ = result->etag;
   update_queued_ = result->update_queued;
+  if (update_queued_) {
+    ledger_.StillQueued(now);
+    if (write_) write_->doubt_until = now + options_.timing.write_lag();
+  }
   ObserveSize(gone() ? 0 : result->size, now);
   if (result->machines || gone()) {
     const std::vector<Machine> none;
@@ -83,7 +87,7 @@ void NodeGroup::ObserveRemovals(absl::Time now) {
     return member == nullptr || !IsLive(member->machine.state);
   };
   if (write_ && !write_->instance.empty() && left(write_->instance)) {
-    if (ledger_.size() == write_->from) ledger_.Wrote(write_->to, now);
+    ledger_.Wrote(write_->from, write_->to, now);
     CommitWrite(observed_, now);
   }
   // Preempted, or removed by someone else. Whether the size fell with it is for reads to say.

@@ -83,13 +83,14 @@ absl::StatusOr<NodeGroup::Ticket> NodeGroup::Delete(const std::vector<Victim>& v
   std::vector<std::pair<InstanceId, Victim::Reason>> machines;
   std::set<InstanceId> named;
   int healthy = 0;
+  absl::Status spared;
   for (const Victim& victim : victims) {
     const InstanceId* id = std::get_if<InstanceId>(&victim.what);
     if (id == nullptr || !named.insert(*id).second) continue;
     const Member* member = roster_.Find(*id);
     if (member == nullptr) return absl::NotFoundError(id->str() + " is not in the pool");
     if (!member->Staying(now) || OwesRemoval(*id)) continue;
-    if (victim.reason == Victim::Reason::kStray) RETURN_IF_ERROR(roster_.CheckStray(*member, now));
+    if (victim.reason == Victim::Reason::kStray) spared.Update(roster_.CheckStray(*member, now));
     if (victim.reason == Victim::Reason::kScaleDown && !roster_.VisibleError(*member, now)) {
       ++healthy;
     }
@@ -100,6 +101,8 @@ absl::StatusOr<NodeGroup::Ticket> NodeGroup::Delete(const std::vector<Victim>& v
                                                       " is under the minimum of ", limits_.min));
   }
 
+  // The same call comes every loop, so a machine that we spare must not hold up the slots in it.
+  if (!spared.ok()) machines.clear();
   const Ticket ticket = NewTicket();
   for (const auto& [id, reason] : machines) {
     removals_.push_back({{ticket, now + Timing::kRemovalOwedFor}, id, reason});
@@ -109,7 +112,9 @@ absl::StatusOr<NodeGroup::Ticket> NodeGroup::Delete(const std::vector<Victim>& v
     if (const auto* slot = std::get_if<std::string>(&victim.what)) DropSlot(*slot, ticket, now);
   }
   Settle(now);
-  return ticket;
+  if (spared.ok()) return ticket;
+  waiting_.erase(ticket);
+  return spared;
 }
 
 bool NodeGroup::Undecided(Ticket ticket) const {
@@ -151,6 +156,8 @@ void NodeGroup::Refuse(Ticket ticket, const absl::Status& status, absl::Time now
   }
   std::erase_if(drops_, unsent);
   std::erase_if(removals_, unsent);
+  // After an error the autoscaler puts all the nodes of its call back to work.
+  for (Removal& removal : removals_) removal.forgotten |= heard && removal.ticket == ticket;
 
   // A caller who was told OK learns of the failure from failed slots.
   int lost = 0;

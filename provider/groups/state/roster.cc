@@ -81,12 +81,13 @@ absl::Status Roster::CheckStray(const Member& member, absl::Time now) const {
                                                       " as an unregistered machine: ", reason));
   };
   if (member.HasNode(now)) return refuse("its Node exists");
-  if (member.machine.state == MachineState::kBooting) return absl::OkStatus();
-  if (now - unmatched_node_ < Timing::kNodeRememberedFor) {
+  const bool booting = member.machine.state == MachineState::kBooting;
+  if (!booting && now - unmatched_node_ < Timing::kNodeRememberedFor) {
     return refuse("a Node that matches no single machine may be its; give that Node a provider id");
   }
   const auto old = [&](const auto& entry) {
-    return IsLive(entry.second.machine.state) && now - entry.second.born > Timing::kOldMachine;
+    return entry.second.machine.state == MachineState::kRunning &&
+           now - entry.second.born > Timing::kOldMachine;
   };
   if (!any_matched_ && std::ranges::any_of(members_, old)) {
     return refuse(

@@ -2,10 +2,19 @@
 
 namespace provider {
 
-void SizeLedger::Wrote(int size, absl::Time now) {
-  replaced_[size_] = now + timing_.write_lag();
-  size_ = size;
+void SizeLedger::Wrote(int from, int to, absl::Time now) {
   behind_ = true;
+  if (size_ != from) {
+    unsure_until_ = now + timing_.read_lag;
+    return;
+  }
+  replaced_[from] = now + timing_.write_lag();
+  size_ = to;
+}
+
+void SizeLedger::StillQueued(absl::Time now) {
+  if (!behind_) return;
+  for (auto& [size, until] : replaced_) until = now + timing_.write_lag();
 }
 
 void SizeLedger::Left(int size, absl::Time now) { replaced_[size] = now + timing_.read_lag; }
@@ -17,8 +26,9 @@ bool SizeLedger::Read(int size, absl::Time now) {
     // The write has arrived, so only disagreement between reads is left to wait out.
     for (auto& [old_size, until] : replaced_) until = std::min(until, now + timing_.read_lag);
   }
-  behind_ = size != size_ && seen_before;
-  if (size == size_ || behind_) return false;
+  const bool stale = size != size_ && seen_before;
+  behind_ = stale || now < unsure_until_;
+  if (size == size_ || stale) return false;
   size_ = size;
   return true;
 }

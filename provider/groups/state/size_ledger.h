@@ -16,7 +16,10 @@ class SizeLedger {
   // The last read does not show our last write, so no size may be computed from it.
   bool behind() const { return behind_; }
 
-  void Wrote(int size, absl::Time now);
+  // If someone has changed the size since `from`, only later reads can say what it is now.
+  void Wrote(int from, int to, absl::Time now);
+  // OCI says that a write is still queued, so the wait for it to show starts again.
+  void StillQueued(absl::Time now);
   // True if the size changed, which none of the writes noted so far explains.
   bool Read(int size, absl::Time now);
   // Notes that the change just read was a write of ours after all, made from `size`.
@@ -26,6 +29,7 @@ class SizeLedger {
   Timing timing_;
   int size_ = 0;
   bool behind_ = false;
+  absl::Time unsure_until_ = absl::InfinitePast();
   // Sizes that our writes replaced, and until when a read that shows one counts as stale.
   std::map<int, absl::Time> replaced_;
 };

@@ -1,0 +1,28 @@
+// Facts about shapes, GPUs and prices: those of data/*.yaml, and the user's own. Value type.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "cache/shape_getter.h"
+#include "provider/gpu/stack.h"
+#include "provider/pricing/prices.h"
+
+namespace provider {
+
+struct Catalog {
+  cache::Processors processors;
+  // The GPU's type, by shape or series.
+  std::map<std::string, std::string> gpu_shapes;
+  // By type.
+  std::map<std::string, GpuModel> gpus;
+  PriceList prices;
+
+  // A shape that is not catalogued gets its vendor from ListShapes' description.
+  GpuHardware GpusOf(const cache::MachineShape& shape) const;
+};
+
+// Entries of `user_file`, if one is named, are added to the built-in ones or replace them.
+absl::StatusOr<Catalog> LoadCatalog(const std::string& user_file);
+
+}  // namespace provider

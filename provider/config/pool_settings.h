@@ -1,0 +1,62 @@
+// What the user says about one pool, in its tags or in the YAML file. Value types and pure
+// functions.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "provider/gpu/stack.h"
+#include "provider/pools/description.h"
+
+namespace provider {
+
+// Overrides of the autoscaler's own flags.
+struct AutoscalingOptions {
+  std::optional<double> scale_down_utilization;
+  std::optional<double> scale_down_gpu_utilization;
+  std::optional<absl::Duration> scale_down_unneeded;
+  std::optional<absl::Duration> scale_down_unready;
+  std::optional<absl::Duration> max_provision;
+  std::optional<bool> zero_or_max;
+  std::optional<bool> ignore_daemon_sets;
+
+  bool operator==(const AutoscalingOptions&) const = default;
+  bool any() const { return *this != AutoscalingOptions(); }
+};
+
+struct PoolSettings {
+  Labels labels;
+  Taints taints;
+  // Capacity. Allocatable follows from it, unless given too.
+  Resources resources;
+  Resources allocatable;
+  std::optional<GpuSettings> gpu;
+  AutoscalingOptions options;
+  std::optional<bool> oke_worker;
+  std::optional<double> hourly_price;
+  std::optional<bool> check_capacity;
+  std::optional<bool> paused;
+
+  // What `over` says wins.
+  void Apply(const PoolSettings& over);
+};
+
+// Applies to the pools that match all that it names; to every pool if it names nothing.
+struct PoolRule {
+  ocisdk::PoolId id;
+  std::string name;
+  ocisdk::Tags tags;
+  PoolSettings settings;
+};
+
+absl::StatusOr<AutoscalingOptions> ParseOptions(const std::map<std::string, std::string>& values);
+absl::StatusOr<Resources> ParseResources(const std::map<std::string, std::string>& values);
+
+// The pool's tags, then each rule that matches. A bad tag is skipped with a warning.
+PoolSettings SettingsFor(const PoolSummary& pool, const std::vector<PoolRule>& rules,
+                         std::vector<std::string>& warnings);
+
+}  // namespace provider

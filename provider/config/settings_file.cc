@@ -1,0 +1,56 @@
+#include "provider/config/settings_file.h"
+
+#include "provider/config/yaml.h"
+
+namespace provider {
+namespace {
+
+PoolSettings ReadPoolSettings(const Yaml& yaml, std::vector<std::string> keys) {
+  keys.insert(keys.end(), {"labels", "taints", "resources", "allocatable", "gpu", "options",
+                           "okeWorker", "hourlyPrice", "checkCapacity", "paused"});
+  yaml.Only(keys);
+  const auto parsed = [&](const char* key, auto parse) {
+    return yaml[key].Check(parse(yaml[key].StringMap()));
+  };
+  PoolSettings settings{.labels = yaml["labels"].StringMap(),
+                        .resources = parsed("resources", ParseResources),
+                        .allocatable = parsed("allocatable", ParseResources),
+                        .options = parsed("options", ParseOptions),
+                        .oke_worker = yaml["okeWorker"].Bool(),
+                        .hourly_price = yaml["hourlyPrice"].Number(),
+                        .check_capacity = yaml["checkCapacity"].Bool(),
+                        .paused = yaml["paused"].Bool()};
+  if (yaml["gpu"].present()) settings.gpu = parsed("gpu", GpuSettings::Make);
+  for (const auto& [key, value] : yaml["labels"].Members())
+    value.Check(CheckLabel(key, value.String()));
+  for (const Yaml& taint : yaml["taints"].Items())
+    Overlay(settings.taints, taint.Check(ParseTaints(taint.String())));
+  return settings;
+}
+
+PoolRule ReadRule(const Yaml& yaml) {
+  PoolRule rule{ocisdk::PoolId(yaml["ocid"].String()), yaml["name"].String(),
+                yaml["tags"].StringMap(), ReadPoolSettings(yaml, {"ocid", "name", "tags"})};
+  if (rule.id.empty() && rule.name.empty() && rule.tags.empty()) {
+    yaml.Check(
+        absl::InvalidArgumentError("select pools by ocid, name or tags, or move this to defaults"));
+  }
+  if (!rule.id.empty() && !KindOf(rule.id)) {
+    yaml["ocid"].Check(
+        absl::InvalidArgumentError("expected an instance pool's or a node pool's OCID"));
+  }
+  return rule;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<PoolRule>> LoadPoolRules(const std::string& path) {
+  ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Load(path));
+  yaml.Only({"defaults", "pools"});
+  std::vector<PoolRule> rules = {{.settings = ReadPoolSettings(yaml["defaults"], {})}};
+  for (const Yaml& entry : yaml["pools"].Items()) rules.push_back(ReadRule(entry));
+  RETURN_IF_ERROR(yaml.status());
+  return rules;
+}
+
+}  // namespace provider

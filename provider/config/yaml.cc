@@ -1,0 +1,139 @@
+#include "provider/config/yaml.h"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "ocisdk/base/files.h"
+#include "ocisdk/base/status.h"
+
+namespace provider {
+
+struct Yaml::Document {
+  std::string file;
+  absl::Status status;
+};
+
+Yaml::Yaml(std::shared_ptr<Document> document, const YAML::Node& node, std::string path, int line)
+    : document_(std::move(document)),
+      node_(std::make_shared<YAML::Node>(node)),
+      path_(std::move(path)),
+      line_(line) {}
+
+absl::StatusOr<Yaml> Yaml::Parse(const std::string& text, const std::string& file) {
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    std::vector<YAML::Node> filled;
+    std::ranges::copy_if(documents, std::back_inserter(filled),
+                         [](const auto& node) { return !node.IsNull(); });
+    if (filled.size() > 1) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(file, ":", filled[1].Mark().line + 1, ": a second document; merge the two"));
+    }
+    return Yaml(std::make_shared<Document>(Document{file}),
+                filled.empty() ? YAML::Node() : filled[0], "", 1);
+  } catch (const YAML::Exception& error) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(file, ":", error.mark.line + 1, ": not YAML: ", ocisdk::Printable(error.msg)));
+  }
+}
+
+absl::StatusOr<Yaml> Yaml::Load(const std::string& path) {
+  ASSIGN_OR_RETURN(const std::string text, ocisdk::ReadTextFile(path));
+  return Parse(text, path);
+}
+
+bool Yaml::present() const { return !node_->IsNull(); }
+
+void Yaml::Check(const absl::Status& status) const {
+  if (status.ok()) return;
+  document_->status.Update(absl::InvalidArgumentError(
+      absl::StrCat(document_->file, ":", line_, ": ", ocisdk::Printable(path_),
+                   path_.empty() ? "" : ": ", status.message())));
+}
+
+bool Yaml::Holds(bool right, const char* expected) const {
+  if (present() && !right) {
+    const std::string found = node_->IsScalar()
+                                  ? "\"" + ocisdk::Printable(node_->Scalar(), 60) + "\""
+                              : node_->IsMap() ? "keys and values"
+                                               : "a list";
+    Check(absl::InvalidArgumentError(absl::StrCat("expected ", expected, ", found ", found)));
+  }
+  return present() && right;
+}
+
+std::map<std::string, Yaml> Yaml::Members() const {
+  std::map<std::string, Yaml> members;
+  if (!Holds(node_->IsMap(), "keys and values")) return members;
+  for (const auto& entry : *node_) {
+    const std::string key = entry.first.Scalar();
+    const Yaml member(document_, entry.second, path_.empty() ? key : absl::StrCat(path_, ".", key),
+                      entry.first.Mark().line + 1);
+    if (const auto [first, added] = members.emplace(key, member); !added) {
+      member.Check(absl::InvalidArgumentError(
+          absl::StrCat("already set on line ", first->second.line_, "; remove one")));
+    }
+  }
+  return members;
+}
+
+Yaml Yaml::operator[](const std::string& key) const {
+  const std::map<std::string, Yaml> members = Members();
+  return members.contains(key) ? members.at(key) : Yaml(document_, YAML::Node(), path_, line_);
+}
+
+const Yaml& Yaml::Only(const std::vector<std::string>& keys) const {
+  for (const auto& [key, member] : Members()) {
+    if (std::ranges::count(keys, key) > 0) continue;
+    member.Check(absl::InvalidArgumentError(
+        absl::StrCat("unknown key; the keys here are ", absl::StrJoin(keys, ", "))));
+  }
+  return *this;
+}
+
+std::vector<Yaml> Yaml::Items() const {
+  std::vector<Yaml> items;
+  if (!Holds(node_->IsSequence(), "a list")) return items;
+  for (const YAML::Node& item : *node_) {
+    items.push_back(
+        {document_, item, absl::StrCat(path_, "[", items.size(), "]"), item.Mark().line + 1});
+  }
+  return items;
+}
+
+std::string Yaml::String() const {
+  return Holds(node_->IsScalar(), "one value") ? node_->Scalar() : "";
+}
+
+std::map<std::string, std::string> Yaml::StringMap() const {
+  std::map<std::string, std::string> strings;
+  for (const auto& [key, member] : Members()) strings[key] = member.String();
+  return strings;
+}
+
+std::optional<bool> Yaml::Bool() const {
+  bool value = false;
+  return Holds(YAML::convert<bool>::decode(*node_, value), "true or false") ? std::optional(value)
+                                                                            : std::nullopt;
+}
+
+std::optional<double> Yaml::Number() const {
+  double value = 0;
+  const bool fits = absl::SimpleAtod(String(), &value) && value >= 0 && value <= 1e9;
+  return Holds(fits, "a number, not negative") ? std::optional(value) : std::nullopt;
+}
+
+std::optional<int> Yaml::Count() const {
+  const std::optional<double> value = Number();
+  if (!Holds(value && std::floor(*value) == *value, "a whole number")) return std::nullopt;
+  return static_cast<int>(*value);
+}
+
+absl::Status Yaml::status() const { return document_->status; }
+
+}  // namespace provider

@@ -1,0 +1,61 @@
+// Strict reading of the user's YAML, which yaml-cpp alone reads too kindly.
+//
+// Like ocisdk::Json, an accessor that meets a mistake returns an empty value and records the first
+// one, with file and line, for status() to report. Not thread-safe.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace YAML {
+class Node;
+}
+
+namespace provider {
+
+class Yaml {
+ public:
+  static absl::StatusOr<Yaml> Parse(const std::string& text, const std::string& file);
+  static absl::StatusOr<Yaml> Load(const std::string& path);
+
+  bool present() const;
+  Yaml operator[](const std::string& key) const;
+  // A duplicate key is a mistake.
+  std::map<std::string, Yaml> Members() const;
+  // So is, here, any key but these.
+  const Yaml& Only(const std::vector<std::string>& keys) const;
+  std::vector<Yaml> Items() const;
+
+  std::string String() const;
+  std::map<std::string, std::string> StringMap() const;
+  std::optional<bool> Bool() const;
+  // From 0 to 10^9.
+  std::optional<double> Number() const;
+  std::optional<int> Count() const;
+
+  // Records a failed status as a mistake at this place.
+  void Check(const absl::Status& status) const;
+  template <typename T>
+  T Check(absl::StatusOr<T> result) const {
+    Check(result.status());
+    return std::move(result).value_or(T());
+  }
+  absl::Status status() const;
+
+ private:
+  struct Document;
+  Yaml(std::shared_ptr<Document> document, const YAML::Node& node, std::string path, int line);
+  bool Holds(bool right, const char* expected) const;
+
+  std::shared_ptr<Document> document_;
+  std::shared_ptr<const YAML::Node> node_;
+  std::string path_;
+  int line_;
+};
+
+}  // namespace provider

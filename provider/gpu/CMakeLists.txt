@@ -1,0 +1,3 @@
+project_library(gpu
+  SOURCES biren.cc device_plugin.cc hami.cc inventory.cc mig.cc sharing.cc stack.cc tensor_fusion.cc
+  LINK kube)

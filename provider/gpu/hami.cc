@@ -1,0 +1,47 @@
+// HAMi on NVIDIA cards: pods ask for a share of a card's memory and cores.
+#include "provider/gpu/inventory.h"
+#include "provider/gpu/stack.h"
+
+namespace provider {
+namespace {
+
+absl::StatusOr<GpuOffer> Offer(const GpuHardware& hardware, const GpuSettings& settings) {
+  const int memory = settings.Count("memory", hardware.model.memory_mib);
+  if (memory == 0) {
+    return absl::InvalidArgumentError(
+        "this GPU's memory is not in the catalogue; set memory, in MiB");
+  }
+  const std::string& product = hardware.model.product;
+  const InventoryCard card{
+      .id = "GPU-",
+      .count = settings.Count("split", 10),
+      .memory_mib = static_cast<int>(memory * settings.Factor("memoryScaling")),
+      .cores = static_cast<int>(100 * settings.Factor("coreScaling")),
+      .type = product.starts_with("NVIDIA") ? product : "NVIDIA-" + product,
+      .mode = "hami-core"};
+  const int64_t cards = hardware.cards;
+  return GpuOffer{
+      .resources = {{"nvidia.com/gpu", Quantity::Units(cards * card.count)},
+                    {"nvidia.com/gpumem",
+                     Quantity::Units(cards * card.memory_mib / settings.Count("memoryFactor", 1))},
+                    {"nvidia.com/gpucores", Quantity::Units(cards * card.cores)},
+                    {"nvidia.com/gpumem-percentage", Quantity::Units(cards * 100)}},
+      .discovered = NvidiaLabels(hardware),
+      .annotations = {{kNvidiaInventory, EncodeInventory(card, hardware.cards)}}};
+}
+
+}  // namespace
+
+GpuStack HamiStack() {
+  using enum GpuStack::Kind;
+  return {"hami",
+          {{"split", kCount},
+           {"memory", kCount},
+           {"memoryScaling", kFactor},
+           {"coreScaling", kFactor},
+           {"memoryFactor", kCount}},
+          true,
+          Offer};
+}
+
+}  // namespace provider

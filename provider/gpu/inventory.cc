@@ -1,0 +1,84 @@
+#include "provider/gpu/inventory.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "ocisdk/base/json.h"
+#include "ocisdk/base/status.h"
+
+namespace provider {
+namespace {
+
+// HAMi leaves out zero values, so card 0 has no index and a sick card no health.
+std::vector<InventoryCard> ReadCards(const ocisdk::Json& json) {
+  std::vector<InventoryCard> cards;
+  for (const ocisdk::Json& card : json.Items()) {
+    cards.push_back({card["id"].String(), card["index"].Count().value_or(0),
+                     card["count"].Count().value_or(0), card["devmem"].Count().value_or(0),
+                     card["devcore"].Count().value_or(0), card["type"].String(),
+                     card["mode"].String(), card["health"].Bool().value_or(false)});
+  }
+  return cards;
+}
+
+}  // namespace
+
+std::string EncodeInventory(const InventoryCard& card, int cards) {
+  std::vector<std::string> entries;
+  for (int index = 0; index < cards; ++index) {
+    std::string entry =
+        absl::StrCat(R"({"id":)", ocisdk::JsonQuote(absl::StrCat(card.id, index)), R"(,"index":)",
+                     index, R"(,"count":)", card.count, R"(,"devmem":)", card.memory_mib);
+    if (card.cores > 0) absl::StrAppend(&entry, R"(,"devcore":)", card.cores);
+    absl::StrAppend(&entry, R"(,"type":)", ocisdk::JsonQuote(card.type));
+    if (!card.mode.empty()) absl::StrAppend(&entry, R"(,"mode":)", ocisdk::JsonQuote(card.mode));
+    entries.push_back(entry + R"(,"health":true})");
+  }
+  return absl::StrCat("[", absl::StrJoin(entries, ","), "]");
+}
+
+absl::StatusOr<std::vector<InventoryCard>> ParseInventory(const std::string& text) {
+  if (absl::StartsWith(absl::StripAsciiWhitespace(text), "["))
+    return ocisdk::ReadJson(text, ReadCards);
+  std::vector<InventoryCard> cards;
+  for (const absl::string_view entry : absl::StrSplit(text, ':', absl::SkipWhitespace())) {
+    const std::vector<std::string> fields = absl::StrSplit(entry, ',');
+    InventoryCard card{.id = fields[0], .index = static_cast<int>(cards.size())};
+    if ((fields.size() != 7 && fields.size() != 9) || !absl::SimpleAtoi(fields[1], &card.count) ||
+        !absl::SimpleAtoi(fields[2], &card.memory_mib) ||
+        !absl::SimpleAtoi(fields[3], &card.cores) || !absl::SimpleAtob(fields[6], &card.healthy) ||
+        (fields.size() == 9 && !absl::SimpleAtoi(fields[7], &card.index))) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("\"", ocisdk::Printable(entry, 100), "\" is no card of a HAMi inventory"));
+    }
+    card.type = fields[4];
+    if (fields.size() == 9) card.mode = fields[8];
+    cards.push_back(std::move(card));
+  }
+  return cards;
+}
+
+std::string InventoryShortfall(const std::string& promised, const std::string& real) {
+  const auto ours = ParseInventory(promised);
+  const auto theirs = ParseInventory(real);
+  if (!theirs.ok())
+    return absl::StrCat("its HAMi inventory is unreadable: ", theirs.status().message());
+  if (!ours.ok() || ours->empty()) return "";
+  const InventoryCard& model = ours->front();
+  const auto smaller = std::ranges::find_if(*theirs, [&](const InventoryCard& card) {
+    return card.memory_mib < model.memory_mib || card.count < model.count ||
+           card.cores < model.cores;
+  });
+  if (smaller == theirs->end()) return "";
+  return absl::StrCat("its cards have ", smaller->memory_mib, " MiB, ", smaller->cores,
+                      "% cores and ", smaller->count, " shares, but the template promises ",
+                      model.memory_mib, ", ", model.cores, " and ", model.count,
+                      "; correct the pool's gpu settings");
+}
+
+}  // namespace provider

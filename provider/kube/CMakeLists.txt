@@ -1,0 +1,1 @@
+project_library(kube SOURCES labels.cc quantity.cc LINK ocisdk)

@@ -1,0 +1,36 @@
+// Labels and taints, and Kubernetes' rules for their text. Value types and pure functions.
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+namespace provider {
+
+using Labels = std::map<std::string, std::string>;
+// Values by key and effect, since a Node has at most one taint for each such pair.
+using Taints = std::map<std::pair<std::string, std::string>, std::string>;
+
+// A label's key, a taint's key or a resource's name.
+absl::Status CheckName(absl::string_view name);
+absl::Status CheckLabel(absl::string_view key, absl::string_view value);
+
+// The entries of a comma-separated list, trimmed, without empty ones.
+std::vector<std::string> SplitList(absl::string_view text);
+// "k=v,k=v", whatever the keys and values.
+absl::StatusOr<std::map<std::string, std::string>> ParsePairs(absl::string_view text);
+absl::StatusOr<Labels> ParseLabels(absl::string_view text);
+// "key=value:Effect,key:Effect"
+absl::StatusOr<Taints> ParseTaints(absl::string_view text);
+
+// Adds the entries of `over` to `base`, replacing those with the same key.
+template <typename Map>
+void Overlay(Map& base, const Map& over) {
+  for (const auto& [key, value] : over) base.insert_or_assign(key, value);
+}
+
+}  // namespace provider

@@ -1,0 +1,1 @@
+project_library(pricing SOURCES prices.cc LINK kube pools)

@@ -1,0 +1,16 @@
+// A machine's CPU, memory, disk and pods as the kubelet will report them. Where a figure is
+// uncertain it errs low. docs/templates.md gives the sources. Pure functions.
+#pragma once
+
+#include "provider/pools/description.h"
+#include "provider/templates/boot/boot_facts.h"
+
+namespace provider {
+
+Resources CapacityOf(const PoolDescription& pool, const BootFacts& boot);
+
+// `capacity` less the reservations and the eviction thresholds.
+Resources AllocatableOf(const Resources& capacity, const cache::MachineShape& shape,
+                        const BootFacts& boot, bool oke_worker);
+
+}  // namespace provider
