@@ -5,6 +5,7 @@ add_subdirectory(pricing)
 add_subdirectory(config)
 add_subdirectory(templates)
 add_subdirectory(groups)
+add_subdirectory(nodes)
 add_subdirectory(server)
 add_subdirectory(cli)
 

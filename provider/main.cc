@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
     return 0;
   }
   const absl::Status status =
-      command.ok() ? provider::Serve(command->settings, environment) : command.status();
+      command.ok() ? provider::Serve(command->sources, command->settings) : command.status();
   if (status.ok()) return 0;
   std::cerr << "oci-autoscaler-provider: " << status.message() << '\n';
   return command.ok() ? 1 : 2;

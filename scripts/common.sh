@@ -37,7 +37,7 @@ configure_with_tests() {
 
 # compile FOLDER [TARGET...]
 compile() {
-  cmake --build "$1" --parallel "$(nproc)" --target "${@:2}"
+  cmake --build "$1" --parallel "$(nproc)" --target "${@:2}" -- -k 0
 }
 
 # A check that cannot run: a notice on a desk, a failure in CI.

@@ -1,4 +1,4 @@
-// The routes under /20160918: instance pools, configurations, shapes and capacity reports.
+// The routes under /20160918: instance pools and what belongs to them, shapes and capacity reports.
 #include "simulator/rest.h"
 
 namespace sim {
@@ -20,6 +20,15 @@ Json RenderPool(const PoolResource& resource, const PoolState& state) {
   return json;
 }
 
+Json RenderSummary(const PoolResource& resource, const PoolState& state) {
+  Json summary = RenderPool(resource, state);
+  for (const Json& placement : resource.fields["placementConfigurations"]) {
+    summary["availabilityDomains"].push_back(placement["availabilityDomain"]);
+  }
+  summary.erase("placementConfigurations");
+  return summary;
+}
+
 Refusal NotRunning(const PoolResource& resource) {
   return {
       409, "IncorrectState",
@@ -35,26 +44,113 @@ Reply GetPool(Tenancy& tenancy, const Request& request) {
 Reply ListPools(Tenancy& tenancy, const Request& request) {
   Json items = Json::array();
   for (const PoolResource* resource : PoolsInCompartment(tenancy, request, false)) {
-    Json summary = RenderPool(*resource, resource->pool->Visible(request.now));
-    for (const Json& placement : resource->fields["placementConfigurations"]) {
-      summary["availabilityDomains"].push_back(placement["availabilityDomain"]);
-    }
-    summary.erase("placementConfigurations");
-    items.push_back(summary);
+    items.push_back(RenderSummary(*resource, resource->pool->Visible(request.now)));
   }
   return Page(tenancy, request, items);
 }
 
-Reply UpdatePool(Tenancy& tenancy, const Request& request) {
-  const PoolResource& resource = FindPool(tenancy, request, false);
+void Resize(const Tenancy& tenancy, const PoolResource& resource, const Json& size,
+            absl::Time now) {
   Pool& pool = *resource.pool;
-  CheckEtag(request, resource);
   if ((pool.state().scaling && !tenancy.behaviour.resize_while_scaling) ||
       (!resource.forced_state.empty() && resource.forced_state != "STOPPED")) {
     throw NotRunning(resource);
   }
-  pool.Resize(RequestedSize(request.body.at("size")), request.now);
-  return {200, RenderPool(resource, pool.state()), {{"etag", pool.state().etag()}}};
+  pool.Resize(RequestedSize(size), now);
+}
+
+Reply UpdatePool(Tenancy& tenancy, const Request& request) {
+  const PoolResource& resource = FindPool(tenancy, request, false);
+  if (!resource.cluster_network.empty() && !tenancy.behaviour.resize_inside_cluster_network) {
+    throw Refusal(400, "InvalidParameter", "The pool belongs to a cluster network.");
+  }
+  CheckEtag(request, resource);
+  Resize(tenancy, resource, request.body.at("size"), request.now);
+  const PoolState& state = resource.pool->state();
+  return {200, RenderPool(resource, state), {{"etag", state.etag()}}};
+}
+
+// A simulated cluster network has one pool, and that pool's state.
+Reply RenderNetwork(const PoolResource& resource, const PoolState& state) {
+  const Json summary = RenderSummary(resource, state);
+  return {200,
+          {{"id", resource.cluster_network},
+           {"compartmentId", summary["compartmentId"]},
+           {"lifecycleState", summary["lifecycleState"]},
+           {"timeCreated", summary["timeCreated"]},
+           {"timeUpdated", summary["timeCreated"]},
+           {"instancePools", Json::array({summary})}},
+          {{"etag", "network-" + state.etag()}}};
+}
+
+PoolResource& FindNetwork(Tenancy& tenancy, const Request& request) {
+  for (auto& [id, resource] : tenancy.pools) {
+    if (resource.cluster_network != request.ids[0]) continue;
+    resource.pool->Advance(request.now);
+    return resource;
+  }
+  throw Refusal::NotFound();
+}
+
+Reply GetNetwork(Tenancy& tenancy, const Request& request) {
+  const PoolResource& resource = FindNetwork(tenancy, request);
+  Reply reply = RenderNetwork(resource, resource.pool->Visible(request.now));
+  reply.body["instancePools"][0] = RenderPool(resource, resource.pool->Visible(request.now));
+  return reply;
+}
+
+Reply ListNetworks(Tenancy& tenancy, const Request& request) {
+  Json items = Json::array();
+  for (const PoolResource* resource : PoolsInCompartment(tenancy, request, false)) {
+    if (!resource->cluster_network.empty())
+      items.push_back(RenderNetwork(*resource, resource->pool->Visible(request.now)).body);
+  }
+  return Page(tenancy, request, items);
+}
+
+Reply UpdateNetwork(Tenancy& tenancy, const Request& request) {
+  const PoolResource& resource = FindNetwork(tenancy, request);
+  const Json& change = request.body.at("instancePools").at(0);
+  if (change.at("id") != resource.fields["id"]) throw Refusal::NotFound();
+  CheckEtag(request, resource, "network-");
+  Resize(tenancy, resource, change.at("size"), request.now);
+  return GetNetwork(tenancy, request);
+}
+
+// A machine has one VNIC, whose id is the machine's with another type.
+constexpr char kVnicPrefix[] = "ocid1.vnic.";
+
+const Machine& FindMachine(const Tenancy& tenancy, const std::string& id) {
+  for (const auto& [pool, resource] : tenancy.pools) {
+    if (const Machine* machine = resource.pool->Find(id)) return *machine;
+  }
+  throw Refusal::NotFound();
+}
+
+Reply ListAttachments(Tenancy& tenancy, const Request& request) {
+  const Machine& machine = FindMachine(tenancy, request.RequiredQuery("instanceId"));
+  const Json attachment = {{"id", "ocid1.vnicattachment." + machine.id},
+                           {"instanceId", machine.id},
+                           {"vnicId", kVnicPrefix + machine.id},
+                           {"availabilityDomain", machine.availability_domain},
+                           {"compartmentId", request.RequiredQuery("compartmentId")},
+                           {"lifecycleState", "ATTACHED"},
+                           {"timeCreated", Timestamp(machine.created)}};
+  return Page(tenancy, request, Json::array({attachment}));
+}
+
+Reply GetVnic(Tenancy& tenancy, const Request& request) {
+  const Machine& machine = FindMachine(tenancy, request.ids[0]);
+  return {200,
+          {{"id", kVnicPrefix + machine.id},
+           {"availabilityDomain", machine.availability_domain},
+           {"compartmentId", tenancy.compartment},
+           {"lifecycleState", "AVAILABLE"},
+           {"timeCreated", Timestamp(machine.created)},
+           {"isPrimary", true},
+           {"privateIp", machine.address},
+           {"publicIp", nullptr},
+           {"ipv6Addresses", nullptr}}};
 }
 
 Reply ListMembers(Tenancy& tenancy, const Request& request) {
@@ -130,7 +226,7 @@ std::string ShapeOf(const Tenancy& tenancy, const PoolResource& resource) {
 // A shape is out of capacity while any pool of that shape has used up its launches.
 Reply ReportCapacity(Tenancy& tenancy, const Request& request) {
   Json report = request.body;
-  if (report.at("compartmentId") != tenancy.id || !report.contains("availabilityDomain")) {
+  if (report.at("compartmentId") != kTenancyId || !report.contains("availabilityDomain")) {
     throw Refusal(400, "InvalidParameter", "A report needs the root compartment and a domain");
   }
   for (Json& entry : report.at("shapeAvailabilities")) {
@@ -167,6 +263,11 @@ std::vector<Route> ComputeRoutes() {
        {"POST", pool + "/actions/detachInstance", "DetachInstancePoolInstance", Detach, true},
        {"GET", base + "/instanceConfigurations/([^/]+)", "GetInstanceConfiguration",
         GetConfiguration},
+       {"GET", base + "/clusterNetworks", "ListClusterNetworks", ListNetworks},
+       {"GET", base + "/clusterNetworks/([^/]+)", "GetClusterNetwork", GetNetwork},
+       {"PUT", base + "/clusterNetworks/([^/]+)", "UpdateClusterNetwork", UpdateNetwork, true},
+       {"GET", base + "/vnicAttachments", "ListVnicAttachments", ListAttachments},
+       {"GET", base + "/vnics/" + kVnicPrefix + "([^/]+)", "GetVnic", GetVnic},
        {"GET", base + "/shapes", "ListShapes", ListShapes},
        {"POST", base + "/computeCapacityReports", "CreateComputeCapacityReport", ReportCapacity,
         true}});

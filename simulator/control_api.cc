@@ -15,6 +15,7 @@ Reply GetState(Tenancy& tenancy, const Request& request) {
     for (const Machine& machine : state.machines) {
       machines.push_back({{"id", machine.id},
                           {"name", machine.name},
+                          {"address", machine.address},
                           {"state", kStates.at(static_cast<size_t>(machine.state))}});
     }
     pools[id] = {{"size", state.size}, {"scaling", state.scaling}, {"machines", machines}};
@@ -82,11 +83,13 @@ std::vector<Route> ControlRoutes() {
     ApplySettings(tenancy, request.body);
     return Reply{};
   };
-  return {{"GET", "/sim/state", "", GetState},
-          {"POST", "/sim/tenancy", "", extend},
-          {"POST", "/sim/settings", "", settings},
-          {"POST", "/sim/faults", "", SetFaults},
-          {"POST", "/sim/pools/([^/]+)", "", ChangePool}};
+  const auto rotate = [](Tenancy& tenancy, const Request& request) {
+    tenancy.identity.WriteCredentials(tenancy.credentials_folder, tenancy.region, request.now);
+    return Reply{};
+  };
+  return {{"POST", "/sim/rotate", "", rotate},    {"GET", "/sim/state", "", GetState},
+          {"POST", "/sim/tenancy", "", extend},   {"POST", "/sim/settings", "", settings},
+          {"POST", "/sim/faults", "", SetFaults}, {"POST", "/sim/pools/([^/]+)", "", ChangePool}};
 }
 
 }  // namespace sim

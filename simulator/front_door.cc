@@ -3,11 +3,13 @@
 #include <httplib.h>
 
 #include <mutex>
+#include <optional>
 #include <random>
+#include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "simulator/keys.h"
+
 #include "simulator/rest.h"
 
 namespace sim {
@@ -24,28 +26,44 @@ Reply ErrorReply(int status, const std::string& code, const std::string& message
 
 class FrontDoor::Implementation {
  public:
-  Implementation(const std::string& tenancy_file, const std::string& credentials_folder)
-      : key_(tenancy_.id) {
+  Implementation(const std::string& tenancy_file, const std::string& credentials_folder) {
     Extend(tenancy_, ReadYamlFile(tenancy_file), absl::Now());
-    key_.WriteCredentials(credentials_folder, tenancy_.region);
-    for (const auto& routes : {ComputeRoutes(), ContainerEngineRoutes(), ControlRoutes()}) {
-      for (const Route& route : routes) Register(route);
+    tenancy_.credentials_folder = credentials_folder;
+    tenancy_.identity.WriteCredentials(credentials_folder, tenancy_.region, absl::Now());
+    for (const auto& routes :
+         {ComputeRoutes(), ContainerEngineRoutes(), IdentityRoutes(), ControlRoutes()}) {
+      for (const Route& route : routes) Register(server, route);
     }
     server.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
     server.set_keep_alive_max_count(100000).set_keep_alive_timeout(60).set_tcp_nodelay(true);
   }
 
+  void ServePods(const std::string& host) {
+    if (!host.starts_with("127.")) throw std::invalid_argument(host + " is not a loopback address");
+    const std::string base = tenancy_.credentials_folder + "/";
+    const Key key = GenerateKey();
+    WriteSecretFile(base + "pod-server.pem", PrivatePem(key));
+    WriteSecretFile(base + "ca.crt", MakeCertificate(key, "sim", host));
+    WriteSecretFile(base + "pod-token", kPodToken);
+    pod_server_.emplace((base + "ca.crt").c_str(), (base + "pod-server.pem").c_str());
+    Register(*pod_server_, IdentityRoutes().back());
+    if (!pod_server_->bind_to_port(host, 12250))
+      throw std::runtime_error("cannot listen on " + host);
+    // It serves until the process is killed.
+    std::thread([this] { pod_server_->listen_after_bind(); }).detach();
+  }
+
   httplib::Server server;
 
  private:
-  void Register(const Route& route) {
+  void Register(httplib::Server& on, const Route& route) {
     const auto handler = [this, route](const httplib::Request& in, httplib::Response& out) {
       Handle(route, in, out);
     };
-    if (route.method == "GET") server.Get(route.pattern, handler);
-    if (route.method == "POST") server.Post(route.pattern, handler);
-    if (route.method == "PUT") server.Put(route.pattern, handler);
-    if (route.method == "DELETE") server.Delete(route.pattern, handler);
+    if (route.method == "GET") on.Get(route.pattern, handler);
+    if (route.method == "POST") on.Post(route.pattern, handler);
+    if (route.method == "PUT") on.Put(route.pattern, handler);
+    if (route.method == "DELETE") on.Delete(route.pattern, handler);
   }
 
   // Counts the request and picks its fault. Needs mutex_.
@@ -76,6 +94,7 @@ class FrontDoor::Implementation {
       if (token.size() > 64) throw Refusal(400, "InvalidParameter", "The retry token is too long.");
       Request request{.query = {in.params.begin(), in.params.end()},
                       .if_match = in.get_header_value("if-match"),
+                      .authorization = in.get_header_value("authorization"),
                       .body = in.body.empty() ? Json() : Json::parse(in.body),
                       .now = absl::Now()};
       for (size_t i = 1; i < in.matches.size(); ++i) request.ids.push_back(in.matches[i]);
@@ -98,8 +117,13 @@ class FrontDoor::Implementation {
 
     absl::SleepFor(fault.delay);
     const auto header = [&](const std::string& name) { return in.get_header_value(name); };
+    lock.lock();
+    const absl::Time oci_now = absl::Now() + tenancy_.clock_skew;
     const std::string problem =
-        control ? "" : key_.Verify({in.method, in.target, in.body, header}, absl::Now());
+        control || route.signer == Route::Signer::kNobody
+            ? ""
+            : tenancy_.identity.Verify({in.method, in.target, in.body, header},
+                                       route.signer == Route::Signer::kInstance, oci_now);
     Reply reply;
     if (in.get_header_value_count("content-type") > 1) {
       reply.status = 400;
@@ -108,18 +132,20 @@ class FrontDoor::Implementation {
     } else if (fault.mode == "reject") {
       reply = ErrorReply(fault.error.status, fault.error.code, fault.error.message);
     } else {
-      const std::lock_guard dispatching(mutex_);
       reply = Dispatch(route, in);
     }
+    lock.unlock();
 
     out.status = reply.status;
     out.set_header("date",
-                   absl::FormatTime("%a, %d %b %Y %H:%M:%S GMT", absl::Now(), absl::UTCTimeZone()));
+                   absl::FormatTime("%a, %d %b %Y %H:%M:%S GMT", oci_now, absl::UTCTimeZone()));
     for (const auto& [name, value] : reply.headers) out.set_header(name, value);
     if (fault.mode == "lose-reply") {
       // Promises a body and closes the connection instead.
       out.set_content_provider(1, "application/json",
                                [](size_t, size_t, httplib::DataSink&) { return false; });
+    } else if (!reply.text.empty()) {
+      out.set_content(reply.text, "text/plain");
     } else if (!reply.body.is_null()) {
       out.set_content(reply.body.dump(-1, ' ', false, Json::error_handler_t::replace),
                       "application/json");
@@ -128,7 +154,7 @@ class FrontDoor::Implementation {
 
   std::mutex mutex_;
   Tenancy tenancy_;
-  const ApiKey key_;
+  std::optional<httplib::SSLServer> pod_server_;
   // By retry token: the request and its reply.
   std::map<std::string, std::pair<std::string, Reply>> replies_;
   std::mt19937 random_{std::random_device{}()};
@@ -153,6 +179,8 @@ int FrontDoor::Bind(int port) {
   listen(listener, SOMAXCONN);
   return bound;
 }
+
+void FrontDoor::ServePods(const std::string& host) { implementation_->ServePods(host); }
 
 void FrontDoor::Serve() { implementation_->server.listen_after_bind(); }
 

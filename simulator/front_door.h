@@ -15,6 +15,8 @@ class FrontDoor {
 
   // On loopback only; 0 picks a free port. Returns the port, or throws.
   int Bind(int port);
+  // Starts OKE's workload-identity service, on its fixed port of a loopback address.
+  void ServePods(const std::string& host);
   // Does not return unless the socket fails.
   void Serve();
 

@@ -15,10 +15,13 @@ int main(int argc, char** argv) {
     app.add_option("--credentials", credentials, "Folder for a new key and its OCI config file")
         ->required();
     app.add_option("--port", port, "Port on 127.0.0.1 (default: any free one)");
+    std::string pod_host;
+    app.add_option("--workload-identity-host", pod_host, "Loopback address for workload identity");
     CLI11_PARSE(app, argc, argv);
 
     sim::FrontDoor door(tenancy, credentials);
     port = door.Bind(port);
+    if (!pod_host.empty()) door.ServePods(pod_host);
     std::cout << "listening on http://127.0.0.1:" << port << '\n' << std::flush;
     door.Serve();
   } catch (const std::exception& error) {

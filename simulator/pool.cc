@@ -16,6 +16,12 @@ std::string NewOcid(absl::string_view type) {
   return absl::StrCat("ocid1.", type, ".oc1.iad.sim", absl::Dec(++serial, absl::kZeroPad8));
 }
 
+std::string NewAddress() {
+  static int serial = 0;
+  ++serial;
+  return absl::StrCat("10.", serial >> 16, ".", serial >> 8 & 255, ".", serial & 255);
+}
+
 }  // namespace
 
 int PoolState::CountLive() const {
@@ -42,6 +48,7 @@ void Pool::Launch(const std::string& name, absl::Time now) {
       {.id = NewOcid("instance"),
        .name = name.empty() ? absl::StrCat("inst-", serial, "-", name_) : name,
        .availability_domain = availability_domains_[serial % availability_domains_.size()],
+       .address = NewAddress(),
        .created = now,
        .since = now});
 }

@@ -22,6 +22,7 @@ struct Behaviour {
   absl::Duration read_lag = absl::ZeroDuration();
   bool resize_while_scaling = true;
   bool removal_rotates_etag = true;
+  bool resize_inside_cluster_network = false;
   // OKE lists a failed launch as a node without an id, beside the work request.
   bool list_failed_nodes = true;
 };
@@ -37,6 +38,7 @@ struct Machine {
   std::string id;
   std::string name;
   std::string availability_domain;
+  std::string address;
   absl::Time created;
   State state = State::kBooting;
   // When the state last changed.

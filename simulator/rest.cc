@@ -66,8 +66,8 @@ std::vector<PoolResource*> PoolsInCompartment(Tenancy& tenancy, const Request& r
   return pools;
 }
 
-void CheckEtag(const Request& request, const PoolResource& resource) {
-  if (!request.if_match.empty() && request.if_match != resource.pool->state().etag()) {
+void CheckEtag(const Request& request, const PoolResource& resource, const std::string& prefix) {
+  if (!request.if_match.empty() && request.if_match != prefix + resource.pool->state().etag()) {
     throw Refusal(412, "NoEtagMatch", "The resource has been modified since it was read.");
   }
 }

@@ -17,6 +17,7 @@ struct Request {
   std::vector<std::string> ids;
   std::map<std::string, std::string> query;
   std::string if_match;
+  std::string authorization;
   Json body;
   absl::Time now;
 
@@ -30,6 +31,8 @@ struct Reply {
   // Null for no body.
   Json body;
   std::map<std::string, std::string> headers;
+  // A body that is not JSON.
+  std::string text;
 };
 
 struct Refusal : std::runtime_error {
@@ -50,10 +53,13 @@ struct Route {
   std::string operation;
   std::function<Reply(Tenancy&, const Request&)> handle;
   bool takes_retry_token = false;
+  enum class Signer { kCaller, kInstance, kNobody };
+  Signer signer = Signer::kCaller;
 };
 
 std::vector<Route> ComputeRoutes();
 std::vector<Route> ContainerEngineRoutes();
+std::vector<Route> IdentityRoutes();
 // Under /sim, unsigned.
 std::vector<Route> ControlRoutes();
 
@@ -66,7 +72,8 @@ Json WithNulls(Json object, const std::vector<const char*>& keys);
 PoolResource& FindPool(Tenancy& tenancy, const Request& request, bool is_node_pool);
 std::vector<PoolResource*> PoolsInCompartment(Tenancy& tenancy, const Request& request,
                                               bool is_node_pool);
-void CheckEtag(const Request& request, const PoolResource& resource);
+void CheckEtag(const Request& request, const PoolResource& resource,
+               const std::string& prefix = "");
 int RequestedSize(const Json& size);
 
 // The three work-request routes, which both services have. `operation_type` names each request.

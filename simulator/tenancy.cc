@@ -37,6 +37,8 @@ void AddPool(Tenancy& tenancy, Json fields, bool is_node_pool, absl::Time now) {
   machines.resize(std::max(machines.size(), fields.value("size", size_t{0})));
   fields.erase("machineNames");
   fields.erase("size");
+  const std::string cluster_network = fields.value("clusterNetworkId", "");
+  fields.erase("clusterNetworkId");
   fields.emplace("compartmentId", tenancy.compartment);
   fields.emplace("freeformTags", Json::object());
   fields.emplace("definedTags", Json::object());
@@ -44,7 +46,7 @@ void AddPool(Tenancy& tenancy, Json fields, bool is_node_pool, absl::Time now) {
   auto pool = std::make_unique<Pool>(fields.at(is_node_pool ? "name" : "displayName"), domains,
                                      machines, tenancy.behaviour, now);
   const std::string id = fields.at("id");
-  tenancy.pools[id] = {is_node_pool, std::move(fields), std::move(pool)};
+  tenancy.pools[id] = {is_node_pool, std::move(fields), std::move(pool), "", cluster_network};
 }
 
 }  // namespace
@@ -74,6 +76,8 @@ void ApplySettings(Tenancy& tenancy, const Json& settings) {
   Behaviour& behaviour = tenancy.behaviour;
   const std::map<std::string, absl::Duration*> durations = {
       {"latency", &tenancy.latency},
+      {"clockSkew", &tenancy.clock_skew},
+      {"tokenLifetime", &tenancy.identity.token_lifetime},
       {"launchTime", &behaviour.launch_time},
       {"bootTime", &behaviour.boot_time},
       {"terminateTime", &behaviour.terminate_time},
@@ -82,6 +86,7 @@ void ApplySettings(Tenancy& tenancy, const Json& settings) {
   const std::map<std::string, bool*> switches = {
       {"resizeWhileScaling", &behaviour.resize_while_scaling},
       {"removalRotatesEtag", &behaviour.removal_rotates_etag},
+      {"resizeInsideClusterNetwork", &behaviour.resize_inside_cluster_network},
       {"listFailedNodes", &behaviour.list_failed_nodes}};
   for (const auto& entry : settings.items()) {
     if (durations.contains(entry.key())) {

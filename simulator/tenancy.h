@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "simulator/identity.h"
 #include "simulator/pool.h"
 
 namespace sim {
@@ -21,6 +22,8 @@ struct PoolResource {
   std::unique_ptr<Pool> pool;
   // Overrides the lifecycle state, such as STOPPED or TERMINATED.
   std::string forced_state;
+  // The OCID of its cluster network, if it has one.
+  std::string cluster_network;
 };
 
 struct Fault {
@@ -38,13 +41,16 @@ struct Fault {
 };
 
 struct Tenancy {
-  std::string id = "ocid1.tenancy.oc1..sim";
   std::string compartment = "ocid1.compartment.oc1..sim";
   std::string region = "us-ashburn-1";
   Json shapes = Json::array();
   std::map<std::string, Json> configurations;
   std::map<std::string, PoolResource> pools;
 
+  Identity identity;
+  std::string credentials_folder;
+  // How far OCI's clock is ahead of the machine's.
+  absl::Duration clock_skew;
   Behaviour behaviour;
   absl::Duration latency;
   size_t page_size = 50;

@@ -13,6 +13,9 @@ project_executable(unit_tests
     unit/template_test.cc unit/transport_test.cc
   LINK cli test_support OpenSSL::SSL GTest::gmock_main)
 
+set_source_files_properties(unit/settings_test.cc PROPERTIES COMPILE_DEFINITIONS
+                            SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 # Apart, so that ThreadSanitizer need not build gRPC's side of the provider.
 project_executable(concurrency_tests
   SOURCES unit/fleet_test.cc unit/shape_getter_test.cc
@@ -21,7 +24,8 @@ project_executable(concurrency_tests
 project_executable(integration_tests
   SOURCES
     integration/failure_test.cc integration/process.cc integration/service_test.cc
-    integration/profile_test.cc integration/soak_test.cc integration/stack.cc
+    integration/membership_test.cc integration/profile_test.cc integration/sign_in_test.cc
+    integration/soak_test.cc integration/stack.cc
   LINK protos test_support GTest::gmock_main)
 target_compile_definitions(integration_tests PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(integration_tests oci-autoscaler-provider oci-sim)

@@ -21,9 +21,6 @@ absl::StatusOr<std::string> Profile::Require(const std::string& key) const {
 }
 
 std::string DefaultConfigPath(const Environment& environment) {
-  if (const std::string chosen = environment.Get("OCI_CONFIG_FILE"); !chosen.empty()) {
-    return environment.ExpandHome(chosen);
-  }
   const std::string usual = environment.ExpandHome("~/.oci/config");
   const std::string legacy = environment.ExpandHome("~/.oraclebmc/config");
   return access(usual.c_str(), F_OK) != 0 && access(legacy.c_str(), F_OK) == 0 ? legacy : usual;

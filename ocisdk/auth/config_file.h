@@ -20,8 +20,7 @@ struct Profile {
   absl::StatusOr<std::string> Require(const std::string& key) const;
 };
 
-// $OCI_CONFIG_FILE if set, else ~/.oci/config, else ~/.oraclebmc/config if only that exists.
-// Oracle's Go SDK prefers ~/.oci/config to the variable; an explicit choice must not lose.
+// ~/.oci/config, or ~/.oraclebmc/config if only that exists.
 std::string DefaultConfigPath(const Environment& environment);
 
 absl::StatusOr<Profile> LoadProfile(const std::string& path, const std::string& name);

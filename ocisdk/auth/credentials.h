@@ -21,6 +21,8 @@ class Credentials {
  public:
   virtual ~Credentials() = default;
   virtual absl::StatusOr<SigningKey> Get(absl::Time deadline) = 0;
+  // OCI answered 401 to that key, so the next Get should look for a newer one.
+  virtual void Reject(const std::string& key_id) = 0;
 };
 
 }  // namespace ocisdk

@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
+#include <openssl/rsa.h>
 #include <openssl/x509.h>
 
 #include "absl/strings/match.h"
@@ -89,6 +90,31 @@ std::string PrivateKey::PublicKeyDer() const {
 }
 
 std::string PrivateKey::Fingerprint() const { return ColonHex(Digest(EVP_md5(), PublicKeyDer())); }
+
+absl::StatusOr<PrivateKey> PrivateKey::Generate() {
+  EVP_PKEY* key = EVP_RSA_gen(2048);
+  if (key == nullptr) return absl::InternalError("OpenSSL could not generate a key");
+  return PrivateKey(key);
+}
+
+absl::StatusOr<Certificate> Certificate::FromPem(absl::string_view pem) {
+  const std::unique_ptr<X509, decltype(&X509_free)> parsed(
+      PEM_read_bio_X509(Reader(pem).get(), nullptr, nullptr, nullptr), X509_free);
+  ERR_clear_error();
+  if (!parsed) return absl::DataLossError("not a certificate in PEM form");
+  Certificate certificate{
+      std::string(static_cast<size_t>(std::max(0, i2d_X509(parsed.get(), nullptr))), '\0')};
+  unsigned char* out = Bytes(certificate.der);
+  i2d_X509(parsed.get(), &out);
+  const X509_NAME* subject = X509_get_subject_name(parsed.get());
+  for (int i = 0; i < X509_NAME_entry_count(subject); ++i) {
+    const ASN1_STRING* value = X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, i));
+    certificate.subject.emplace_back(value->data, value->data + value->length);
+  }
+  return certificate;
+}
+
+std::string Certificate::Fingerprint() const { return ColonHex(Sha256(der)); }
 
 std::string Sha256(absl::string_view data) { return Digest(EVP_sha256(), data); }
 

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -17,6 +18,8 @@ class PrivateKey {
   // PKCS#1 or PKCS#8, encrypted or not. Never prompts for a pass phrase.
   static absl::StatusOr<PrivateKey> FromPem(absl::string_view pem, const std::string& pass_phrase);
 
+  static absl::StatusOr<PrivateKey> Generate();
+
   // RSA PKCS#1 v1.5 over SHA-256, as raw bytes.
   absl::StatusOr<std::string> Sign(absl::string_view message) const;
   // SubjectPublicKeyInfo.
@@ -27,6 +30,17 @@ class PrivateKey {
  private:
   explicit PrivateKey(evp_pkey_st* key);
   std::shared_ptr<evp_pkey_st> key_;
+};
+
+struct Certificate {
+  // The first one in `pem`.
+  static absl::StatusOr<Certificate> FromPem(absl::string_view pem);
+  // Colon-separated SHA-256.
+  std::string Fingerprint() const;
+
+  std::string der;
+  // The values of the subject's attributes.
+  std::vector<std::string> subject;
 };
 
 // Raw bytes.

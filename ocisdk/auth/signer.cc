@@ -39,13 +39,14 @@ std::string SigningString(const HttpRequest& request, const std::vector<std::str
   });
 }
 
-absl::Status Sign(HttpRequest& request, const SigningKey& key, absl::Time wall_now) {
+absl::Status Sign(HttpRequest& request, const SigningKey& key, absl::Time wall_now, SignHost host) {
   request.headers["date"] = absl::FormatTime(kHttpDateFormat, wall_now, absl::UTCTimeZone());
   if (HasBody(request.method)) {
     request.headers["content-type"] = "application/json";
     request.headers["x-content-sha256"] = absl::Base64Escape(Sha256(request.body));
   }
-  const std::vector<std::string> names = SignedHeaderNames(request.method);
+  std::vector<std::string> names = SignedHeaderNames(request.method);
+  if (host == SignHost::kNo) std::erase(names, "host");
   ASSIGN_OR_RETURN(const std::string signature, key.key.Sign(SigningString(request, names)));
   request.headers["authorization"] = absl::StrCat(
       R"(Signature version="1",headers=")", absl::StrJoin(names, " "), R"(",keyId=")", key.key_id,

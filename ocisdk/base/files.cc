@@ -19,6 +19,7 @@
 namespace ocisdk {
 namespace {
 
+constexpr char kServiceAccount[] = "/var/run/secrets/kubernetes.io/serviceaccount/";
 constexpr size_t kMaxFileBytes = size_t{4} << 20;
 
 absl::Status ReadError(const std::string& path, int error) {
@@ -62,6 +63,16 @@ std::string Environment::Get(const std::string& name) const {
 
 std::string Environment::ExpandHome(const std::string& path) const {
   return absl::StartsWith(path, "~/") ? Get("HOME") + path.substr(1) : path;
+}
+
+std::string Environment::ServiceAccountTokenPath() const {
+  const std::string path = Get("OCI_KUBERNETES_SERVICE_ACCOUNT_TOKEN_PATH");
+  return path.empty() ? absl::StrCat(kServiceAccount, "token") : path;
+}
+
+std::string Environment::ServiceAccountCaPath() const {
+  const std::string path = Get("OCI_KUBERNETES_SERVICE_ACCOUNT_CERT_PATH");
+  return path.empty() ? absl::StrCat(kServiceAccount, "ca.crt") : path;
 }
 
 absl::StatusOr<std::string> ReadTextFile(const std::string& path) {

@@ -21,6 +21,9 @@ class Environment {
   std::string Get(const std::string& name) const;
   // Replaces a leading "~/" with $HOME.
   std::string ExpandHome(const std::string& path) const;
+  // Where a pod finds its service account's files, unless OCI's variables say otherwise.
+  std::string ServiceAccountTokenPath() const;
+  std::string ServiceAccountCaPath() const;
 
  private:
   std::map<std::string, std::string> variables_;

@@ -27,6 +27,7 @@ class Id {
 };
 
 using ClusterId = Id<struct ClusterTag>;
+using ClusterNetworkId = Id<struct ClusterNetworkTag>;
 using CompartmentId = Id<struct CompartmentTag>;
 using InstanceConfigurationId = Id<struct InstanceConfigurationTag>;
 using InstanceId = Id<struct InstanceTag>;

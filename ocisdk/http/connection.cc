@@ -19,10 +19,7 @@ std::string Describe(const Call& call) {
 
 // The Date header has whole seconds. Our own clock is finer, and is believed as far as it agrees.
 absl::Time ServerTime(const HttpResponse& response, absl::Time sent, absl::Duration round_trip) {
-  absl::Time date;
-  if (!absl::ParseTime(kHttpDateFormat, HeaderValue(response.headers, "date"), &date, nullptr)) {
-    return sent;
-  }
+  const absl::Time date = DateOf(response).value_or(sent);
   const absl::Time earliest = date - round_trip;
   return sent >= earliest && sent <= date + absl::Seconds(1) ? sent : earliest;
 }
@@ -65,7 +62,8 @@ absl::StatusOr<HttpResponse> Connection::Attempt(HttpRequest request, const Call
   ASSIGN_OR_RETURN(HttpResponse response, transport_.Send(request, options.deadline - started));
   server_time = ServerTime(response, sent, clock_.Now() - started);
   if (response.status == 429) limiter_.OnThrottled(clock_.Now());
-  if (response.status / 100 != 2) return ToStatus(ParseApiError(response));
+  if (response.status == 401) credentials_.Reject(key.key_id);
+  if (response.status / 100 != 2) return ErrorOf(response, clock_.WallNow());
   limiter_.OnSuccess();
   return response;
 }
@@ -76,7 +74,10 @@ absl::StatusOr<Reply<HttpResponse>> Connection::Exchange(const Call& call,
   if (call.request.method != "GET" || options.urgent) policy.attempts = 1;
   absl::Time server_time;
   absl::StatusOr<HttpResponse> response = Retry(policy, clock_, options.deadline, [&] {
-    return Attempt(call.request, options, server_time);
+    absl::StatusOr<HttpResponse> first = Attempt(call.request, options, server_time);
+    // A 401 did nothing, so even a write may go again, with renewed credentials.
+    return absl::IsUnauthenticated(first.status()) ? Attempt(call.request, options, server_time)
+                                                   : first;
   });
   if (!response.ok()) return WithContext(response.status(), Describe(call));
   ReplyInfo info{HeaderValue(response->headers, "etag"),

@@ -22,14 +22,14 @@ namespace http = web::http;
 // Outlives the caller, who may give up while the library still works on the request.
 class Exchange {
  public:
-  void Finish(absl::StatusOr<HttpResponse> result) {
+  void Finish(absl::StatusOr<http::http_response> result) {
     const std::lock_guard lock(mutex_);
     if (!result_) result_ = std::move(result);
     finished_.notify_all();
   }
 
   // The library's own timeout measures only silence, and cannot interrupt a name lookup.
-  absl::StatusOr<HttpResponse> Await(absl::Duration timeout) {
+  absl::StatusOr<http::http_response> Await(absl::Duration timeout) {
     std::unique_lock lock(mutex_);
     if (!finished_.wait_for(lock, BoundedWait(timeout), [this] { return result_.has_value(); })) {
       return absl::DeadlineExceededError(absl::StrCat(
@@ -41,7 +41,7 @@ class Exchange {
  private:
   std::mutex mutex_;
   std::condition_variable finished_;
-  std::optional<absl::StatusOr<HttpResponse>> result_;
+  std::optional<absl::StatusOr<http::http_response>> result_;
 };
 
 absl::Status ExchangeError(const std::exception& error) {
@@ -51,10 +51,20 @@ absl::Status ExchangeError(const std::exception& error) {
       handshake ? " (is the server's CA trusted, and its certificate for this name?)" : ""));
 }
 
-absl::StatusOr<HttpResponse> Collect(const pplx::task<http::http_response>& task) {
+// An uncollected failure would kill the process, so this runs even after a cancellation.
+absl::StatusOr<http::http_response> Collect(const pplx::task<http::http_response>& finished) {
   try {
-    // An uncollected failure would kill the process, so get() runs even after a cancellation.
-    const http::http_response reply = task.get();
+    return finished.get();
+  } catch (const std::exception& error) {
+    return ExchangeError(error);
+  }
+}
+
+// Waits on the library's threads, so on one of those it would deadlock.
+absl::StatusOr<HttpResponse> Unpack(const absl::StatusOr<http::http_response>& result) {
+  RETURN_IF_ERROR(result.status());
+  try {
+    const http::http_response& reply = *result;
     HttpResponse response{.status = reply.status_code()};
     for (const auto& [name, value] : reply.headers()) {
       response.headers[absl::AsciiStrToLower(name)] = value;
@@ -65,6 +75,22 @@ absl::StatusOr<HttpResponse> Collect(const pplx::task<http::http_response>& task
   } catch (const std::exception& error) {
     return ExchangeError(error);
   }
+}
+
+// What cannot be loaded is left out, so that the handshake fails.
+void ConfigureTls(const std::string& ca_file, const PeerOptions& peer,
+                  boost::asio::ssl::context& tls) {
+  boost::system::error_code ignored;
+  if (!peer.ca.empty() || !ca_file.empty()) {
+    SSL_CTX_set_cert_store(tls.native_handle(), X509_STORE_new());
+    ignored = peer.ca.empty()
+                  ? tls.load_verify_file(ca_file, ignored)
+                  : tls.add_certificate_authority(boost::asio::buffer(peer.ca), ignored);
+  }
+  if (peer.client_certificate.empty()) return;
+  ignored = tls.use_certificate_chain(boost::asio::buffer(peer.client_certificate), ignored);
+  ignored = tls.use_private_key(boost::asio::buffer(peer.client_key),
+                                boost::asio::ssl::context::pem, ignored);
 }
 
 class CpprestTransport final : public Transport {
@@ -95,7 +121,7 @@ class CpprestTransport final : public Transport {
     } catch (const std::exception& error) {
       exchange->Finish(ExchangeError(error));
     }
-    absl::StatusOr<HttpResponse> response = exchange->Await(timeout);
+    absl::StatusOr<HttpResponse> response = Unpack(exchange->Await(timeout));
     if (!response.ok()) cancel.cancel();
     const std::lock_guard lock(mutex_);
     open_.erase(exchange);
@@ -115,24 +141,30 @@ class CpprestTransport final : public Transport {
   // is harmless for a GET; anything else gets a client, and so a connection, of its own.
   http::client::http_client ClientFor(const HttpRequest& request) {
     const std::string url = request.origin.Url();
-    if (request.method != "GET") return {url, Config()};
+    if (request.method != "GET") return {url, Config(request)};
     const std::lock_guard lock(mutex_);
-    auto found = readers_.find(url);
-    if (found == readers_.end()) found = readers_.try_emplace(url, url, Config()).first;
+    const auto key = std::make_pair(url, request.peer);
+    auto found = readers_.find(key);
+    if (found == readers_.end()) found = readers_.try_emplace(key, url, Config(request)).first;
     return found->second;
   }
 
-  http::client::http_client_config Config() const {
+  http::client::http_client_config Config(const HttpRequest& request) const {
     http::client::http_client_config config;
     // A redirect would carry the signature to another host, and turn a POST into a GET.
     config.set_max_redirects(0);
     config.set_timeout(std::chrono::minutes(2));
-    if (!options_.ca_file.empty()) {
-      config.set_ssl_context_callback([file = options_.ca_file](boost::asio::ssl::context& tls) {
-        SSL_CTX_set_cert_store(tls.native_handle(), X509_STORE_new());
-        // An unreadable file leaves no roots, so the handshake fails.
-        SSL_CTX_load_verify_locations(tls.native_handle(), file.c_str(), nullptr);
-      });
+    config.set_validate_certificates(!request.peer.skip_verification);
+    config.set_ssl_context_callback(
+        [file = options_.ca_file, peer = request.peer](boost::asio::ssl::context& tls) {
+          ConfigureTls(file, peer, tls);
+        });
+    if (const auto& wanted = options_.proxy;
+        wanted && !request.peer.direct && wanted->AppliesTo(request.origin)) {
+      const Origin& via = wanted->origin;
+      web::web_proxy proxy(absl::StrCat("http://", via.host, ":", via.port == 0 ? 80 : via.port));
+      if (!wanted->user.empty()) proxy.set_credentials({wanted->user, wanted->password});
+      config.set_proxy(proxy);
     }
     return config;
   }
@@ -158,7 +190,7 @@ class CpprestTransport final : public Transport {
 
   const TransportOptions options_;
   std::mutex mutex_;
-  std::map<std::string, http::client::http_client> readers_;
+  std::map<std::pair<std::string, PeerOptions>, http::client::http_client> readers_;
   std::set<std::shared_ptr<Exchange>> open_;
   bool stopped_ = false;
 };

@@ -39,7 +39,14 @@ absl::StatusCode CodeFor(int http_status) {
 
 }  // namespace
 
-ApiError ParseApiError(const HttpResponse& response) {
+std::optional<absl::Time> DateOf(const HttpResponse& response) {
+  absl::Time date;
+  if (!absl::ParseTime(kHttpDateFormat, HeaderValue(response.headers, "date"), &date, nullptr))
+    return std::nullopt;
+  return date;
+}
+
+absl::Status ErrorOf(const HttpResponse& response, absl::Time wall_now) {
   ApiError error{.http_status = response.status,
                  .request_id = HeaderValue(response.headers, "opc-request-id")};
   if (const absl::StatusOr<Json> json = Json::Parse(response.body); json.ok()) {
@@ -47,7 +54,15 @@ ApiError ParseApiError(const HttpResponse& response) {
     error.message = (*json)["message"].String();
   }
   if (error.message.empty()) error.message = Printable(response.body, 200);
-  return error;
+  if (response.status != 401) return ToStatus(error);
+  const absl::Duration skew = absl::AbsDuration(DateOf(response).value_or(wall_now) - wall_now);
+  return WithContext(
+      ToStatus(error),
+      skew > absl::Minutes(4)
+          ? absl::StrCat("this machine's clock is ", absl::ToInt64Minutes(skew + absl::Seconds(30)),
+                         " minutes off the server's; set it right")
+          : "the credentials were refused (for an API key, check that its fingerprint is among the "
+            "user's keys)");
 }
 
 absl::Status ToStatus(const ApiError& error) {

@@ -16,8 +16,12 @@ struct ApiError {
   std::string request_id;
 };
 
-// Tolerates a body that is not JSON.
-ApiError ParseApiError(const HttpResponse& response);
+// A reply that is no success, as a status. It tolerates a body that is not JSON, and says what
+// may lie behind a 401.
+absl::Status ErrorOf(const HttpResponse& response, absl::Time wall_now);
+
+// Empty if the reply has no Date header.
+std::optional<absl::Time> DateOf(const HttpResponse& response);
 
 // A status whose message shows all four parts, and from which GetApiError recovers them.
 absl::Status ToStatus(const ApiError& error);
@@ -30,5 +34,10 @@ bool IsBusy(const absl::Status& status);
 
 // Nobody knows whether OCI acted: no whole reply came, or a 5xx did.
 bool IsIndeterminate(const absl::Status& status);
+
+// Either of those: asking again later may well work.
+inline bool IsPassing(const absl::Status& status) {
+  return IsBusy(status) || IsIndeterminate(status);
+}
 
 }  // namespace ocisdk

@@ -21,7 +21,7 @@ absl::StatusOr<HttpResponse> Retry(const RetryPolicy& policy, Clock& clock, absl
   absl::Duration longest_pause = policy.first_pause;
   for (int made = 1;; ++made, longest_pause *= 2) {
     absl::StatusOr<HttpResponse> result = attempt();
-    if (result.ok() || !(IsBusy(result.status()) || IsIndeterminate(result.status()))) {
+    if (result.ok() || !IsPassing(result.status())) {
       return result;
     }
     const absl::Duration pause = Jitter(longest_pause);

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "ocisdk/http/proxy.h"
 #include "ocisdk/http/url.h"
 
 namespace ocisdk {
@@ -22,6 +23,18 @@ inline std::string HeaderValue(const Headers& headers, const std::string& name) 
   return found == headers.end() ? "" : found->second;
 }
 
+// For a server inside a cluster, which has its own roots. Certificates and the key are PEM.
+struct PeerOptions {
+  std::string ca;
+  std::string client_certificate;
+  std::string client_key;
+  bool skip_verification = false;
+  // Never through the proxy.
+  bool direct = false;
+
+  auto operator<=>(const PeerOptions&) const = default;
+};
+
 struct HttpRequest {
   std::string method;
   Origin origin;
@@ -29,6 +42,7 @@ struct HttpRequest {
   std::string target;
   Headers headers;
   std::string body;
+  PeerOptions peer;
 };
 
 struct HttpResponse {
@@ -52,8 +66,9 @@ class Transport {
 struct TransportOptions {
   // A node pool of 1,000 nodes is about 1 MiB.
   size_t max_body_bytes = size_t{32} << 20;
-  // Replaces the system's roots when set.
+  // Replaces the system's roots when set. It is read again for each connection.
   std::string ca_file;
+  std::optional<Proxy> proxy;
 };
 
 std::unique_ptr<Transport> MakeTransport(TransportOptions options);

@@ -44,7 +44,7 @@ bool IsHost(absl::string_view host) {
 }  // namespace
 
 absl::StatusOr<Origin> Origin::Parse(absl::string_view url) {
-  const absl::Status invalid = absl::InvalidArgumentError(
+  absl::Status invalid = absl::InvalidArgumentError(
       absl::StrCat("\"", Printable(url), "\" is not of the form https://host[:port]"));
   Origin origin;
   origin.tls = absl::ConsumePrefix(&url, "https://");
@@ -74,6 +74,18 @@ bool IsLoopback(absl::string_view host) {
     return ntohl(address.s_addr) >> 24 == 127;
   }
   return host == "localhost";
+}
+
+absl::StatusOr<Origin> Origin::ForHost(const std::string& host, const std::string& port) {
+  return Parse(
+      absl::StrCat("https://", absl::StrContains(host, ':') ? "[" + host + "]" : host, ":", port));
+}
+
+absl::StatusOr<Origin> ParseEndpoint(absl::string_view url) {
+  ASSIGN_OR_RETURN(Origin origin, Origin::Parse(url));
+  if (origin.tls || IsLoopback(origin.host)) return origin;
+  return absl::InvalidArgumentError(
+      absl::StrCat("\"", origin.Url(), "\": http:// is allowed only on loopback; use https://"));
 }
 
 Target& Target::Segment(absl::string_view value) {

@@ -17,6 +17,8 @@ struct Origin {
 
   // "http[s]://host[:port]", with at most a final slash.
   static absl::StatusOr<Origin> Parse(absl::string_view url);
+  // HTTPS, from a host that may be a bare IPv6 address.
+  static absl::StatusOr<Origin> ForHost(const std::string& host, const std::string& port);
   // As in the Host header.
   std::string Authority() const;
   std::string Url() const;
@@ -24,6 +26,9 @@ struct Origin {
 
 // "localhost", or an address in 127.0.0.0/8 or ::1.
 bool IsLoopback(absl::string_view host);
+
+// An origin that may be given credentials: https, or http on loopback.
+absl::StatusOr<Origin> ParseEndpoint(absl::string_view url);
 
 // Builds a path and query in which every value stays one value. Encoded once, then both signed
 // and sent as is.

@@ -24,6 +24,7 @@ NodePool ReadPool(const Json& json) {
   const Json network = config["nodePoolPodNetworkOptionDetails"];
   NodePool pool{.id = PoolId(json["id"].Required().String()),
                 .compartment = CompartmentId(json["compartmentId"].String()),
+                .cluster = ClusterId(json["clusterId"].String()),
                 .name = json["name"].String(),
                 .state = json["lifecycleState"].String(),
                 .kubernetes_version = json["kubernetesVersion"].String(),
@@ -55,10 +56,10 @@ absl::StatusOr<Reply<NodePool>> ContainerEngineClient::Get(const PoolId& pool,
 }
 
 absl::StatusOr<std::vector<NodePool>> ContainerEngineClient::List(
-    const CompartmentId& compartment, const ClusterId& cluster, const CallOptions& options) const {
+    const CompartmentId& compartment, const CallOptions& options) const {
   const Target target = Pools()
                             .Query("compartmentId", compartment.str())
-                            .Query("clusterId", cluster.str())
+
                             .Query("limit", "1000");
   return connection_.List({"ListNodePools", compartment.str(), {"GET", origin_, target.str()}},
                           options, ReadPool);

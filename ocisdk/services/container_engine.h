@@ -24,6 +24,7 @@ struct Node {
 struct NodePool {
   PoolId id;
   CompartmentId compartment;
+  ClusterId cluster;
   std::string name;
   std::string state;
   std::string kubernetes_version;
@@ -48,9 +49,7 @@ class ContainerEngineClient {
       : connection_(connection), origin_(std::move(origin)) {}
 
   absl::StatusOr<Reply<NodePool>> Get(const PoolId& pool, const CallOptions& options) const;
-  // Of every cluster if `cluster` is empty.
   absl::StatusOr<std::vector<NodePool>> List(const CompartmentId& compartment,
-                                             const ClusterId& cluster,
                                              const CallOptions& options) const;
 
   // A size below the number of nodes makes OKE delete some. Neither write takes a retry token.

@@ -54,15 +54,40 @@ constexpr Realm kRealms[] = {
 
 }  // namespace
 
-Region FindRegion(absl::string_view name_or_key) {
+Region ReadRegion(const Json& json) {
+  return {absl::AsciiStrToLower(json["regionIdentifier"].Required().String()),
+          json["realmDomainComponent"].Required().String()};
+}
+
+absl::StatusOr<Region> FindRegion(absl::string_view name_or_key, const Environment& environment) {
+  if (name_or_key.empty()) return absl::FailedPreconditionError("no region is set; set OCI_REGION");
   const std::string wanted = absl::AsciiStrToLower(name_or_key);
   for (const Realm& realm : kRealms) {
     for (const absl::string_view entry : absl::StrSplit(realm.regions, ' ')) {
       const std::pair<std::string, std::string> region = absl::StrSplit(entry, '=');
-      if (wanted == region.first || wanted == region.second) return {region.second, realm.domain};
+      if (wanted == region.first || wanted == region.second)
+        return Region{region.second, realm.domain};
     }
   }
-  return {wanted, kRealms[0].domain};
+  const std::string file = environment.ExpandHome("~/.oci/regions-config.json");
+  const std::pair<std::string, std::string> lists[] = {
+      {file, ReadTextFile(file).value_or("[]")},
+      {"OCI_REGION_METADATA", "[" + environment.Get("OCI_REGION_METADATA") + "]"}};
+  const auto search = [&](const Json& list) -> std::optional<Region> {
+    for (const Json& entry : list.Items()) {
+      Region region = ReadRegion(entry);
+      if (region.name == wanted || absl::EqualsIgnoreCase(entry["regionKey"].String(), wanted))
+        return region;
+    }
+    return std::nullopt;
+  };
+  for (const auto& [origin, text] : lists) {
+    ASSIGN_OR_RETURN(const std::optional<Region> region,
+                     WithContext(ReadJson(text, search), origin));
+    if (region) return *region;
+  }
+  const std::string domain = environment.Get("OCI_DEFAULT_REALM");
+  return Region{wanted, domain.empty() ? kRealms[0].domain : domain, !domain.empty()};
 }
 
 absl::StatusOr<Endpoints> EndpointsOf(const Region& region) {
@@ -76,6 +101,7 @@ absl::StatusOr<Endpoints> EndpointsOf(const Region& region) {
   Endpoints endpoints;
   ASSIGN_OR_RETURN(endpoints.core, origin("iaas", "."));
   ASSIGN_OR_RETURN(endpoints.container_engine, origin("containerengine", ".oci."));
+  ASSIGN_OR_RETURN(endpoints.federation, origin("auth", "."));
   return endpoints;
 }
 

@@ -50,7 +50,7 @@ absl::StatusOr<std::vector<WorkRequest>> WorkRequestClient::List(const Compartme
                      connection_.Fetch(call, options, ReadPage));
     requests = std::move(page.value);
   }
-  std::ranges::stable_sort(requests, std::greater(), &WorkRequest::accepted);
+  std::ranges::sort(requests, std::greater(), &WorkRequest::accepted);
   return requests;
 }
 

@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "ocisdk/base/files.h"
-#include "provider/config/settings.h"
+#include "provider/config/layers.h"
 
 namespace provider {
 
 struct CommandLine {
   // If not empty, print this and do nothing else: the help or the version.
   std::string output;
+  SettingsSources sources;
   Settings settings;
 };
 

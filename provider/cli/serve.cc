@@ -5,30 +5,53 @@
 #include <csignal>
 
 #include "absl/cleanup/cleanup.h"
-#include "ocisdk/auth/api_key.h"
+#include "ocisdk/auth/config_file.h"
+#include "ocisdk/auth/sources.h"
+#include "provider/cli/config_reloader.h"
+#include "provider/nodes/node_keeper.h"
 #include "provider/server/server.h"
 
 namespace provider {
 namespace {
 
-struct Account {
-  std::unique_ptr<ocisdk::Credentials> credentials;
-  ocisdk::Region region;
-};
-
-absl::StatusOr<Account> LoadAccount(const ocisdk::Environment& environment) {
-  const std::string name = environment.Get("OCI_CLI_PROFILE");
-  ASSIGN_OR_RETURN(
-      const ocisdk::Profile profile,
-      ocisdk::LoadProfile(ocisdk::DefaultConfigPath(environment), name.empty() ? "DEFAULT" : name));
-  Account account;
-  ASSIGN_OR_RETURN(account.credentials, ocisdk::MakeApiKeyCredentials(profile, environment));
-  std::string region = environment.Get("OCI_REGION");
-  if (region.empty()) {
-    ASSIGN_OR_RETURN(region, profile.Require("region"));
+// Only the way that was chosen is tried.
+absl::StatusOr<ocisdk::SignIn> SignIn(const Settings& settings,
+                                      const ocisdk::SourceContext& context) {
+  const std::string file = settings.oci_config_file.empty()
+                               ? ocisdk::DefaultConfigPath(context.environment)
+                               : context.environment.ExpandHome(settings.oci_config_file);
+  switch (settings.auth) {
+    case Auth::kSecurityToken:
+      return ocisdk::WithSecurityToken(file, settings.oci_profile, context);
+    case Auth::kInstancePrincipal:
+      return ocisdk::WithInstancePrincipal(context);
+    case Auth::kWorkloadIdentity:
+      return ocisdk::WithWorkloadIdentity(context);
+    case Auth::kResourcePrincipal:
+      return ocisdk::WithResourcePrincipal(context);
+    case Auth::kApiKey:
+      break;
   }
-  account.region = ocisdk::FindRegion(region);
-  return account;
+  return ocisdk::WithApiKey(file, settings.oci_profile, context);
+}
+
+absl::StatusOr<std::unique_ptr<ocisdk::Transport>> OpenTransport(
+    const Settings& settings, const ocisdk::Environment& environment) {
+  if (!settings.oci_ca_file.empty()) {
+    ASSIGN_OR_RETURN(const std::string roots, ocisdk::ReadTextFile(settings.oci_ca_file));
+    RETURN_IF_ERROR(
+        ocisdk::WithContext(ocisdk::Certificate::FromPem(roots).status(), settings.oci_ca_file));
+  }
+  ASSIGN_OR_RETURN(auto proxy, ocisdk::Proxy::FromEnvironment(environment));
+  return ocisdk::MakeTransport({.ca_file = settings.oci_ca_file, .proxy = std::move(proxy)});
+}
+
+absl::StatusOr<std::optional<KubeAccess>> FindKubernetes(const Settings& settings,
+                                                         const ocisdk::Environment& environment) {
+  if (settings.in_cluster) return KubeAccess::InCluster(environment);
+  if (!settings.kubeconfig.empty())
+    return KubeAccess::FromKubeconfig(environment.ExpandHome(settings.kubeconfig));
+  return std::nullopt;
 }
 
 // Before any thread starts, so that all inherit the mask and only sigwait sees the signals.
@@ -45,31 +68,38 @@ sigset_t BlockStopSignals() {
 ocisdk::RateLimiter::Options RateFor(const Settings& settings) {
   ocisdk::RateLimiter::Options rate;
   // A pool's first read takes about three requests, and start-up should not queue.
-  rate.burst += 4.0 * static_cast<double>(settings.pools.size());
+  rate.burst += 4.0 * static_cast<double>(settings.pools.size() + 100 * settings.discovery.size());
   return rate;
 }
 
 }  // namespace
 
-absl::Status Serve(const Settings& settings, const ocisdk::Environment& environment) {
+absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
   const sigset_t stop_signals = BlockStopSignals();
   FLAGS_logtostderr = true;
   FLAGS_v = settings.verbosity;
   google::InitGoogleLogging("oci-autoscaler-provider");
 
-  ASSIGN_OR_RETURN(const Account account,
-                   ocisdk::WithContext(LoadAccount(environment), "OCI credentials"));
-  ASSIGN_OR_RETURN(ocisdk::Endpoints endpoints, ocisdk::EndpointsOf(account.region));
-  if (settings.endpoint) endpoints = {*settings.endpoint, *settings.endpoint};
+  const ocisdk::Environment& environment = sources.environment;
   ASSIGN_OR_RETURN(Catalog catalog, LoadCatalog(settings.catalog_file));
-  const auto policy =
-      std::make_shared<const Policy>(Policy{settings, std::move(catalog), account.region.name});
-
+  ASSIGN_OR_RETURN(const std::optional<KubeAccess> kubernetes,
+                   FindKubernetes(settings, environment));
+  ASSIGN_OR_RETURN(const auto transport, OpenTransport(settings, environment));
   ocisdk::SystemClock clock;
-  const auto transport =
-      ocisdk::MakeTransport({.ca_file = environment.Get("OCI_DEFAULT_CERTS_PATH")});
+  ASSIGN_OR_RETURN(const ocisdk::SignIn sign_in,
+                   ocisdk::WithContext(SignIn(settings, {environment, *transport, clock,
+                                                         settings.region, settings.endpoint}),
+                                       "OCI credentials"));
+  ASSIGN_OR_RETURN(ocisdk::Endpoints endpoints, ocisdk::EndpointsOf(sign_in.region));
+  endpoints.core = settings.endpoint.value_or(endpoints.core);
+  endpoints.container_engine =
+      settings.oke_endpoint.value_or(settings.endpoint.value_or(endpoints.container_engine));
+  const auto policy =
+      std::make_shared<const Policy>(Policy{settings, std::move(catalog), sign_in.region.name});
+
+  ocisdk::RenewingCredentials credentials(sign_in.source, clock);
   ocisdk::RateLimiter limiter(RateFor(settings));
-  ocisdk::Connection connection(*transport, *account.credentials, limiter, clock);
+  ocisdk::Connection connection(*transport, credentials, limiter, clock);
   const ocisdk::Client client(connection, endpoints);
   const std::unique_ptr<Cloud> cloud = MakeCloud(client, policy->catalog.processors, clock);
   Fleet fleet(policy, *cloud, clock);
@@ -79,7 +109,17 @@ absl::Status Serve(const Settings& settings, const ocisdk::Environment& environm
     clock.Interrupt();
   };
 
-  ASSIGN_OR_RETURN(std::unique_ptr<Server> server, StartServer(fleet, *policy, clock));
+  if (!sources.yaml_file.empty())
+    fleet.reconciler().Add(std::make_shared<ConfigReloader>(sources, policy, fleet, clock));
+  NodeObserver observer;
+  if (kubernetes) {
+    const auto keeper = std::make_shared<NodeKeeper>(*kubernetes, 4 * settings.list_interval,
+                                                     *transport, *cloud, fleet, clock);
+    fleet.reconciler().Add(keeper);
+    observer = std::bind_front(&NodeKeeper::Observe, keeper);
+  }
+
+  ASSIGN_OR_RETURN(std::unique_ptr<Server> server, StartServer(fleet, *policy, observer, clock));
   LOG(INFO) << "serving " << (settings.tls.cert.empty() ? "plaintext" : "mutual TLS") << " on "
             << settings.address.host << ":" << server->port();
 

@@ -1,11 +1,11 @@
 // Puts the parts together and serves until SIGTERM or SIGINT. Call it once, from the main thread.
 #pragma once
 
-#include "ocisdk/base/files.h"
-#include "provider/config/settings.h"
+#include "provider/config/layers.h"
 
 namespace provider {
 
-absl::Status Serve(const Settings& settings, const ocisdk::Environment& environment);
+// `settings` is what `sources` gave at the start.
+absl::Status Serve(const SettingsSources& sources, const Settings& settings);
 
 }  // namespace provider

@@ -5,6 +5,7 @@ foreach(name shapes gpus prices)
 endforeach()
 configure_file(builtin_catalog.inc.in builtin_catalog.inc @ONLY)
 
-project_library(config SOURCES catalog.cc pool_settings.cc settings.cc settings_file.cc yaml.cc
+project_library(config 
+  SOURCES catalog.cc discovery.cc layers.cc pool_rules.cc pool_settings.cc settings.cc yaml.cc
                 LINK gpu pools pricing yaml-cpp)
 target_include_directories(config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

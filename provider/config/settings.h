@@ -13,8 +13,23 @@
 
 namespace provider {
 
+// Far above any real pool. Every unfilled place costs memory.
+inline constexpr int kLargestPool = 100'000;
+
 struct PoolSpec {
   ocisdk::PoolId id;
+  int min = 0;
+  int max = 0;
+};
+
+// Pools to find by their tags.
+struct DiscoverySpec {
+  PoolKind kind = PoolKind::kInstancePool;
+  // Empty for the default one.
+  ocisdk::CompartmentId compartment;
+  // Only for node pools.
+  ocisdk::ClusterId cluster;
+  ocisdk::Tags tags;
   int min = 0;
   int max = 0;
 };
@@ -32,23 +47,47 @@ struct TlsFiles {
   std::string ca;
 };
 
+enum class Auth {
+  kApiKey,
+  kSecurityToken,
+  kInstancePrincipal,
+  kWorkloadIdentity,
+  kResourcePrincipal
+};
+
 struct Settings {
+  // These follow the YAML file while the provider runs.
+  std::vector<PoolSpec> pools;
+  std::vector<DiscoverySpec> discovery;
+  ocisdk::CompartmentId compartment;
+  std::vector<PoolRule> rules;
+  bool paused = false;
+  // Ask for a capacity report before growing. Needs a tenancy-level policy.
+  bool check_capacity = false;
+
   ListenAddress address;
   TlsFiles tls;
   bool insecure = false;
   int verbosity = 0;
-
-  std::vector<PoolSpec> pools;
-  // From --config.
-  std::vector<PoolRule> rules;
   std::string catalog_file;
   // Empty for none.
   std::string gpu_label = "oci-autoscaler/accelerator";
-  // Ask for a capacity report before growing. Needs a tenancy-level policy.
-  bool check_capacity = false;
 
+  Auth auth = Auth::kApiKey;
+  // Empty for the usual one.
+  std::string oci_config_file;
+  std::string oci_profile = "DEFAULT";
+  // Empty for the credentials' own.
+  std::string region;
+  std::string oci_ca_file;
   // Replaces the hosts of all OCI services.
   std::optional<ocisdk::Origin> endpoint;
+  std::optional<ocisdk::Origin> oke_endpoint;
+
+  // Either turns on the patching of Nodes.
+  std::string kubeconfig;
+  bool in_cluster = false;
+
   // Shorter notices other people's changes sooner, for one request per compartment and kind.
   absl::Duration list_interval = absl::Seconds(15);
   // Between full reads of a pool that no listing shows to have changed.
@@ -60,9 +99,11 @@ struct Settings {
 };
 
 // Each error quotes the value and says what is expected.
+absl::Status CheckLimits(absl::string_view source, int min, int max);
 absl::StatusOr<PoolSpec> ParsePoolSpec(absl::string_view text);
 absl::StatusOr<ListenAddress> ParseListenAddress(absl::string_view text);
-absl::StatusOr<ocisdk::Origin> ParseEndpoint(absl::string_view text);
+absl::StatusOr<DiscoverySpec> ParseDiscoverySpec(absl::string_view text);
+absl::StatusOr<Auth> ParseAuth(absl::string_view text);
 // Positive and finite, such as "90s" or "1h30m".
 absl::StatusOr<absl::Duration> ParseInterval(absl::string_view text);
 

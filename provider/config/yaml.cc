@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -12,6 +15,35 @@
 #include "ocisdk/base/status.h"
 
 namespace provider {
+
+namespace {
+
+// Levenshtein's, ignoring case.
+size_t EditDistance(const std::string& a, const std::string& b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t replaced =
+          diagonal + (absl::ascii_tolower(c) == absl::ascii_tolower(b[j - 1]) ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string UnknownKey(const std::string& key, const std::vector<std::string>& known) {
+  const auto distance = [&](const std::string& other) {
+    return EditDistance(key.substr(0, 100), other);
+  };
+  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
+  return distance(nearest) <= std::max<size_t>(2, nearest.size() / 3)
+             ? absl::StrCat("unknown key; did you mean ", nearest, "?")
+             : absl::StrCat("unknown key; the keys here are ", absl::StrJoin(known, ", "));
+}
 
 struct Yaml::Document {
   std::string file;
@@ -90,8 +122,7 @@ Yaml Yaml::operator[](const std::string& key) const {
 const Yaml& Yaml::Only(const std::vector<std::string>& keys) const {
   for (const auto& [key, member] : Members()) {
     if (std::ranges::count(keys, key) > 0) continue;
-    member.Check(absl::InvalidArgumentError(
-        absl::StrCat("unknown key; the keys here are ", absl::StrJoin(keys, ", "))));
+    member.Check(absl::InvalidArgumentError(UnknownKey(key, keys)));
   }
   return *this;
 }

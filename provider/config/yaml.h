@@ -18,6 +18,9 @@ class Node;
 
 namespace provider {
 
+// What to say of a key that is not among `known`: the likely one, or else all of them.
+std::string UnknownKey(const std::string& key, const std::vector<std::string>& known);
+
 class Yaml {
  public:
   static absl::StatusOr<Yaml> Parse(const std::string& text, const std::string& file);

@@ -19,15 +19,12 @@ absl::StatusOr<GpuOffer> Offer(const GpuHardware& hardware, const GpuSettings& s
       .cores = static_cast<int>(100 * settings.Factor("coreScaling")),
       .type = product.starts_with("NVIDIA") ? product : "NVIDIA-" + product,
       .mode = "hami-core"};
-  const int64_t cards = hardware.cards;
-  return GpuOffer{
-      .resources = {{"nvidia.com/gpu", Quantity::Units(cards * card.count)},
-                    {"nvidia.com/gpumem",
-                     Quantity::Units(cards * card.memory_mib / settings.Count("memoryFactor", 1))},
-                    {"nvidia.com/gpucores", Quantity::Units(cards * card.cores)},
-                    {"nvidia.com/gpumem-percentage", Quantity::Units(cards * 100)}},
-      .discovered = NvidiaLabels(hardware),
-      .annotations = {{kNvidiaInventory, EncodeInventory(card, hardware.cards)}}};
+  const int memory_factor = settings.Count("memoryFactor", 1);
+  GpuOffer offer{.resources = InventoryTotals(std::vector(hardware.cards, card), memory_factor),
+                 .discovered = NvidiaLabels(hardware),
+                 .annotations = {{kNvidiaInventory, EncodeInventory(card, hardware.cards)}}};
+  offer.resources["nvidia.com/gpu"] = Quantity::Units(int64_t{hardware.cards} * card.count);
+  return offer;
 }
 
 }  // namespace
@@ -39,7 +36,8 @@ GpuStack HamiStack() {
            {"memory", kCount},
            {"memoryScaling", kFactor},
            {"coreScaling", kFactor},
-           {"memoryFactor", kCount}},
+           {"memoryFactor", kCount},
+           {"publish", kFlag}},
           true,
           Offer};
 }

@@ -63,6 +63,21 @@ absl::StatusOr<std::vector<InventoryCard>> ParseInventory(const std::string& tex
   return cards;
 }
 
+Resources InventoryTotals(const std::vector<InventoryCard>& cards, int memory_factor) {
+  int64_t memory = 0;
+  int64_t cores = 0;
+  int64_t healthy = 0;
+  for (const InventoryCard& card : cards) {
+    if (!card.healthy) continue;
+    memory += std::max(0, card.memory_mib);
+    cores += std::max(0, card.cores);
+    ++healthy;
+  }
+  return {{"nvidia.com/gpumem", Quantity::Units(memory / memory_factor)},
+          {"nvidia.com/gpucores", Quantity::Units(cores)},
+          {"nvidia.com/gpumem-percentage", Quantity::Units(healthy * 100)}};
+}
+
 std::string InventoryShortfall(const std::string& promised, const std::string& real) {
   const auto ours = ParseInventory(promised);
   const auto theirs = ParseInventory(real);

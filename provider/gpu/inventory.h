@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "provider/kube/quantity.h"
 
 namespace provider {
 
@@ -31,6 +32,9 @@ std::string EncodeInventory(const InventoryCard& card, int cards);
 
 // Takes the JSON form, and the older ones of seven or nine fields a card.
 absl::StatusOr<std::vector<InventoryCard>> ParseInventory(const std::string& text);
+
+// The memory and cores of the healthy cards, as the resources that HAMi's pods ask for.
+Resources InventoryTotals(const std::vector<InventoryCard>& cards, int memory_factor);
 
 // Empty unless a real node has less than the template's inventory; then what to tell the user.
 std::string InventoryShortfall(const std::string& promised, const std::string& real);

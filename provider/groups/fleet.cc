@@ -1,5 +1,7 @@
 #include "provider/groups/fleet.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -7,41 +9,124 @@
 
 namespace provider {
 
+namespace {
+
+// Longer than a loop of the autoscaler, which abandons the loop if a group vanishes within it.
+constexpr absl::Duration kRetiredGroupKeptFor = absl::Minutes(2);
+
+}  // namespace
+
 Fleet::Fleet(std::shared_ptr<const Policy> policy, Cloud& cloud, const ocisdk::Clock& clock)
-    : policy_(std::move(policy)),
-      context_{cloud, clock, snapshot_, reconciler_, [this] { OnPoll(); }},
+    : context_{cloud, clock, snapshot_, reconciler_, std::bind_front(&Fleet::OnPoll, this)},
       reconciler_(clock) {
-  for (const PoolSpec& spec : policy_->settings.pools) {
-    const auto pool =
-        std::make_shared<ManagedPool>(spec.id, Limits{spec.min, spec.max}, policy_, context_);
-    pools_.emplace(spec.id, pool);
-    reconciler_.Add(pool);
-  }
+  SetPolicy(std::move(policy));
   reconciler_.Start();
 }
 
-void Fleet::OnPoll() {
-  const PoolMap pools = Pools();
-  std::set<ManagedPool::Load> loads;
-  std::set<std::pair<PoolKind, ocisdk::CompartmentId>> places;
-  for (const auto& [id, pool] : pools) {
-    loads.insert(pool->load());
-    places.emplace(*KindOf(id), pool->compartment());
+void Fleet::SetPolicy(std::shared_ptr<const Policy> policy) {
+  const std::lock_guard lock(membership_mutex_);
+  policy_ = std::move(policy);
+  UpdateMembership();
+}
+
+void Fleet::OnPoll(const ManagedPool& pool) {
+  const std::lock_guard lock(membership_mutex_);
+  if (const Place place = pool.place(); !place.second.empty())
+    Watch(place, policy_->settings.list_interval);
+  CheckFirstSync();
+}
+
+void Fleet::OnListing(const Place& place, const absl::StatusOr<std::vector<PoolSummary>>& listing) {
+  const std::lock_guard lock(membership_mutex_);
+  const Load load = LoadOf(listing.status());
+  if (const auto watched = watched_.find(place); watched != watched_.end())
+    watched->second.load = load;
+  if (listing.ok()) listings_[place] = *listing;
+  UpdateMembership();
+  // Without the permission to list, each pool is read instead. In an outage that would not help.
+  if (load == Load::kUnreachable) return;
+  std::map<PoolId, const PoolSummary*> listed;
+  if (listing.ok()) {
+    for (const PoolSummary& summary : *listing) listed[summary.id] = &summary;
+  }
+  for (const auto& [id, pool] : Pools()) {
+    if (pool->place() == place) pool->CompareWithListing(listed[id]);
+  }
+}
+
+void Fleet::Watch(const Place& place, absl::Duration first_delay) {
+  if (watched_.contains(place)) return;
+  const auto watcher = std::make_shared<PoolWatcher>(
+      place, first_delay, policy_->settings.list_interval, context_.cloud, context_.clock,
+      std::bind_front(&Fleet::OnListing, this, place));
+  watched_[place] = {watcher.get()};
+  reconciler_.Add(watcher);
+}
+
+void Fleet::UpdateMembership() {
+  std::set<std::string> warnings;
+  const std::map<PoolId, PoolSpec> wanted = ChoosePools(policy_->settings, listings_, warnings);
+  for (const std::string& warning : warnings)
+    LOG_IF(WARNING, !warnings_.contains(warning)) << warning;
+  warnings_ = std::move(warnings);
+
+  const absl::Time now = context_.clock.Now();
+  PoolMap before = Pools();
+  PoolMap after;
+  std::set<Place> places;
+  for (const auto& [id, spec] : wanted) {
+    if (auto kept = before.extract(id)) {
+      kept.mapped()->Reconfigure(spec, policy_);
+      places.insert(kept.mapped()->place());
+      after.insert(std::move(kept));
+      continue;
+    }
+    if (retired_.erase(id) > 0) snapshot_.Remove(id);
+    reconciler_.Add(after[id] = std::make_shared<ManagedPool>(spec, policy_, context_));
+  }
+  for (const auto& [id, pool] : before) {
+    reconciler_.Remove(pool.get());
+    pool->Retire();
+    retired_[id] = now;
+  }
+  std::erase_if(retired_, [&](const auto& entry) {
+    const bool expired = now - entry.second > kRetiredGroupKeptFor;
+    if (expired) snapshot_.Remove(entry.first);
+    return expired;
+  });
+  {
+    const std::lock_guard lock(mutex_);
+    pools_ = std::move(after);
   }
 
-  const std::lock_guard lock(mutex_);
-  for (const auto& [kind, compartment] : places) {
-    if (compartment.empty() || !watched_.emplace(kind, compartment).second) continue;
-    reconciler_.Add(std::make_shared<PoolWatcher>(
-        kind, compartment, policy_->settings.list_interval, [this] { return Pools(); }, context_));
+  for (const DiscoverySpec& spec : policy_->settings.discovery) {
+    Watch(*places.emplace(spec.kind, spec.compartment).first, absl::ZeroDuration());
+  }
+  std::erase_if(watched_, [&](const auto& entry) {
+    if (places.contains(entry.first)) return false;
+    reconciler_.Remove(entry.second.job);
+    listings_.erase(entry.first);
+    return true;
+  });
+  CheckFirstSync();
+  reconciler_.Wake();
+}
+
+void Fleet::CheckFirstSync() {
+  if (synced_) return;
+  std::set<Load> loads;
+  for (const auto& [id, pool] : Pools()) loads.insert(pool->load());
+  for (const DiscoverySpec& spec : policy_->settings.discovery) {
+    const Load load = watched_.at({spec.kind, spec.compartment}).load;
+    if (load != Load::kLoaded) loads.insert(load);
   }
   // If OCI has not answered for any pool, we know no more than at the start.
-  using Load = ManagedPool::Load;
-  if (!loads.contains(Load::kUntried) &&
-      (loads.contains(Load::kLoaded) || !loads.contains(Load::kUnreachable))) {
-    synced_ = true;
-    sync_changed_.notify_all();
-  }
+  if (loads.contains(Load::kUntried) ||
+      (loads.contains(Load::kUnreachable) && !loads.contains(Load::kLoaded)))
+    return;
+  const std::lock_guard lock(mutex_);
+  synced_ = true;
+  sync_changed_.notify_all();
 }
 
 absl::Status Fleet::AwaitFirstSync(absl::Time deadline) {
@@ -93,18 +178,20 @@ absl::StatusOr<std::shared_ptr<const GroupView>> Fleet::Group(const PoolId& id) 
   return NoSuchGroup(id);
 }
 
-std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node) {
+std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node,
+                                                     const NodeObserver& observer) {
   const NodeMatch match = MatchNode(node, snapshot_);
   auto group = snapshot_.Group(match.pool);
   if (ReasonFor(node) == Victim::Reason::kScaleDown) {
     for (const PoolId& id : match.suspects) {
       if (const auto pool = Find(id)) pool->Suspect(node.provider_id, node.name);
     }
-    if (group && !match.instance.empty()) {
+    if (group && !match.machine.instance.empty()) {
       const auto pool = Find(match.pool);
-      if (!pool || !pool->Present(match.instance, node.provider_id)) return nullptr;
+      if (!pool || !pool->Present(match.machine.instance, node.provider_id)) return nullptr;
       if (group->profile->node.ok()) pool->CheckInventory(node, *group->profile->node);
     }
+    if (observer) observer(node, match.machine, group);
   }
   return group && !group->gone ? group : nullptr;
 }
@@ -156,11 +243,11 @@ absl::Status Fleet::Delete(const PoolId& id, const std::vector<NodeRef>& nodes,
           which, " is in ", ocisdk::Printable(match.pool.str()), ", not in ", id.str()));
     }
     Victim victim{std::string(node.provider_id), ReasonFor(node)};
-    if (!match.instance.empty()) victim.what = match.instance;
+    if (!match.machine.instance.empty()) victim.what = match.machine.instance;
     // A name must not delete a machine that another Node has claimed by its OCID.
     if (match.pool.empty() ||
-        (!match.instance.empty() && victim.reason == Victim::Reason::kScaleDown &&
-         !pool->Present(match.instance, node.provider_id))) {
+        (!match.machine.instance.empty() && victim.reason == Victim::Reason::kScaleDown &&
+         !pool->Present(match.machine.instance, node.provider_id))) {
       return absl::NotFoundError(absl::StrCat(which, " is no machine of ", id.str()));
     }
     victims.push_back(std::move(victim));

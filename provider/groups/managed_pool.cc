@@ -27,18 +27,47 @@ std::string NewRunId() {
 
 }  // namespace
 
-ManagedPool::ManagedPool(const PoolId& id, Limits limits, std::shared_ptr<const Policy> policy,
+Load LoadOf(const absl::Status& read) {
+  if (read.ok()) return Load::kLoaded;
+  return ocisdk::IsPassing(read) ? Load::kUnreachable : Load::kRefused;
+}
+
+ManagedPool::ManagedPool(const PoolSpec& spec, std::shared_ptr<const Policy> policy,
                          const Context& context)
-    : id_(id),
+    : id_(spec.id),
       context_(context),
-      backend_(context.cloud.Open(id)),
+      backend_(context.cloud.Open(id_)),
       policy_(std::move(policy)),
-      group_({id,
+      spec_(spec),
+      group_({id_,
               NewRunId(),
               {policy_->settings.read_lag, policy_->settings.refresh_interval},
               backend_->HonoursRetryTokens()},
-             limits),
+             {}),
       description_(absl::UnavailableError("the pool has not been described")) {}
+
+void ManagedPool::Reconfigure(const PoolSpec& spec, const std::shared_ptr<const Policy>& policy) {
+  const std::lock_guard lock(mutex_);
+  if (spec.min == spec_.min && spec.max == spec_.max && policy == policy_) return;
+  spec_ = spec;
+  policy_ = policy;
+  if (load_ != Load::kLoaded) return;
+  RebuildProfile();
+  Publish();
+}
+
+void ManagedPool::Retire() {
+  const std::lock_guard lock(mutex_);
+  LOG(INFO) << id_ << ": no longer managed"
+            << (group_.OwesWrites() ? "; dropping what it was owed" : "");
+  group_.SetLimits({.paused = true});
+  if (const auto view = context_.snapshot.Group(id_)) {
+    auto last = std::make_shared<GroupView>(*view);
+    last->gone = true;
+    context_.snapshot.Publish(std::move(last), {});
+  }
+  retired_ = true;
+}
 
 absl::Status ManagedPool::Submit(const std::string& what, absl::Time deadline,
                                  const Request& request) {
@@ -141,7 +170,7 @@ void ManagedPool::CompareWithListing(const PoolSummary* listed) {
   if (listed == nullptr ? !summary_.gone : *listed != summary_) group_.PollBy(context_.clock.Now());
 }
 
-ManagedPool::Load ManagedPool::load() const {
+Load ManagedPool::load() const {
   const std::lock_guard lock(mutex_);
   return load_;
 }
@@ -151,9 +180,9 @@ bool ManagedPool::OwesWrites() const {
   return group_.OwesWrites();
 }
 
-ocisdk::CompartmentId ManagedPool::compartment() const {
+Place ManagedPool::place() const {
   const std::lock_guard lock(mutex_);
-  return summary_.compartment;
+  return {*KindOf(id_), summary_.compartment};
 }
 
 Job::Due ManagedPool::NextDue() const {
@@ -183,7 +212,7 @@ void ManagedPool::RunTurn() {
     }
     const ReadFor purpose = std::get<ReadAction>(*action).purpose;
     Read(purpose);
-    if (purpose == ReadFor::kPoll) return context_.on_poll();
+    if (purpose == ReadFor::kPoll) return context_.on_poll(*this);
   }
 }
 
@@ -199,10 +228,7 @@ void ManagedPool::Read(ReadFor purpose) {
   }
   if (!reading.ok()) {
     group_.OnRead(status, now);
-    if (load_ != Load::kLoaded) {
-      const bool passing = ocisdk::IsBusy(status) || ocisdk::IsIndeterminate(status);
-      load_ = passing ? Load::kUnreachable : Load::kRefused;
-    }
+    if (load_ != Load::kLoaded) load_ = LoadOf(status);
     return Publish();
   }
 
@@ -224,7 +250,7 @@ void ManagedPool::Read(ReadFor purpose) {
 void ManagedPool::TakeDescription(const absl::StatusOr<PoolDescription>& description) {
   const absl::Status& status = description.status();
   // Through an outage the last template is better than none. After a definite error it is wrong.
-  if (!description_.ok() || !(ocisdk::IsBusy(status) || ocisdk::IsIndeterminate(status))) {
+  if (!description_.ok() || !ocisdk::IsPassing(status)) {
     description_ = description;
   }
   if (description.ok()) return describe_backoff_.Reset();
@@ -242,7 +268,11 @@ void ManagedPool::RebuildProfile() {
       profile_->node->annotations != profile->node->annotations) {
     inventory_checked_ = false;
   }
-  group_.SetPaused(profile->paused);
+  LOG_IF(INFO, profile->paused != (profile_ && profile_->paused))
+      << id_ << (profile->paused ? ": paused" : ": resumed");
+  // Whoever pulls the brake may put drained nodes back to work.
+  if (profile->paused) group_.ForgetUnsentRemovals(context_.clock.Now());
+  group_.SetLimits({spec_.min, spec_.max, profile->paused || retired_});
   profile_ = std::move(profile);
 }
 
@@ -264,24 +294,27 @@ void ManagedPool::Write(const std::string& what, const absl::StatusOr<ocisdk::Re
 void ManagedPool::Publish() {
   for (const std::string& event : group_.TakeEvents()) LOG(INFO) << id_ << ": " << event;
   changed_.notify_all();
-  if (load_ != Load::kLoaded) return;
+  if (load_ != Load::kLoaded || retired_) return;
 
+  const absl::Time now = context_.clock.Now();
   std::vector<MachineKeys> machines;
   for (const auto& [id, member] : group_.roster().members()) {
     const std::string provider_id = member.provider_id.value_or("");
     machines.push_back({id_, id, absl::AsciiStrToLower(member.machine.name),
                         absl::EndsWith(provider_id, id.str()) ? "" : provider_id,
-                        member.machine.state == MachineState::kTerminated});
+                        member.machine.state == MachineState::kTerminated,
+                        group_.IsLeaving(member, now), member.HasNode(now),
+                        member.machine.availability_domain, member.machine.fault_domain});
   }
   context_.snapshot.Publish(
       std::make_shared<GroupView>(GroupView{.id = id_,
                                             .name = ocisdk::Printable(summary_.name),
+                                            .compartment = summary_.compartment,
                                             .limits = group_.VisibleLimits(),
                                             .target = group_.Target(),
                                             .gone = group_.gone(),
-                                            .instances = group_.Instances(context_.clock.Now()),
-                                            .profile = profile_,
-                                            .observed = observed_}),
+                                            .instances = group_.Instances(now),
+                                            .profile = profile_}),
       std::move(machines));
 }
 

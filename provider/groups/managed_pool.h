@@ -9,12 +9,16 @@
 #include <mutex>
 #include <set>
 
+#include "provider/config/discovery.h"
 #include "provider/groups/node_matcher.h"
 #include "provider/groups/reconciler.h"
 #include "provider/groups/snapshot.h"
 #include "provider/pools/backend.h"
 
 namespace provider {
+
+enum class Load { kUntried, kUnreachable, kRefused, kLoaded };
+Load LoadOf(const absl::Status& read);
 
 class ManagedPool final : public Job {
  public:
@@ -25,13 +29,14 @@ class ManagedPool final : public Job {
     Snapshot& snapshot;
     Reconciler& reconciler;
     // After each poll, whether it worked or not. No lock is held.
-    std::function<void()> on_poll;
+    std::function<void(const ManagedPool&)> on_poll;
   };
 
-  enum class Load { kUntried, kUnreachable, kRefused, kLoaded };
+  ManagedPool(const PoolSpec& spec, std::shared_ptr<const Policy> policy, const Context& context);
 
-  ManagedPool(const PoolId& id, Limits limits, std::shared_ptr<const Policy> policy,
-              const Context& context);
+  void Reconfigure(const PoolSpec& spec, const std::shared_ptr<const Policy>& policy);
+  // The pool is no longer ours. What it was owed is dropped, and nothing more is published.
+  void Retire();
 
   // Each returns by `deadline`. OK means that OCI took the request, or that it is owed.
   absl::Status Increase(int delta, absl::Time deadline);
@@ -50,7 +55,8 @@ class ManagedPool final : public Job {
 
   Load load() const;
   bool OwesWrites() const;
-  ocisdk::CompartmentId compartment() const;
+  // The compartment is empty until the pool has loaded.
+  Place place() const;
 
   Due NextDue() const override;
   void RunTurn() override;
@@ -79,6 +85,8 @@ class ManagedPool final : public Job {
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::shared_ptr<const Policy> policy_;
+  PoolSpec spec_;
+  bool retired_ = false;
   NodeGroup group_;
   Load load_ = Load::kUntried;
   PoolSummary summary_;

@@ -26,8 +26,8 @@ Victim::Reason ReasonFor(const NodeRef& node);
 struct NodeMatch {
   // Empty if the Node is none of ours, or might be more than one.
   PoolId pool;
-  // Empty for a slot.
-  InstanceId instance;
+  // Its instance is empty for a slot.
+  MachineKeys machine;
   // For a Node that did not match: pools in which its machine may nevertheless be.
   std::vector<PoolId> suspects;
 };

@@ -4,44 +4,33 @@
 
 #include <algorithm>
 
-#include "ocisdk/http/error.h"
-
 namespace provider {
 
-PoolWatcher::PoolWatcher(PoolKind kind, ocisdk::CompartmentId compartment, absl::Duration interval,
-                         std::function<PoolMap()> pools, const ManagedPool::Context& context)
-    : kind_(kind),
-      compartment_(std::move(compartment)),
+PoolWatcher::PoolWatcher(Place place, absl::Duration first_delay, absl::Duration interval,
+                         Cloud& cloud, const ocisdk::Clock& clock, Report report)
+    : place_(std::move(place)),
       interval_(interval),
-      pools_(std::move(pools)),
-      context_(context),
-      due_(context.clock.Now() + interval),
+      cloud_(cloud),
+      clock_(clock),
+      report_(std::move(report)),
+      due_(clock.Now() + first_delay),
       backoff_(interval, std::max(interval, absl::Minutes(1))) {}
 
 Job::Due PoolWatcher::NextDue() const { return {.routine = std::max(due_, backoff_.until())}; }
 
 void PoolWatcher::RunTurn() {
-  const absl::Time start = context_.clock.Now();
+  const absl::Time start = clock_.Now();
   due_ = start + interval_;
-  const auto listing = context_.cloud.List(kind_, compartment_, {}, {start + absl::Seconds(30)});
+  const auto listing = cloud_.List(place_.first, place_.second, {start + absl::Seconds(30)});
   if (listing.ok()) {
     backoff_.Reset();
   } else {
     LOG_IF(WARNING, !backoff_.failing() && !absl::IsCancelled(listing.status()))
-        << "other people's changes will be noticed late: " << listing.status().message();
-    backoff_.Failed(context_.clock.Now());
-    // Without the permission to list, each pool is read instead. In an outage that would not help.
-    if (ocisdk::IsBusy(listing.status()) || ocisdk::IsIndeterminate(listing.status())) return;
+        << "new pools and other people's changes will be noticed late: "
+        << listing.status().message();
+    backoff_.Failed(clock_.Now());
   }
-  std::map<PoolId, const PoolSummary*> listed;
-  if (listing.ok()) {
-    for (const PoolSummary& summary : *listing) listed[summary.id] = &summary;
-  }
-  for (const auto& [id, pool] : pools_()) {
-    if (KindOf(id) == kind_ && pool->compartment() == compartment_) {
-      pool->CompareWithListing(listed[id]);
-    }
-  }
+  report_(listing);
 }
 
 }  // namespace provider

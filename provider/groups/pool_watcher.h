@@ -1,33 +1,33 @@
-// Notices other people's changes cheaply: one listing per compartment and pool kind, after which
-// only the pools that differ are read. Thread-safe.
+// Lists one compartment's pools of one kind, over and over. That one cheap call finds new pools
+// and shows which others someone has changed. Thread-safe.
 #pragma once
 
 #include <functional>
-#include <map>
-#include <memory>
-#include <mutex>
+#include <vector>
 
-#include "provider/groups/managed_pool.h"
+#include "provider/config/discovery.h"
+#include "provider/groups/reconciler.h"
+#include "provider/groups/state/timing.h"
+#include "provider/pools/backend.h"
 
 namespace provider {
 
-using PoolMap = std::map<PoolId, std::shared_ptr<ManagedPool>>;
-
 class PoolWatcher final : public Job {
  public:
-  PoolWatcher(PoolKind kind, ocisdk::CompartmentId compartment, absl::Duration interval,
-              std::function<PoolMap()> pools, const ManagedPool::Context& context);
+  using Report = std::function<void(const absl::StatusOr<std::vector<PoolSummary>>&)>;
+
+  PoolWatcher(Place place, absl::Duration first_delay, absl::Duration interval, Cloud& cloud,
+              const ocisdk::Clock& clock, Report report);
 
   Due NextDue() const override;
   void RunTurn() override;
 
  private:
-  const PoolKind kind_;
-  const ocisdk::CompartmentId compartment_;
+  const Place place_;
   const absl::Duration interval_;
-  const std::function<PoolMap()> pools_;
-  const ManagedPool::Context& context_;
-  // The reconciler never asks when a job is due during that job's turn, so these need no lock.
+  Cloud& cloud_;
+  const ocisdk::Clock& clock_;
+  const Report report_;
   absl::Time due_;
   Backoff backoff_;
 };

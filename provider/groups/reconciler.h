@@ -21,6 +21,7 @@ class Job {
 
   virtual ~Job() = default;
   // Called with the reconciler's lock held: it must be quick, and must not call the reconciler.
+  // Never called during the job's own turn, so what only these two touch needs no lock.
   virtual Due NextDue() const = 0;
   virtual void RunTurn() = 0;
 };

@@ -62,6 +62,17 @@ std::vector<MachineKeys> Snapshot::MachinesWithId(absl::string_view id) const {
   return Lookup(by_id_, id);
 }
 
+std::vector<MachineKeys> Snapshot::MachinesWithoutNode() const {
+  const std::shared_lock lock(mutex_);
+  std::vector<MachineKeys> machines;
+  for (const auto& [id, entry] : entries_) {
+    for (const MachineKeys& machine : entry.machines) {
+      if (!machine.has_node && !machine.leaving) machines.push_back(machine);
+    }
+  }
+  return machines;
+}
+
 std::vector<MachineKeys> Snapshot::MachinesNamed(absl::string_view lower_case_name) const {
   const std::shared_lock lock(mutex_);
   return Lookup(by_name_, lower_case_name);

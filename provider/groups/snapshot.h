@@ -17,18 +17,18 @@ namespace provider {
 struct GroupView {
   PoolId id;
   std::string name;
+  ocisdk::CompartmentId compartment;
   Limits limits;
   int target = 0;
-  // Deleted in OCI. It is no longer offered, but a loop that is under way may still ask about it.
+  // Deleted in OCI, or no longer ours. It is not offered, but a loop that is under way may still
+  // ask about it.
   bool gone = false;
   std::vector<InstanceView> instances;
   // Never null.
   std::shared_ptr<const PoolProfile> profile;
-  // When the pool was last read.
-  absl::Time observed;
 };
 
-// How a Node might refer to a machine.
+// How a Node might refer to a machine, and what that Node should say of it.
 struct MachineKeys {
   PoolId pool;
   InstanceId instance;
@@ -37,6 +37,11 @@ struct MachineKeys {
   // Learnt from its Node, if that does not hold the OCID.
   std::string provider_id;
   bool terminated = false;
+  // Its deletion has been accepted, or it is going by itself.
+  bool leaving = false;
+  bool has_node = false;
+  std::string availability_domain;
+  std::string fault_domain;
 
   bool operator==(const MachineKeys&) const = default;
 };
@@ -52,6 +57,8 @@ class Snapshot {
   // By OCID or learnt provider id.
   std::vector<MachineKeys> MachinesWithId(absl::string_view id) const;
   std::vector<MachineKeys> MachinesNamed(absl::string_view lower_case_name) const;
+
+  std::vector<MachineKeys> MachinesWithoutNode() const;
 
  private:
   struct Entry {

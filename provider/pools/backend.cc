@@ -33,11 +33,17 @@ class OciCloud final : public Cloud {
 
   absl::StatusOr<std::vector<PoolSummary>> List(PoolKind kind,
                                                 const ocisdk::CompartmentId& compartment,
-                                                const ocisdk::ClusterId& cluster,
+
                                                 const ocisdk::CallOptions& options) override {
     return kind == PoolKind::kNodePool
-               ? SummarizeAll(client_.node_pools.List(compartment, cluster, options))
+               ? SummarizeAll(client_.node_pools.List(compartment, options))
                : SummarizeAll(client_.instance_pools.List(compartment, options));
+  }
+
+  absl::StatusOr<std::vector<std::string>> AddressesOf(
+      const ocisdk::CompartmentId& compartment, const InstanceId& instance,
+      const ocisdk::CallOptions& options) override {
+    return client_.network.AddressesOf(compartment, instance, options);
   }
 
   absl::StatusOr<bool> HasRoom(const PoolDescription& pool,

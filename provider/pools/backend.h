@@ -44,8 +44,11 @@ class Cloud {
   virtual std::unique_ptr<PoolBackend> Open(const PoolId& id) = 0;
   virtual absl::StatusOr<std::vector<PoolSummary>> List(PoolKind kind,
                                                         const ocisdk::CompartmentId& compartment,
-                                                        const ocisdk::ClusterId& cluster,
+
                                                         const ocisdk::CallOptions& options) = 0;
+  virtual absl::StatusOr<std::vector<std::string>> AddressesOf(
+      const ocisdk::CompartmentId& compartment, const InstanceId& instance,
+      const ocisdk::CallOptions& options) = 0;
   // False only if OCI says that no placement of the pool can take one more machine.
   virtual absl::StatusOr<bool> HasRoom(const PoolDescription& pool,
                                        const ocisdk::CallOptions& options) = 0;

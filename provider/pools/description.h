@@ -21,6 +21,8 @@ std::optional<PoolKind> KindOf(const ocisdk::PoolId& id);
 struct PoolSummary {
   ocisdk::PoolId id;
   ocisdk::CompartmentId compartment;
+  // Empty for an instance pool.
+  ocisdk::ClusterId cluster;
   std::string name;
   ocisdk::Tags tags;
   bool gone = false;

@@ -1,5 +1,7 @@
 #include "provider/pools/instance_pool_backend.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "provider/pools/launch_failure.h"
@@ -15,7 +17,11 @@ PoolPhase PhaseOf(const std::string& state) {
 }
 
 Machine ToMachine(const ocisdk::PoolMember& member) {
-  Machine machine{.id = member.id, .name = member.name, .created = member.created};
+  Machine machine{.id = member.id,
+                  .name = member.name,
+                  .created = member.created,
+                  .availability_domain = member.availability_domain,
+                  .fault_domain = member.fault_domain};
   const std::string state = absl::AsciiStrToLower(member.state);
   if (state == "provisioning" || state == "starting") machine.state = MachineState::kBooting;
   if (state == "terminating") machine.state = MachineState::kTerminating;
@@ -29,10 +35,17 @@ class InstancePoolBackend final : public PoolBackend {
       : id_(std::move(id)), client_(client), shapes_(shapes) {}
 
   absl::StatusOr<PoolReading> Read(ReadFor purpose, const ocisdk::CallOptions& options) override {
+    // First, so that any change after the size was read also spoils this etag.
+    std::optional<std::string> network_etag;
+    if (!network_.empty() && (purpose == ReadFor::kGrowth || purpose == ReadFor::kShrink)) {
+      ASSIGN_OR_RETURN(const auto network, client_.cluster_networks.Get(network_, options));
+      network_etag = network.info.etag;
+    }
     ASSIGN_OR_RETURN(const auto reply, client_.instance_pools.Get(id_, options));
+    compartment_ = reply.value.compartment;
     const ocisdk::InstancePool& pool = reply.value;
     PoolReading reading{.observation = {.size = pool.size,
-                                        .etag = reply.info.etag,
+                                        .etag = network_etag.value_or(reply.info.etag),
                                         .phase = PhaseOf(pool.state),
                                         .server_time = reply.info.server_time},
                         .summary = Summarize(pool)};
@@ -53,7 +66,13 @@ class InstancePoolBackend final : public PoolBackend {
   absl::StatusOr<ocisdk::ReplyInfo> Resize(int size, const std::string& etag,
                                            const std::string& retry_token,
                                            const ocisdk::CallOptions& options) override {
-    return client_.instance_pools.Resize(id_, size, etag, retry_token, options);
+    if (!network_.empty()) {
+      return client_.cluster_networks.ResizePool(network_, id_, size, etag, retry_token, options);
+    }
+    auto reply = client_.instance_pools.Resize(id_, size, etag, retry_token, options);
+    if (reply.ok() || !FindOwningNetwork(reply.status(), options)) return reply;
+    // As for a stale etag, the caller reads again and then repeats the resize.
+    return ocisdk::ToStatus({412, "NoEtagMatch", "the pool is resized through " + network_.str()});
   }
 
   absl::StatusOr<ocisdk::ReplyInfo> Remove(const InstanceId& instance,
@@ -65,6 +84,17 @@ class InstancePoolBackend final : public PoolBackend {
   bool HonoursRetryTokens() const override { return true; }
 
  private:
+  // Whether OCI lets a cluster network's pool be resized directly is not documented.
+  bool FindOwningNetwork(const absl::Status& refusal, const ocisdk::CallOptions& options) {
+    if (ocisdk::IsPassing(refusal)) return false;
+    const auto networks = client_.cluster_networks.List(compartment_, options);
+    for (const ocisdk::ClusterNetwork& network :
+         networks.value_or(std::vector<ocisdk::ClusterNetwork>())) {
+      if (std::ranges::count(network.pools, id_) > 0) network_ = network.id;
+    }
+    return !network_.empty();
+  }
+
   absl::StatusOr<PoolDescription> Describe(const ocisdk::InstancePool& pool,
                                            const ocisdk::CallOptions& options) {
     // A configuration cannot be edited, only replaced.
@@ -119,6 +149,8 @@ class InstancePoolBackend final : public PoolBackend {
   const PoolId id_;
   const ocisdk::Client& client_;
   cache::ShapeGetter& shapes_;
+  ocisdk::CompartmentId compartment_;
+  ocisdk::ClusterNetworkId network_;
   ocisdk::InstanceConfigurationId configuration_id_;
   ocisdk::InstanceConfiguration configuration_;
 };

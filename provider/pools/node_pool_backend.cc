@@ -138,6 +138,7 @@ class NodePoolBackend final : public PoolBackend {
 PoolSummary Summarize(const ocisdk::NodePool& pool) {
   return {.id = pool.id,
           .compartment = pool.compartment,
+          .cluster = pool.cluster,
           .name = pool.name,
           .tags = pool.tags,
           .gone = PhaseOf(pool.state) == PoolPhase::kGone,

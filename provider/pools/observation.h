@@ -48,6 +48,9 @@ struct Machine {
   // On OCI's clock. OKE does not say.
   std::optional<absl::Time> created;
   std::optional<LaunchError> error;
+  // Only for an instance pool's machine. The availability domain has the tenancy's prefix.
+  std::string availability_domain;
+  std::string fault_domain;
 };
 
 enum class PoolPhase { kSteady, kMoving, kStopped, kGone };

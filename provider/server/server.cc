@@ -89,8 +89,9 @@ class GrpcServer final : public Server {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> StartServer(Fleet& fleet, const Policy& policy,
+                                                    const NodeObserver& observer,
                                                     const ocisdk::Clock& clock) {
-  auto server = std::make_unique<GrpcServer>(MakeService(fleet, policy, clock));
+  auto server = std::make_unique<GrpcServer>(MakeService(fleet, policy, observer, clock));
   RETURN_IF_ERROR(server->Listen(policy.settings));
   return server;
 }

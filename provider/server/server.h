@@ -16,6 +16,7 @@ class Server {
 
 // The arguments must outlive the server.
 absl::StatusOr<std::unique_ptr<Server>> StartServer(Fleet& fleet, const Policy& policy,
+                                                    const NodeObserver& observer,
                                                     const ocisdk::Clock& clock);
 
 }  // namespace provider

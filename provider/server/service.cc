@@ -18,8 +18,9 @@ constexpr absl::Duration kReplyMargin = absl::Milliseconds(500);
 
 class Service final : public pb::CloudProvider::Service {
  public:
-  Service(Fleet& fleet, const Policy& policy, const ocisdk::Clock& clock)
-      : fleet_(fleet), policy_(policy), clock_(clock) {}
+  Service(Fleet& fleet, const Policy& policy, const NodeObserver& observer,
+          const ocisdk::Clock& clock)
+      : fleet_(fleet), policy_(policy), observer_(observer), clock_(clock) {}
 
   grpc::Status Refresh(ServerContext* context, const pb::RefreshRequest*,
                        pb::RefreshResponse*) override {
@@ -58,7 +59,8 @@ class Service final : public pb::CloudProvider::Service {
                                 pb::NodeGroupForNodeResponse* response) override {
     return Synced(*context, [&](absl::Time) {
       pb::NodeGroup& answer = *response->mutable_nodegroup();
-      if (const auto group = fleet_.GroupForNode(FromWire(request->node()))) ToWire(*group, answer);
+      if (const auto group = fleet_.GroupForNode(FromWire(request->node()), observer_))
+        ToWire(*group, answer);
       return absl::OkStatus();
     });
   }
@@ -179,14 +181,16 @@ class Service final : public pb::CloudProvider::Service {
 
   Fleet& fleet_;
   const Policy& policy_;
+  const NodeObserver& observer_;
   const ocisdk::Clock& clock_;
 };
 
 }  // namespace
 
 std::unique_ptr<grpc::Service> MakeService(Fleet& fleet, const Policy& policy,
+                                           const NodeObserver& observer,
                                            const ocisdk::Clock& clock) {
-  return std::make_unique<Service>(fleet, policy, clock);
+  return std::make_unique<Service>(fleet, policy, observer, clock);
 }
 
 }  // namespace provider

@@ -12,6 +12,7 @@ class Service;
 namespace provider {
 
 std::unique_ptr<grpc::Service> MakeService(Fleet& fleet, const Policy& policy,
+                                           const NodeObserver& observer,
                                            const ocisdk::Clock& clock);
 
 }  // namespace provider

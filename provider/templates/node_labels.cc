@@ -7,6 +7,10 @@
 
 namespace provider {
 
+std::string ZoneOf(const std::string& availability_domain) {
+  return availability_domain.substr(availability_domain.find(':') + 1);
+}
+
 void AddMachineLabels(const PoolDescription& pool, const std::string& region, NodeTemplate& node,
                       std::vector<std::string>& warnings) {
   const auto set = [&](const char* key, const char* legacy_key, const std::string& value) {
@@ -27,8 +31,7 @@ void AddMachineLabels(const PoolDescription& pool, const std::string& region, No
   std::set<std::string> zones;
   std::set<std::string> fault_domains;
   for (const ocisdk::Placement& placement : pool.placements) {
-    const std::string& domain = placement.availability_domain;
-    zones.insert(domain.substr(domain.find(':') + 1));
+    zones.insert(ZoneOf(placement.availability_domain));
     fault_domains.insert(placement.fault_domains.size() == 1 ? placement.fault_domains[0] : "");
   }
   if (zones.empty()) return;

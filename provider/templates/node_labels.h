@@ -11,6 +11,9 @@
 
 namespace provider {
 
+// The availability domain without the tenancy's prefix.
+std::string ZoneOf(const std::string& availability_domain);
+
 void AddMachineLabels(const PoolDescription& pool, const std::string& region, NodeTemplate& node,
                       std::vector<std::string>& warnings);
 

@@ -85,7 +85,8 @@ PoolProfile BuildProfile(const PoolSummary& summary,
   const PoolSettings settings = SettingsFor(summary, policy.settings.rules, profile.warnings);
   profile.options = settings.options;
   profile.check_capacity = settings.check_capacity.value_or(policy.settings.check_capacity);
-  profile.paused = settings.paused.value_or(false);
+  profile.paused = policy.settings.paused || settings.paused.value_or(false);
+  profile.gpu = settings.gpu.value_or(GpuSettings());
   if (settings.options.any()) {
     profile.warnings.emplace_back(
         "on autoscaler 1.35 and later any per-pool option takes away the pool's node start-up "

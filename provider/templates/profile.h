@@ -23,6 +23,7 @@ struct PoolProfile {
   AutoscalingOptions options;
   bool check_capacity = false;
   bool paused = false;
+  GpuSettings gpu;
   // Each is logged when it first appears.
   std::vector<std::string> warnings;
 };

@@ -18,12 +18,14 @@ import (
 // A real control plane without kubelets, with the provider and a real autoscaler.
 type cluster struct {
 	*simulator
-	apiURL          string
-	client          *http.Client
-	kubeconfig      string
-	providerAddress string
-	provider        *process
-	autoscaler      *process
+	apiURL              string
+	client              *http.Client
+	kubeconfig          string
+	providerAddress     string
+	providerEnvironment []string
+	certificates        string
+	provider            *process
+	autoscaler          *process
 }
 
 const token = "test-token"
@@ -50,17 +52,18 @@ func startCluster(t *testing.T, tenancy string) *cluster {
 
 	key := writeFile(t, "key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY",
 		Bytes: x509.MarshalPKCS1PrivateKey(got(rsa.GenerateKey(rand.Reader, 2048)))})))
-	port := nextPort()
+	port, certificates := nextPort(), t.TempDir()
 	start(t, nil, "kube-apiserver", "--etcd-servers="+etcd, fmt.Sprint("--secure-port=", port),
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-		"--cert-dir="+t.TempDir(), "--token-auth-file="+writeFile(t, "tokens", token+",admin,1,system:masters"),
+		"--cert-dir="+certificates, "--token-auth-file="+writeFile(t, "tokens", token+",admin,1,system:masters\nprovider-token,provider,2"),
 		"--authorization-mode=RBAC", "--service-account-issuer=test", "--service-account-key-file="+key,
 		"--service-account-signing-key-file="+key, "--service-cluster-ip-range=10.0.0.0/24",
 		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition", "--enable-priority-and-fairness=false")
 
 	c := &cluster{
-		simulator: startSimulator(t, tenancy),
-		apiURL:    fmt.Sprint("https://127.0.0.1:", port),
+		simulator:    startSimulator(t, tenancy),
+		certificates: certificates,
+		apiURL:       fmt.Sprint("https://127.0.0.1:", port),
 		// The server on this loopback port has just signed its own certificate.
 		client: &http.Client{Timeout: time.Minute,
 			Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}},
@@ -92,7 +95,7 @@ func (c *cluster) startProvider(flags ...string) {
 	for id := range c.state().Pools {
 		flags = append(flags, "--nodes=0:5:"+id)
 	}
-	c.provider = start(c.t, []string{"OCI_CONFIG_FILE=" + c.configFile}, binary("oci-autoscaler-provider"), flags...)
+	c.provider = start(c.t, append(c.providerEnvironment, "OCI_CONFIG_FILE="+c.configFile), binary("oci-autoscaler-provider"), flags...)
 	c.provider.await(c.t, "serving plaintext")
 }
 

@@ -15,6 +15,10 @@ type nodeKind struct {
 	allocatable object
 	// "{id}" and "{name}" stand for the machine's. The default is OKE's: the bare OCID.
 	providerID string
+	// The Node has another name than the machine, and no provider id unless one is given.
+	renamed     bool
+	annotations object
+	readyFor    time.Duration
 }
 
 // A published OKE node: VM.Standard.E5.Flex with 8 OCPUs and 32 GB.
@@ -26,18 +30,27 @@ func publishedNode(labels object) nodeKind {
 	}
 }
 
+func (k nodeKind) nodeName(m machine) string {
+	if k.renamed {
+		return "host-" + strings.ReplaceAll(m.Address, ".", "-")
+	}
+	return m.Name
+}
+
 func (k nodeKind) node(m machine) object {
+	m.Name = k.nodeName(m)
 	labels := object{"kubernetes.io/hostname": m.Name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
 	maps.Copy(labels, k.labels)
 	providerID := m.ID
-	if k.providerID != "" {
+	if k.providerID != "" || k.renamed {
 		providerID = strings.NewReplacer("{id}", m.ID, "{name}", m.Name).Replace(k.providerID)
 	}
-	ready := object{"type": "Ready", "status": "True", "lastTransitionTime": time.Now().UTC().Format(time.RFC3339)}
+	ready := object{"type": "Ready", "status": "True", "lastTransitionTime": time.Now().Add(-k.readyFor).UTC().Format(time.RFC3339)}
 	return object{
-		"metadata": object{"name": m.Name, "labels": labels},
+		"metadata": object{"name": m.Name, "labels": labels, "annotations": k.annotations},
 		"spec":     object{"providerID": providerID, "taints": k.taints},
-		"status":   object{"capacity": k.capacity, "allocatable": k.allocatable, "conditions": []object{ready}},
+		"status": object{"capacity": k.capacity, "allocatable": k.allocatable, "conditions": []object{ready},
+			"addresses": []object{{"type": "InternalIP", "address": m.Address}}},
 	}
 }
 
@@ -51,7 +64,7 @@ func (c *cluster) runKubelets(kinds map[string]nodeKind) {
 				if m.State == "running" && !registered[m.ID] {
 					registered[m.ID] = c.api("POST", "/api/v1/nodes", kinds[id].node(m), nil) == nil
 				} else if m.State == "terminated" && registered[m.ID] {
-					registered[m.ID] = c.api("DELETE", "/api/v1/nodes/"+m.Name, nil, nil) != nil
+					registered[m.ID] = c.api("DELETE", "/api/v1/nodes/"+kinds[id].nodeName(m), nil, nil) != nil
 				}
 			}
 		}

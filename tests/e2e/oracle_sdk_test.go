@@ -188,6 +188,32 @@ func TestSDKReadsShapesAndCapacity(t *testing.T) {
 	expect(t, "E5", report.ShapeAvailabilities[1].AvailabilityStatus, "AVAILABLE")
 }
 
+func TestSDKDrivesAClusterNetworkAndReadsAddresses(t *testing.T) {
+	sim, credentials := startForSDK(t)
+	ctx, id, pool := t.Context(), new("ocid1.clusternetwork.oc1.iad.n"), new(instancePool("rdma"))
+	sim.post("tenancy", object{"instancePools": []object{{"id": pool, "displayName": "rdma", "instanceConfigurationId": "c", "clusterNetworkId": id}}})
+	client := got(core.NewComputeManagementClientWithConfigurationProvider(credentials))
+	client.Host = sim.url
+	listed := got(client.ListClusterNetworks(ctx, core.ListClusterNetworksRequest{CompartmentId: compartment})).Items[0]
+	expectComplete(t, listed)
+	expect(t, "pool", listed.InstancePools[0].Id, pool)
+	network := got(client.GetClusterNetwork(ctx, core.GetClusterNetworkRequest{ClusterNetworkId: id}))
+	expectComplete(t, network.ClusterNetwork)
+	update := core.UpdateClusterNetworkRequest{ClusterNetworkId: id, IfMatch: network.Etag}
+	update.InstancePools = []core.UpdateClusterNetworkInstancePoolDetails{{Id: pool, Size: new(1)}}
+	expect(t, "size", *got(client.UpdateClusterNetwork(ctx, update)).InstancePools[0].Size, 1)
+
+	compute := got(core.NewComputeClientWithConfigurationProvider(credentials))
+	vcn := got(core.NewVirtualNetworkClientWithConfigurationProvider(credentials))
+	compute.Host, vcn.Host = sim.url, sim.url
+	launched := sim.live(*pool)[0]
+	attachment := got(compute.ListVnicAttachments(ctx, core.ListVnicAttachmentsRequest{CompartmentId: compartment, InstanceId: &launched.ID})).Items[0]
+	expectComplete(t, attachment)
+	vnic := got(vcn.GetVnic(ctx, core.GetVnicRequest{VnicId: attachment.VnicId})).Vnic
+	expectComplete(t, vnic)
+	expect(t, "address", *vnic.PrivateIp, launched.Address)
+}
+
 func TestSDKIsRefusedWithAnotherKey(t *testing.T) {
 	sim, real := startForSDK(t)
 	key := x509.MarshalPKCS1PrivateKey(got(rsa.GenerateKey(rand.Reader, 2048)))

@@ -19,7 +19,7 @@ type simulator struct {
 	configFile string
 }
 
-type machine struct{ ID, Name, State string }
+type machine struct{ ID, Name, State, Address string }
 
 type simulatorState struct {
 	Pools map[string]struct {
@@ -30,9 +30,9 @@ type simulatorState struct {
 }
 
 // startSimulator loads a file of testdata.
-func startSimulator(t *testing.T, tenancy string) *simulator {
+func startSimulator(t *testing.T, tenancy string, flags ...string) *simulator {
 	folder := t.TempDir()
-	p := start(t, nil, binary("oci-sim"), "--tenancy", "testdata/"+tenancy, "--credentials", folder)
+	p := start(t, nil, binary("oci-sim"), append(flags, "--tenancy", "testdata/"+tenancy, "--credentials", folder)...)
 	return &simulator{t, p.await(t, `listening on (\S+)\n`), filepath.Join(folder, "config")}
 }
 

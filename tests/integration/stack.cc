@@ -5,6 +5,8 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/impl/rpc_method.h>
 
+#include <unistd.h>
+
 #include <csignal>
 
 #include "absl/strings/match.h"
@@ -49,9 +51,14 @@ Node FakeNode(const std::string& id, const std::string& reason) {
 
 Stack::Stack()
     : sim_({BIN_DIR "/oci-sim", "--tenancy", scratch_.Write("tenancy.yaml", kTenancy),
-            "--credentials", scratch_.Path("oci")},
+            "--credentials", scratch_.Path("oci"), "--workload-identity-host", PodHost()},
            {}, scratch_.Path("sim.log")),
       sim_origin_{false, "127.0.0.1", sim_.AwaitPort()} {}
+
+std::string Stack::PodHost() {
+  const int pid = getpid();
+  return absl::StrCat("127.", 1 + (pid >> 16), ".", pid >> 8 & 255, ".", pid & 255);
+}
 
 void Stack::TearDown() {
   EXPECT_EQ(SimState()["unnamedDeaths"].Count(), 0);
@@ -90,8 +97,7 @@ void Stack::StartProvider(std::vector<std::string> flags) {
     const auto given = [&](const std::string& flag) { return flag.starts_with(name); };
     if (std::ranges::none_of(flags, given)) flags.push_back(name + "2s");
   }
-  provider_.emplace(flags, std::vector{"OCI_CONFIG_FILE=" + scratch_.Path("oci/config")},
-                    scratch_.Path("provider.log"));
+  provider_.emplace(flags, environment_, scratch_.Path("provider.log"));
   port_ = provider_->AwaitPort();
   ConnectInPlaintext();
 }

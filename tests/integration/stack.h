@@ -82,8 +82,14 @@ class Stack : public testing::TestWithParam<std::string> {
   bool Settles(int size, const std::string& pool = "");
   absl::StatusOr<pb::NodeGroupTemplateNodeInfoResponse> Template(const std::string& pool = "");
 
+  std::string SimUrl() const { return sim_origin_.Url(); }
+  // Workload identity has a fixed port, so each test process has a loopback address of its own.
+  static std::string PodHost();
+
   const Scratch scratch_;
   std::string pool_;
+  // The provider's, as NAME=value.
+  std::vector<std::string> environment_ = {"OCI_CONFIG_FILE=" + scratch_.Path("oci/config")};
   std::optional<Process> provider_;
   int port_ = 0;
 

@@ -21,10 +21,12 @@ class FakeOci final : public ocisdk::Transport, public ocisdk::Credentials {
     return answer_(request);
   }
   void Shutdown() override {}
+  void Reject(const std::string&) override { ++rejections; }
   absl::StatusOr<ocisdk::SigningKey> Get(absl::Time) override {
     return ocisdk::SigningKey{"key", key_, ocisdk::CompartmentId("tenancy")};
   }
 
+  std::atomic<int> rejections = 0;
   ocisdk::RateLimiter limiter{{.burst = 100000}};
   ocisdk::Connection connection;
   const ocisdk::Client client{connection, {{true, "core.invalid"}, {true, "oke.invalid"}}};

@@ -1,9 +1,12 @@
+#include <future>
+
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
-#include "ocisdk/auth/api_key.h"
 #include "ocisdk/auth/signer.h"
+#include "ocisdk/auth/sources.h"
 #include "ocisdk/base/status.h"
 #include "ocisdk/services/regions.h"
+#include "tests/support/fake_clock.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status.h"
 
@@ -78,9 +81,11 @@ class ConfigFile : public testing::Test {
  protected:
   absl::StatusOr<std::string> KeyId(const std::string& text, const std::string& name = "DEFAULT") {
     const Environment environment({{"HOME", scratch_.Path(".")}, {"UNUSED", ""}});
-    ASSIGN_OR_RETURN(const Profile profile, LoadProfile(scratch_.Write("config", text), name));
-    ASSIGN_OR_RETURN(const auto credentials, MakeApiKeyCredentials(profile, environment));
-    return Must(credentials->Get(absl::InfiniteFuture())).key_id;
+    const testing_support::FakeClock clock;
+    const auto transport = MakeTransport({});
+    ASSIGN_OR_RETURN(const SignIn sign_in, WithApiKey(scratch_.Write("config", text), name,
+                                                      {environment, *transport, clock, "iad"}));
+    return Must(sign_in.source(absl::InfiniteFuture())).key.key_id;
   }
 
   const Scratch scratch_;
@@ -127,9 +132,82 @@ TEST_F(ConfigFile, NamesEachMistake) {
               HasSubstr("gone.pem: No such file"));
 }
 
+class Renewal : public testing::Test {
+ protected:
+  std::string Get() {
+    const absl::StatusOr<SigningKey> key = credentials_.Get(clock_.Now() + absl::Minutes(1));
+    return key.ok() ? key->key_id : Text(key);
+  }
+
+  testing_support::FakeClock clock_;
+  const PrivateKey key_ = Must(PrivateKey::FromPem(Scratch().Shell("openssl genrsa 1024"), ""));
+  std::atomic<int> issued_ = 0;
+  bool down_ = false;
+  RenewingCredentials credentials_{
+      [this](absl::Time) -> absl::StatusOr<Lease> {
+        ++issued_;
+        if (down_) return absl::UnavailableError("down");
+        const std::string claims =
+            R"({"exp":)" + std::to_string(absl::ToUnixSeconds(clock_.Now()) + 1200) + "}";
+        return LeaseForToken("h." + absl::WebSafeBase64Escape(claims) + ".s\n", key_, clock_.Now());
+      },
+      clock_};
+};
+
+TEST_F(Renewal, IsEarlyAndOnceForAllThreads) {
+  const std::string first = Get();
+  EXPECT_THAT(first, testing::MatchesRegex("ST.h[.].*[.]s"));
+  clock_.SleepFor(absl::Minutes(14));
+  EXPECT_EQ(Get(), first);
+  clock_.SleepFor(absl::Minutes(1));
+  std::vector<std::future<std::string>> callers(8);
+  for (auto& caller : callers) caller = std::async(std::launch::async, [this] { return Get(); });
+  for (auto& caller : callers) EXPECT_THAT(caller.get(), testing::StartsWith("ST$"));
+  EXPECT_EQ(issued_, 2);
+  EXPECT_NE(Get(), first);
+}
+
+TEST_F(Renewal, ThatFailsLeavesAValidTokenInUse) {
+  const std::string first = Get();
+  down_ = true;
+  clock_.SleepFor(absl::Minutes(19));
+  EXPECT_EQ(Get(), first);
+  EXPECT_EQ(Get(), first);
+  EXPECT_EQ(issued_, 2);
+  clock_.SleepFor(absl::Minutes(1));
+  EXPECT_EQ(Get(), "UNAVAILABLE: OCI credentials: down");
+}
+
+TEST_F(Renewal, FollowsARejectionOfTheCurrentKeyOnly) {
+  const std::string first = Get();
+  clock_.SleepFor(absl::Seconds(10));
+  credentials_.Reject(first);
+  const std::string second = Get();
+  clock_.SleepFor(absl::Seconds(10));
+  credentials_.Reject(first);
+  EXPECT_NE(second, first);
+  EXPECT_EQ(Get(), second);
+}
+
+TEST(Regions, ThatAreNewComeFromOraclesMetadata) {
+  const auto domain = [](const char* name, const char* value) {
+    return Must(FindRegion("NEW", Environment({{name, value}, {"HOME", "/nonexistent"}}))).domain;
+  };
+  EXPECT_EQ(
+      domain(
+          "OCI_REGION_METADATA",
+          R"({"realmKey":"OC99","realmDomainComponent":"a.example","regionKey":"NEW","regionIdentifier":"xx-new-1"})"),
+      "a.example");
+  EXPECT_EQ(domain("OCI_DEFAULT_REALM", "b.example"), "b.example");
+  EXPECT_THAT(Text(FindRegion("", {})), HasSubstr("no region"));
+  EXPECT_EQ(Must(EndpointsOf(Must(FindRegion("phx", {})))).federation.Url(),
+            "https://auth.us-phoenix-1.oraclecloud.com");
+  EXPECT_EQ(MetadataBaseUrl({}), "http://169.254.169.254/opc/v2");
+}
+
 TEST(Regions, NameTheHostsOfEachRealm) {
   const auto hosts = [](const char* region) {
-    const Endpoints endpoints = Must(EndpointsOf(FindRegion(region)));
+    const Endpoints endpoints = Must(EndpointsOf(Must(FindRegion(region, {}))));
     return endpoints.core.Url() + " " + endpoints.container_engine.Url();
   };
   EXPECT_EQ(hosts("IAD"),
@@ -141,7 +219,7 @@ TEST(Regions, NameTheHostsOfEachRealm) {
   EXPECT_THAT(hosts("xx-new-1"), HasSubstr("iaas.xx-new-1.oraclecloud.com "));
   EXPECT_EQ(hosts("r.example.org"),
             "https://iaas.r.example.org https://containerengine.r.example.org");
-  EXPECT_THAT(Text(EndpointsOf(FindRegion("a/b"))), HasSubstr("bad region"));
+  EXPECT_THAT(Text(EndpointsOf(Must(FindRegion("a/b", {})))), HasSubstr("bad region"));
 }
 
 }  // namespace

@@ -82,6 +82,15 @@ TEST_F(ConnectionTest, SendsAWriteOnceAndKeepsAllOfItsError) {
               testing::FieldsAre(500, "InternalError", "Out of host capacity.", "R1"));
 }
 
+TEST_F(ConnectionTest, RenewsAndRetriesOnceAfterA401) {
+  answers_ = {HttpResponse{401}, HttpResponse{200, {}, "[]"}};
+  EXPECT_EQ(Text(ListShapes()), "OK");
+  EXPECT_EQ(oci_.rejections, 1);
+  answers_ = {HttpResponse{401}};
+  EXPECT_THAT(Text(ListShapes()), HasSubstr("fingerprint"));
+  EXPECT_EQ(sent_.size(), 4);
+}
+
 TEST_F(ConnectionTest, GoesByOcisClockWhenOursDisagrees) {
   const auto server_time = [&](absl::Time date) {
     answers_ = {HttpResponse{

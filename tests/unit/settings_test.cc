@@ -1,4 +1,6 @@
 #include "provider/cli/flags.h"
+#include "provider/config/discovery.h"
+#include "tests/support/scratch.h"
 #include "tests/support/status.h"
 
 namespace provider {
@@ -43,6 +45,102 @@ TEST(Flags, AreClosedByDefault) {
   EXPECT_THAT(Text(Parse({"--cert=a", "--key-cert=b"})), HasSubstr("needs all of"));
   EXPECT_EQ(Text(Parse({"--address=localhost:1"})), "OK");
   EXPECT_EQ(Text(Parse({"--insecure"})), "OK");
+}
+
+TEST(Flags, TakeAnEmptyValueAndAFalseSwitch) {
+  const Settings settings = Must(Parse({"--gpu-label=", "--insecure", "--paused=false"})).settings;
+  EXPECT_EQ(settings.gpu_label, "");
+  EXPECT_FALSE(settings.paused);
+}
+
+class Files : public testing::Test {
+ protected:
+  absl::StatusOr<Settings> Load(const std::string& ini, const std::string& yaml = "") {
+    sources_.ini_file = scratch_.Write("cloud.ini", ini);
+    sources_.yaml_file = scratch_.Write("config.yaml", yaml);
+    return LoadSettings(sources_);
+  }
+
+  const testing_support::Scratch scratch_;
+  SettingsSources sources_{
+      .flags = {{"insecure", {"true"}}, {"nodes", {"0:1:ocid1.nodepool.oc1.iad.a"}}}};
+};
+
+TEST_F(Files, AFlagBeatsYamlBeatsIniBeatsTheEnvironment) {
+  sources_.environment = ocisdk::Environment({{"OCI_REGION", "env"},
+                                              {"OCI_USE_WORKLOAD_IDENTITY", "true"},
+                                              {"OCI_REFRESH_INTERVAL", "90s"}});
+  const std::string ini = "[Global]\nregion = ini\nuse-instance-principals = true";
+  EXPECT_EQ(Must(Load("")).region, "env");
+  EXPECT_EQ(Must(Load("")).auth, Auth::kWorkloadIdentity);
+  EXPECT_EQ(Must(Load(ini)).region, "ini");
+  EXPECT_EQ(Must(Load(ini)).auth, Auth::kInstancePrincipal);
+  EXPECT_EQ(Must(Load(ini, "region: yaml")).region, "yaml");
+  sources_.flags["region"] = {"flag"};
+  const Settings settings =
+      Must(Load(ini, "region: yaml\nnodes: ['0:1:ocid1.nodepool.oc1.iad.b']"));
+  EXPECT_EQ(settings.region, "flag");
+  EXPECT_EQ(settings.refresh_interval, absl::Seconds(90));
+  EXPECT_THAT(settings.pools, testing::ElementsAre(testing::FieldsAre(
+                                  ocisdk::PoolId("ocid1.nodepool.oc1.iad.a"), 0, 1)));
+}
+
+TEST_F(Files, MeanTheSameHoweverTheyWereSaved) {
+  const Settings settings = Must(Load(
+      "\xEF\xBB\xBF; note\r\n[ GLOBAL ]\r\n  Region = \"iad\" # ours\r\nREFRESH-INTERVAL=2m \r\n",
+      "\xEF\xBB\xBF---\r\n# note\r\npaused: Yes  \r\nreadLag: '5s' # ours\r\n"));
+  EXPECT_EQ(settings.region, "iad");
+  EXPECT_EQ(settings.refresh_interval, absl::Minutes(2));
+  EXPECT_TRUE(settings.paused);
+  EXPECT_EQ(settings.read_lag, absl::Seconds(5));
+}
+
+TEST_F(Files, AMistakeNamesFileLineAndFix) {
+  EXPECT_THAT(Text(Load("[Global]\nregoin=iad")),
+              HasSubstr("cloud.ini:2: regoin: unknown key; did you mean region?"));
+  EXPECT_THAT(Text(Load("", "\ngpu-label: a")),
+              HasSubstr("config.yaml:2: gpu-label: unknown key; did you mean gpuLabel?"));
+  EXPECT_THAT(Text(Load("", "nodes: 0:1:x")), HasSubstr("config.yaml:1: nodes: expected a list"));
+  EXPECT_THAT(Text(Load("", "nodes:\n - 0:1:ocid1.nodepool.oc1.iad.b\n - oops")),
+              HasSubstr("config.yaml:3: nodes[1]: \"oops\""));
+  sources_.environment = ocisdk::Environment({{"OCI_USE_INSTANCE_PRINCIPAL", "ture"}, {"A", "b"}});
+  EXPECT_THAT(Text(Load("")), HasSubstr("OCI_USE_INSTANCE_PRINCIPAL: expected true or false"));
+}
+
+TEST(Example, Loads) {
+  const Settings settings = Must(LoadSettings({.yaml_file = SOURCE_DIR "/examples/config.yaml"}));
+  EXPECT_EQ(settings.pools.size(), 1);
+  EXPECT_EQ(settings.discovery.size(), 2);
+  EXPECT_EQ(settings.rules.size(), 4);
+}
+
+TEST(Discovery, RefusesASpecThatCouldMatchTooMuch) {
+  for (const char* spec :
+       {"compartmentId:ocid1.compartment.oc1..c,min:0,max:1", "nodepoolTags:a=b,max:1",
+        "instancepoolTags:a,max:1", "instancepoolTags:&,max:1", "instancepoolTags:a=b",
+        "instancepoolTags:a=b,min:2,max:1",
+        "instancepoolTags:a=b,max:1,clusterId:ocid1.cluster.oc1.iad.k",
+        "instancepoolTags:a=b,max:1,max:2"}) {
+    EXPECT_FALSE(ParseDiscoverySpec(spec).ok()) << spec;
+  }
+  EXPECT_EQ(Must(ParseDiscoverySpec("instancepoolTags:ns.k=a:b&c=d,max:1")).tags,
+            (ocisdk::Tags{{"ns.k", "a:b"}, {"c", "d"}}));
+}
+
+TEST(Discovery, ABadSizeTagSpoilsOnlyItself) {
+  const ocisdk::PoolId id("ocid1.instancepool.oc1.iad.a");
+  const Settings settings{
+      .discovery = {Must(ParseDiscoverySpec("instancepoolTags:a=b,min:1,max:5"))}};
+  std::set<std::string> warnings;
+  const auto limits = [&](const char* min, const char* max) {
+    const PoolSummary pool{.id = id, .tags = {{"a", "b"}, {"minSize", min}, {"maxSize", max}}};
+    const PoolSpec spec =
+        ChoosePools(settings, {{{PoolKind::kInstancePool, {}}, {pool}}}, warnings).at(id);
+    return std::pair(spec.min, spec.max);
+  };
+  EXPECT_EQ(limits("two", "9"), std::pair(1, 9));
+  EXPECT_EQ(limits("7", "3"), std::pair(1, 5));
+  EXPECT_EQ(warnings.size(), 2);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "absl/strings/str_replace.h"
-#include "provider/config/settings_file.h"
+#include "provider/config/layers.h"
 #include "tests/support/scratch.h"
 #include "tests/unit/pool_fixture.h"
 
@@ -25,9 +25,11 @@ class Template : public PoolFixture {
   }
   void SelfManaged() { pool_.kind = PoolKind::kInstancePool; }
   std::string Config(const std::string& text) {
-    const auto rules = LoadPoolRules(scratch_.Write("config.yaml", text));
-    if (rules.ok()) policy_.settings.rules = *rules;
-    return Text(rules);
+    const auto settings =
+        LoadSettings({{{"insecure", {"true"}}, {"nodes", {"0:1:" + summary_.id.str()}}},
+                      scratch_.Write("config.yaml", text)});
+    if (settings.ok()) policy_.settings = *settings;
+    return Text(settings);
   }
 
   const testing_support::Scratch scratch_;

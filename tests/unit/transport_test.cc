@@ -104,6 +104,51 @@ TEST(TransportTest, NeverRepeatsAWriteWhenAConnectionCloses) {
               testing::ElementsAre("GET /a%2Fb?c=%20", "DELETE /1", "DELETE /2"));
 }
 
+TEST(TransportTest, ServesMoreCallersAtOnceThanTheLibraryHasThreads) {
+  RawServer server([](RawServer& self, int socket) {
+    while (self.Receive(socket)) Write(socket, kOk);
+  });
+  const auto transport = MakeTransport({});
+  std::vector<std::jthread> callers(16);
+  for (auto& caller : callers) {
+    caller = std::jthread([&] {
+      for (int i = 0; i < 200; ++i)
+        ASSERT_EQ(Text(transport->Send({"GET", server.origin, "/"}, kAmple)), "OK");
+    });
+  }
+}
+
+TEST(TransportTest, TunnelsThroughTheProxyWithItsPassword) {
+  std::promise<std::string> head;
+  RawServer server([&](RawServer&, int socket) {
+    std::string text(4096, '\0');
+    text.resize(std::max<ssize_t>(0, read(socket, text.data(), text.size())));
+    head.set_value(text);
+    Write(socket, "HTTP/1.1 403 Forbidden\r\n\r\n");
+  });
+  const Environment environment(
+      {{"https_proxy", "http://me:p%40ss@" + server.origin.Authority()}, {"NO_PROXY", "other"}});
+  const auto transport = MakeTransport({.proxy = Must(Proxy::FromEnvironment(environment))});
+  EXPECT_FALSE(transport->Send({"GET", {true, "oci.invalid"}, "/"}, kAmple).ok());
+  auto received = head.get_future();
+  ASSERT_EQ(received.wait_for(std::chrono::seconds(0)), std::future_status::ready);
+  EXPECT_THAT(received.get(), testing::AllOf(HasSubstr("CONNECT oci.invalid:443"),
+                                             HasSubstr("Basic bWU6cEBzcw==")));
+}
+
+TEST(ProxyTest, HonoursNoProxy) {
+  const Proxy proxy = *Must(Proxy::FromEnvironment(
+      Environment({{"HTTPS_PROXY", "proxy:3128"},
+                   {"NO_PROXY", ".Oraclecloud.com, exact.org:8443,10.0.0.0/8"}})));
+  const auto used = [&](const char* url) { return proxy.AppliesTo(Must(Origin::Parse(url))); };
+  for (const char* url : {"https://iaas.r.oraclecloud.com", "https://exact.org:8443",
+                          "https://10.9.8.7", "https://localhost", "http://169.254.169.254"}) {
+    EXPECT_FALSE(used(url)) << url;
+  }
+  for (const char* url : {"https://notoraclecloud.com", "https://exact.org", "https://11.0.0.1"})
+    EXPECT_TRUE(used(url)) << url;
+}
+
 TEST(TransportTest, DoesNotFollowARedirect) {
   RawServer server([](RawServer& self, int socket) {
     while (self.Receive(socket)) {

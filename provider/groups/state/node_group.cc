@@ -78,7 +78,7 @@ std::vector<InstanceView> NodeGroup::Instances(absl::Time now) const {
     const bool anonymous = member.provider_id && member.provider_id->empty();
     InstanceView& view = instances.emplace_back();
     view.id = anonymous ? id.str() : member.provider_id.value_or(id.str());
-    if (!member.Staying(now) || OwesRemoval(id)) {
+    if (IsLeaving(member, now)) {
       view.state = State::kDeleting;
     } else if (anonymous && member.HasNode(now)) {
       // No id can equal its Node's. The autoscaler spares a running instance that has an error.

@@ -98,7 +98,7 @@ class NodeGroup {
   void ForgetUnsentRemovals(absl::Time now);
   Roster::Sighting Present(const InstanceId& id, absl::string_view provider_id, absl::Time now);
   void PresentUnmatched(absl::Time now) { roster_.PresentUnmatched(now); }
-  void SetPaused(bool paused) { limits_.paused = paused; }
+  void SetLimits(const Limits& limits) { limits_ = limits; }
 
   // OCI's side (node_group_actions.cc, node_group_reads.cc). Each action's result must be
   // reported before Next is called again.
@@ -118,6 +118,9 @@ class NodeGroup {
   // As the autoscaler is told them: both are the target while it must leave the pool alone.
   Limits VisibleLimits() const;
   std::vector<InstanceView> Instances(absl::Time now) const;
+  bool IsLeaving(const Member& member, absl::Time now) const {
+    return !member.Staying(now) || OwesRemoval(member.machine.id);
+  }
   const Roster& roster() const { return roster_; }
   // What was decided since the last call, one log line each.
   std::vector<std::string> TakeEvents() { return std::exchange(events_, {}); }

@@ -65,7 +65,10 @@ std::optional<Action> NodeGroup::Next(absl::Time now) {
   }
   if (now >= RemovalDue()) {
     if (now - machines_read_ > kRemovalReadGoodFor) return read(ReadFor::kRemoval);
-    return PlanRemoval();
+    // One that the read left out may be going already, by an attempt whose reply was lost.
+    const bool unseen = !write_ && roster_.Find(removals_.front().instance)->absent_since;
+    if (!unseen) return PlanRemoval();
+    removal_backoff_.Failed(now);
   }
   if (now >= PollDue()) return read(ReadFor::kPoll);
   return std::nullopt;

@@ -50,7 +50,7 @@ void NodeGroup::OnReadFailed(const absl::Status& status, absl::Time now) {
     poll_backoff_.Failed(now);
     return;
   }
-  const bool passing = ocisdk::IsBusy(status) || ocisdk::IsIndeterminate(status);
+  const bool passing = ocisdk::IsPassing(status);
   if (reading_ != ReadFor::kRemoval) {
     resize_backoff_.Failed(now);
     if (!passing) RefuseResizes(status, now);

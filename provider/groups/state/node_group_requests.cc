@@ -68,7 +68,7 @@ absl::StatusOr<NodeGroup::Ticket> NodeGroup::DecreaseTarget(int delta, absl::Tim
   RETURN_IF_ERROR(CheckWritable());
   std::vector<Slot> unfilled = slots_.all();
   for (const LostSlot& lost : lost_) unfilled.push_back(lost.slot);
-  std::ranges::stable_partition(unfilled, [](const Slot& slot) { return slot.error.has_value(); });
+  std::ranges::partition(unfilled, [](const Slot& slot) { return slot.error.has_value(); });
   const Ticket ticket = NewTicket();
   for (const Slot& slot : unfilled) {
     if (delta++ < 0) DropSlot(slot.id, ticket, now);
@@ -89,7 +89,7 @@ absl::StatusOr<NodeGroup::Ticket> NodeGroup::Delete(const std::vector<Victim>& v
     if (id == nullptr || !named.insert(*id).second) continue;
     const Member* member = roster_.Find(*id);
     if (member == nullptr) return absl::NotFoundError(id->str() + " is not in the pool");
-    if (!member->Staying(now) || OwesRemoval(*id)) continue;
+    if (IsLeaving(*member, now)) continue;
     if (victim.reason == Victim::Reason::kStray) spared.Update(roster_.CheckStray(*member, now));
     if (victim.reason == Victim::Reason::kScaleDown && !roster_.VisibleError(*member, now)) {
       ++healthy;
@@ -185,8 +185,9 @@ void NodeGroup::WithdrawRemovals(Matches matches, const absl::Status& why, absl:
 }
 
 void NodeGroup::ForgetUnsentRemovals(absl::Time now) {
-  WithdrawRemovals([](const Removal&) { return true; },
-                   absl::AbortedError("the autoscaler that asked for its deletion is gone"), now);
+  WithdrawRemovals(
+      [](const Removal&) { return true; },
+      absl::AbortedError("its deletion was withdrawn by an autoscaler restart or a pause"), now);
 }
 
 Roster::Sighting NodeGroup::Present(const InstanceId& id, absl::string_view provider_id,

@@ -1,14 +1,15 @@
-// The YAML file of --config. Thread-safe.
+// The `defaults` and `pools` sections of the YAML file. Mistakes are recorded in the document.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "provider/config/pool_settings.h"
+#include "provider/config/yaml.h"
 
 namespace provider {
 
 // The shared defaults come first, as a rule that matches every pool.
-absl::StatusOr<std::vector<PoolRule>> LoadPoolRules(const std::string& path);
+std::vector<PoolRule> ReadPoolRules(const Yaml& file);
 
 }  // namespace provider

@@ -1,6 +1,4 @@
-#include "provider/config/settings_file.h"
-
-#include "provider/config/yaml.h"
+#include "provider/config/pool_rules.h"
 
 namespace provider {
 namespace {
@@ -44,12 +42,9 @@ PoolRule ReadRule(const Yaml& yaml) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<PoolRule>> LoadPoolRules(const std::string& path) {
-  ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Load(path));
-  yaml.Only({"defaults", "pools"});
-  std::vector<PoolRule> rules = {{.settings = ReadPoolSettings(yaml["defaults"], {})}};
-  for (const Yaml& entry : yaml["pools"].Items()) rules.push_back(ReadRule(entry));
-  RETURN_IF_ERROR(yaml.status());
+std::vector<PoolRule> ReadPoolRules(const Yaml& file) {
+  std::vector<PoolRule> rules = {{.settings = ReadPoolSettings(file["defaults"], {})}};
+  for (const Yaml& entry : file["pools"].Items()) rules.push_back(ReadRule(entry));
   return rules;
 }
 

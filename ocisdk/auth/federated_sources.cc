@@ -1,0 +1,149 @@
+// Credentials that are traded for a machine's certificate or a pod's service-account token.
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "ocisdk/auth/signer.h"
+#include "ocisdk/auth/sources.h"
+#include "ocisdk/base/json.h"
+#include "ocisdk/base/status.h"
+#include "ocisdk/http/error.h"
+
+namespace ocisdk {
+namespace {
+
+constexpr absl::Duration kTimeout = absl::Seconds(10);
+
+absl::StatusOr<std::string> BodyOf(const HttpRequest& request, const SourceContext& context,
+                                   absl::Time deadline) {
+  ASSIGN_OR_RETURN(
+      const HttpResponse response,
+      context.transport.Send(request, std::min(kTimeout, deadline - context.clock.Now())));
+  if (response.status == 200) return response.body;
+  return WithContext(ErrorOf(response, context.clock.WallNow()),
+                     request.origin.Authority() + request.target);
+}
+
+absl::StatusOr<std::string> Metadata(const std::string& path, const SourceContext& context,
+                                     absl::Time deadline) {
+  const std::string base = MetadataBaseUrl(context.environment);
+  const size_t root = std::min(base.find('/', base.find("//") + 2), base.size());
+  ASSIGN_OR_RETURN(const Origin origin,
+                   WithContext(Origin::Parse(base.substr(0, root)), "OCI_METADATA_BASE_URL"));
+  const HttpRequest request{"GET",
+                            origin,
+                            absl::StrCat(absl::StripSuffix(base.substr(root), "/"), path),
+                            {{"authorization", "Bearer Oracle"}}};
+  return WithContext(BodyOf(request, context, deadline), "instance metadata");
+}
+
+absl::StatusOr<Region> InstanceRegion(const SourceContext& context) {
+  if (!context.region.empty()) return FindRegion(context.region, context.environment);
+  const absl::Time never = absl::InfiniteFuture();
+  ASSIGN_OR_RETURN(const std::string name, Metadata("/instance/region", context, never));
+  ASSIGN_OR_RETURN(const Region region,
+                   FindRegion(absl::StripAsciiWhitespace(name), context.environment));
+  if (region.known) return region;
+  const absl::StatusOr<std::string> info = Metadata("/instance/regionInfo", context, never);
+  return info.ok() ? ReadJson(*info, ReadRegion) : region;
+}
+
+std::string ReadToken(const Json& json) { return json["token"].Required().String(); }
+
+absl::StatusOr<Lease> InstanceLease(const Origin& federation, const SourceContext& context,
+                                    absl::Time deadline) {
+  // The certificates rotate, so they are read each time.
+  ASSIGN_OR_RETURN(const std::string leaf_pem, Metadata("/identity/cert.pem", context, deadline));
+  ASSIGN_OR_RETURN(const std::string key_pem, Metadata("/identity/key.pem", context, deadline));
+  ASSIGN_OR_RETURN(const std::string issuer_pem,
+                   Metadata("/identity/intermediate.pem", context, deadline));
+  ASSIGN_OR_RETURN(const Certificate leaf, Certificate::FromPem(leaf_pem));
+  ASSIGN_OR_RETURN(const Certificate issuer, Certificate::FromPem(issuer_pem));
+  ASSIGN_OR_RETURN(const PrivateKey leaf_key, PrivateKey::FromPem(key_pem, ""));
+  ASSIGN_OR_RETURN(const PrivateKey session_key, PrivateKey::Generate());
+  std::string tenancy;
+  for (absl::string_view value : leaf.subject) {
+    if (absl::ConsumePrefix(&value, "opc-tenant:") || absl::ConsumePrefix(&value, "opc-identity:"))
+      tenancy = std::string(value);
+  }
+  if (tenancy.empty())
+    return absl::UnauthenticatedError("the instance's certificate names no tenancy");
+
+  HttpRequest request{"POST", federation, "/v1/x509"};
+  request.body = absl::StrCat(R"({"certificate":")", absl::Base64Escape(leaf.der),
+                              R"(","publicKey":")", absl::Base64Escape(session_key.PublicKeyDer()),
+                              R"(","intermediateCertificates":[")", absl::Base64Escape(issuer.der),
+                              R"("],"fingerprintAlgorithm":"SHA256"})");
+  const SigningKey signer{absl::StrCat(tenancy, "/fed-x509-sha256/", leaf.Fingerprint()), leaf_key};
+  RETURN_IF_ERROR(Sign(request, signer, context.clock.WallNow(), SignHost::kNo));
+  ASSIGN_OR_RETURN(const std::string reply, BodyOf(request, context, deadline));
+  ASSIGN_OR_RETURN(const std::string token, ReadJson(reply, ReadToken));
+  ASSIGN_OR_RETURN(Lease lease, LeaseForToken(token, session_key, context.clock.WallNow()));
+  lease.key.tenancy = CompartmentId(tenancy);
+  return lease;
+}
+
+absl::StatusOr<Lease> WorkloadLease(const Origin& issuer, const SourceContext& context,
+                                    absl::Time deadline) {
+  ASSIGN_OR_RETURN(const std::string ca, ReadTextFile(context.environment.ServiceAccountCaPath()));
+  ASSIGN_OR_RETURN(const std::string pod_token,
+                   ReadTextFile(context.environment.ServiceAccountTokenPath()));
+  ASSIGN_OR_RETURN(const PrivateKey session_key, PrivateKey::Generate());
+  const HttpRequest request{
+      "POST",
+      issuer,
+      "/resourcePrincipalSessionTokens",
+      {{"authorization", absl::StrCat("Bearer ", absl::StripAsciiWhitespace(pod_token))},
+       {"content-type", "application/json"},
+       {"opc-request-id",
+        absl::BytesToHexString(Sha256(session_key.PublicKeyDer()).substr(0, 16))}},
+      absl::StrCat(R"({"podKey":")", absl::Base64Escape(session_key.PublicKeyDer()), R"("})"),
+      {.ca = ca, .direct = true}};
+  const absl::StatusOr<std::string> reply = BodyOf(request, context, deadline);
+  if (absl::IsPermissionDenied(reply.status())) {
+    return WithContext(reply.status(), "workload identity needs an enhanced cluster");
+  }
+  RETURN_IF_ERROR(reply.status());
+  // A JSON string that holds base64 that holds JSON.
+  std::string decoded;
+  absl::Base64Unescape(ReadJson(*reply, std::mem_fn(&Json::String)).value_or(""), &decoded);
+  ASSIGN_OR_RETURN(const std::string token,
+                   WithContext(ReadJson(decoded, ReadToken), "workload identity's reply"));
+  return LeaseForToken(token, session_key, context.clock.WallNow());
+}
+
+}  // namespace
+
+std::string MetadataBaseUrl(const Environment& environment) {
+  const std::string url = environment.Get("OCI_METADATA_BASE_URL");
+  return url.empty() ? "http://169.254.169.254/opc/v2" : url;
+}
+
+absl::StatusOr<SignIn> WithInstancePrincipal(const SourceContext& context) {
+  ASSIGN_OR_RETURN(const Region region, InstanceRegion(context));
+  ASSIGN_OR_RETURN(const Endpoints endpoints, EndpointsOf(region));
+  Origin federation = context.endpoint.value_or(endpoints.federation);
+  if (const std::string url = context.environment.Get("OCI_SDK_AUTH_CLIENT_REGION_URL");
+      !url.empty()) {
+    ASSIGN_OR_RETURN(federation, WithContext(ParseEndpoint(url), "OCI_SDK_AUTH_CLIENT_REGION_URL"));
+  }
+  return SignIn{[=](absl::Time deadline) { return InstanceLease(federation, context, deadline); },
+                region};
+}
+
+absl::StatusOr<SignIn> WithWorkloadIdentity(const SourceContext& context) {
+  const std::string host = context.environment.Get("KUBERNETES_SERVICE_HOST");
+  if (host.empty())
+    return absl::FailedPreconditionError(
+        "workload identity works only in a pod: KUBERNETES_SERVICE_HOST is not set");
+  ASSIGN_OR_RETURN(const Origin issuer, Origin::ForHost(host, "12250"));
+  const std::string own_region = context.environment.Get("OCI_RESOURCE_PRINCIPAL_REGION");
+  ASSIGN_OR_RETURN(
+      const Region region,
+      FindRegion(context.region.empty() ? own_region : context.region, context.environment));
+  return SignIn{[=](absl::Time deadline) { return WorkloadLease(issuer, context, deadline); },
+                region};
+}
+
+}  // namespace ocisdk

@@ -1,0 +1,76 @@
+#include "ocisdk/auth/renewing_credentials.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "ocisdk/base/json.h"
+#include "ocisdk/base/status.h"
+
+namespace ocisdk {
+namespace {
+
+// After a failed renewal, or one that a 401 forced: lasting trouble must not flood the issuer.
+constexpr absl::Duration kPause = absl::Seconds(3);
+
+}  // namespace
+
+absl::StatusOr<Lease> LeaseForToken(absl::string_view token, const PrivateKey& key,
+                                    absl::Time wall_now) {
+  token = absl::StripPrefix(absl::StripAsciiWhitespace(token), "ST$");
+  const std::vector<std::string> parts = absl::StrSplit(token, '.');
+  std::string payload;
+  const bool decoded = parts.size() == 3 && absl::WebSafeBase64Unescape(parts[1], &payload);
+  const absl::StatusOr<Json> claims = Json::Parse(payload);
+  if (!decoded || !claims.ok() || !(*claims)["exp"].Number()) {
+    return absl::UnauthenticatedError("the security token is not a JWT with an expiry");
+  }
+  const absl::Time expires = absl::UnixEpoch() + absl::Seconds(*(*claims)["exp"].Number());
+  if (expires <= wall_now) {
+    return absl::UnauthenticatedError(absl::StrCat("the security token expired at ",
+                                                   absl::FormatTime(expires, absl::UTCTimeZone()),
+                                                   "; renew it, or check this machine's clock"));
+  }
+  std::string tenancy = (*claims)["res_tenant"].String();
+  if (tenancy.empty()) tenancy = (*claims)["tenant"].String();
+  return Lease{{absl::StrCat("ST$", token), key, CompartmentId(tenancy)},
+               expires - std::min(absl::Minutes(5), (expires - wall_now) / 2),
+               expires};
+}
+
+absl::StatusOr<SigningKey> RenewingCredentials::Get(absl::Time deadline) {
+  std::unique_lock lock(mutex_);
+  const auto valid = [&] { return lease_ && clock_.WallNow() < lease_->expires; };
+  // While one thread renews early, the others carry on with the old key.
+  renewal_ended_.wait_for(lock, BoundedWait(deadline - clock_.Now()),
+                          [&] { return !renewing_ || (valid() && !rejected_); });
+  const bool due = !valid() || rejected_ || clock_.WallNow() >= lease_->renew;
+  if (due && !renewing_ && clock_.Now() >= not_before_) {
+    renewing_ = true;
+    lock.unlock();
+    absl::StatusOr<Lease> renewed = source_(deadline);
+    lock.lock();
+    if (!renewed.ok() || rejected_) not_before_ = clock_.Now() + kPause;
+    if (renewed.ok()) {
+      lease_ = *std::move(renewed);
+    } else {
+      error_ = WithContext(renewed.status(), "OCI credentials");
+    }
+    renewing_ = rejected_ = false;
+    renewal_ended_.notify_all();
+  }
+  if (!valid()) return error_;
+  return lease_->key;
+}
+
+void RenewingCredentials::Reject(const std::string& key_id) {
+  const std::lock_guard lock(mutex_);
+  // Calls that were in flight with an older key say nothing about this one.
+  rejected_ |= lease_ && lease_->key.key_id == key_id;
+}
+
+}  // namespace ocisdk

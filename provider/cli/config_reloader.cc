@@ -1,0 +1,40 @@
+#include "provider/cli/config_reloader.h"
+
+#include <glog/logging.h>
+
+namespace provider {
+
+ConfigReloader::ConfigReloader(SettingsSources sources, std::shared_ptr<const Policy> policy,
+                               Fleet& fleet, const ocisdk::Clock& clock)
+    : sources_(std::move(sources)),
+      first_policy_(std::move(policy)),
+      fleet_(fleet),
+      clock_(clock) {}
+
+void ConfigReloader::RunTurn() {
+  due_ = clock_.Now() + absl::Seconds(1);
+  const absl::StatusOr<std::string> text = ocisdk::ReadTextFile(sources_.yaml_file);
+  const std::string content = text.value_or(text.status().ToString());
+  // Two equal looks in a row, since half a file may be valid and lack a pause.
+  if (content != std::exchange(seen_, content) || content == handled_) return;
+  // The first time too: the file may have changed while the provider started.
+  const bool first = !std::exchange(handled_, content);
+
+  const absl::StatusOr<Settings> loaded = LoadSettings(sources_);
+  if (!loaded.ok()) {
+    LOG(ERROR) << "keeping the previous settings: " << loaded.status().message();
+    return;
+  }
+  auto policy = std::make_shared<Policy>(*first_policy_);
+  Settings& settings = policy->settings;
+  settings.pools = loaded->pools;
+  settings.discovery = loaded->discovery;
+  settings.rules = loaded->rules;
+  settings.paused = loaded->paused;
+  settings.check_capacity = loaded->check_capacity;
+  LOG_IF(INFO, !first) << "reloaded the pools and their settings from " << sources_.yaml_file
+                       << "; any other change needs a restart";
+  fleet_.SetPolicy(std::move(policy));
+}
+
+}  // namespace provider

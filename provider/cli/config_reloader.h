@@ -1,0 +1,30 @@
+// Follows the YAML file by its content, since a mounted ConfigMap changes by a swap of symbolic
+// links. A bad version is reported once, and the last good one stays. Thread-safe.
+#pragma once
+
+#include "provider/config/layers.h"
+#include "provider/groups/fleet.h"
+
+namespace provider {
+
+class ConfigReloader final : public Job {
+ public:
+  ConfigReloader(SettingsSources sources, std::shared_ptr<const Policy> policy, Fleet& fleet,
+                 const ocisdk::Clock& clock);
+
+  // Urgent, so that a pause does not queue behind polls that hang.
+  Due NextDue() const override { return {.urgent = due_}; }
+  void RunTurn() override;
+
+ private:
+  const SettingsSources sources_;
+  const std::shared_ptr<const Policy> first_policy_;
+  Fleet& fleet_;
+  const ocisdk::Clock& clock_;
+  absl::Time due_ = absl::InfinitePast();
+  // The file, or the error in reading it: at the last look, and when it was last acted on.
+  std::string seen_;
+  std::optional<std::string> handled_;
+};
+
+}  // namespace provider

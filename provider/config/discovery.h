@@ -1,0 +1,22 @@
+// Which pools are ours, given the settings and what OCI lists. Pure function.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "provider/config/settings.h"
+
+namespace provider {
+
+// What one listing covers.
+using Place = std::pair<PoolKind, ocisdk::CompartmentId>;
+using Listings = std::map<Place, std::vector<PoolSummary>>;
+
+// A pool named in --nodes keeps those limits. Otherwise the first spec that matches gives them,
+// and the pool's minSize and maxSize tags override that.
+std::map<ocisdk::PoolId, PoolSpec> ChoosePools(const Settings& settings, const Listings& listings,
+                                               std::set<std::string>& warnings);
+
+}  // namespace provider

@@ -1,0 +1,251 @@
+#include "provider/config/layers.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "ocisdk/base/ini.h"
+#include "provider/config/pool_rules.h"
+
+namespace provider {
+namespace {
+
+using Form = Option::Form;
+using Values = std::vector<std::string>;
+
+absl::StatusOr<std::string> ParseText(absl::string_view text) { return std::string(text); }
+
+absl::StatusOr<bool> ParseSwitch(absl::string_view text) {
+  if (bool value = false; absl::SimpleAtob(text, &value)) return value;
+  if (absl::EqualsIgnoreCase(text, "on") || absl::EqualsIgnoreCase(text, "off"))
+    return text.size() == 2;
+  return absl::InvalidArgumentError(
+      absl::StrCat("expected true or false, found \"", ocisdk::Printable(text), "\""));
+}
+
+absl::StatusOr<int> ParseLevel(absl::string_view text) {
+  if (int value = 0; absl::SimpleAtoi(text, &value)) return value;
+  return absl::InvalidArgumentError(
+      absl::StrCat("expected a whole number, found \"", ocisdk::Printable(text), "\""));
+}
+
+// `field` leads from the settings to the member that takes the value.
+template <typename Field, typename Value>
+auto Into(Field field, absl::StatusOr<Value> (*parse)(absl::string_view)) {
+  return [=](Settings& settings, const Values& values) -> absl::Status {
+    auto& member = std::invoke(field, settings);
+    using Member = std::remove_reference_t<decltype(member)>;
+    member = Member();
+    for (const std::string& text : values) {
+      ASSIGN_OR_RETURN(Value value, parse(text));
+      if constexpr (std::is_same_v<Member, std::vector<Value>>) {
+        member.push_back(std::move(value));
+      } else {
+        member = Member(std::move(value));
+      }
+    }
+    return absl::OkStatus();
+  };
+}
+
+auto TlsFile(std::string TlsFiles::* file) {
+  return Into([file](Settings& settings) -> std::string& { return settings.tls.*file; }, ParseText);
+}
+
+std::string CamelCase(const std::string& flag) {
+  std::string key;
+  for (size_t i = 0; i < flag.size(); ++i)
+    key += flag[i] == '-' ? absl::ascii_toupper(flag[++i]) : flag[i];
+  return key;
+}
+
+// The in-tree provider has a switch for each way of signing in.
+absl::Status ChooseAuthIf(const std::string& text, Auth auth, Settings& settings) {
+  ASSIGN_OR_RETURN(const bool chosen, ParseSwitch(text));
+  if (chosen) {
+    settings.auth = auth;
+  } else if (settings.auth == auth) {
+    settings.auth = Auth::kApiKey;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadEnvironment(const ocisdk::Environment& environment, Settings& settings) {
+  for (const Option& option : Options()) {
+    for (const std::string& name : option.variables) {
+      if (environment.Get(name).empty()) continue;
+      RETURN_IF_ERROR(ocisdk::WithContext(option.set(settings, {environment.Get(name)}), name));
+    }
+  }
+  constexpr std::pair<const char*, Auth> kSwitches[] = {
+      {"OKE_USE_INSTANCE_PRINCIPAL", Auth::kInstancePrincipal},
+      {"OCI_USE_INSTANCE_PRINCIPAL", Auth::kInstancePrincipal},
+      {"OCI_USE_WORKLOAD_IDENTITY", Auth::kWorkloadIdentity}};
+  for (const auto& [name, auth] : kSwitches) {
+    if (environment.Get(name).empty()) continue;
+    ASSIGN_OR_RETURN(const bool chosen,
+                     ocisdk::WithContext(ParseSwitch(environment.Get(name)), name));
+    if (chosen) settings.auth = auth;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadIniKey(const std::string& key, const std::string& value, Settings& settings) {
+  if (key == "use-instance-principals")
+    return ChooseAuthIf(value, Auth::kInstancePrincipal, settings);
+  // Foreign nodes cost us nothing, so there is no need to mark them.
+  if (key == "use-non-member-annotation") return ParseSwitch(value).status();
+  Values known = {"use-instance-principals", "use-non-member-annotation"};
+  for (const Option& option : Options()) {
+    if (option.ini_key.empty()) continue;
+    if (option.ini_key == key) return option.set(settings, {value});
+    known.push_back(option.ini_key);
+  }
+  return absl::InvalidArgumentError(UnknownKey(key, known));
+}
+
+absl::Status ReadIni(const std::string& path, Settings& settings) {
+  ASSIGN_OR_RETURN(const std::string text, ocisdk::ReadTextFile(path));
+  ASSIGN_OR_RETURN(const ocisdk::IniFile file, ocisdk::ParseIni(text, path));
+  for (const auto& [section, values] : file) {
+    for (const auto& [key, value] : values) {
+      const absl::Status status = absl::EqualsIgnoreCase(section, "global")
+                                      ? ReadIniKey(key, value.text, settings)
+                                      : absl::InvalidArgumentError("the only section is [Global]");
+      RETURN_IF_ERROR(ocisdk::WithContext(
+          status, absl::StrCat(path, ":", value.line, ": ", ocisdk::Printable(key, 60))));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadYaml(const std::string& path, Settings& settings) {
+  ASSIGN_OR_RETURN(const Yaml file, Yaml::Load(path));
+  Values keys = {"defaults", "pools"};
+  for (const Option& option : Options()) keys.push_back(CamelCase(option.flag));
+  file.Only(keys);
+  for (const Option& option : Options()) {
+    const Yaml entry = file[CamelCase(option.flag)];
+    if (!entry.present()) continue;
+    Values values;
+    for (const Yaml& item : option.form == Form::kList ? entry.Items() : std::vector{entry}) {
+      values.push_back(item.String());
+      // One by one first, so that a mistake gets its own line.
+      item.Check(option.set(settings, {values.back()}));
+    }
+    entry.Check(option.set(settings, values));
+  }
+  settings.rules = ReadPoolRules(file);
+  return file.status();
+}
+
+}  // namespace
+
+const std::vector<Option>& Options() {
+  using S = Settings;
+  static const std::vector<Option> options = {
+      {"nodes", "MIN:MAX:OCID", "An instance pool or OKE node pool; repeatable",
+       Into(&S::pools, ParsePoolSpec), Form::kList},
+      {"node-group-auto-discovery", "SPEC", "Pools to find by their tags; repeatable",
+       Into(&S::discovery, ParseDiscoverySpec), Form::kList},
+      {"compartment",
+       "OCID",
+       "For discovery specs that name none",
+       Into(&S::compartment, ParseText),
+       Form::kValue,
+       {"OCI_COMPARTMENT_ID"},
+       "compartment-id"},
+      {"paused", "", "Hold every pool at its size", Into(&S::paused, ParseSwitch), Form::kSwitch},
+      {"check-capacity", "", "Ask OCI for a capacity report before growing a pool",
+       Into(&S::check_capacity, ParseSwitch), Form::kSwitch},
+      {"gpu-label", "KEY", "The label that marks GPU nodes (default oci-autoscaler/accelerator)",
+       Into(&S::gpu_label, ParseText)},
+      {"catalog", "FILE", "Your own shape, GPU and price facts", Into(&S::catalog_file, ParseText)},
+      {"address", "HOST:PORT", "Where to serve gRPC (default :8086)",
+       Into(&S::address, ParseListenAddress)},
+      {"cert", "FILE", "Mutual TLS: the server's certificate", TlsFile(&TlsFiles::cert)},
+      {"key-cert", "FILE", "Mutual TLS: its private key", TlsFile(&TlsFiles::key)},
+      {"ca-cert", "FILE", "Mutual TLS: the CA that signs clients", TlsFile(&TlsFiles::ca)},
+      {"insecure", "", "Allow plaintext gRPC off loopback", Into(&S::insecure, ParseSwitch),
+       Form::kSwitch},
+      {"auth",
+       "WAY",
+       "api-key (default), security-token, instance-principal, workload-identity or "
+       "resource-principal",
+       Into(&S::auth, ParseAuth),
+       Form::kValue,
+       {"OCI_CLI_AUTH"}},
+      {"oci-config",
+       "FILE",
+       "OCI's config file (default ~/.oci/config)",
+       Into(&S::oci_config_file, ParseText),
+       Form::kValue,
+       {"OCI_CLI_CONFIG_FILE", "OCI_CONFIG_FILE"}},
+      {"oci-profile",
+       "NAME",
+       "The profile in it (default DEFAULT)",
+       Into(&S::oci_profile, ParseText),
+       Form::kValue,
+       {"OCI_CLI_PROFILE"}},
+      {"region",
+       "NAME",
+       "Default: the credentials' own",
+       Into(&S::region, ParseText),
+       Form::kValue,
+       {"OCI_REGION"},
+       "region"},
+      {"oci-ca-cert",
+       "FILE",
+       "Roots to trust for OCI, instead of the system's",
+       Into(&S::oci_ca_file, ParseText),
+       Form::kValue,
+       {"OCI_DEFAULT_CERTS_PATH"}},
+      {"oci-endpoint", "URL", "One base URL for every OCI service",
+       Into(&S::endpoint, ocisdk::ParseEndpoint)},
+      {"oke-endpoint",
+       "URL",
+       "The base URL of Container Engine alone",
+       Into(&S::oke_endpoint, ocisdk::ParseEndpoint),
+       Form::kValue,
+       {"OKE_HOST_OVERRIDE"}},
+      {"kubeconfig", "FILE", "Patch Nodes, with these credentials",
+       Into(&S::kubeconfig, ParseText)},
+      {"in-cluster", "", "Patch Nodes, with the pod's service account",
+       Into(&S::in_cluster, ParseSwitch), Form::kSwitch},
+      {"list-interval", "DURATION", "Between checks for outside changes (default 15s)",
+       Into(&S::list_interval, ParseInterval)},
+      {"refresh-interval",
+       "DURATION",
+       "Between full reads of an idle pool (default 10m)",
+       Into(&S::refresh_interval, ParseInterval),
+       Form::kValue,
+       {"OCI_REFRESH_INTERVAL"},
+       "refresh-interval"},
+      {"read-lag", "DURATION", "How long OCI's reads may lag (default 20s)",
+       Into(&S::read_lag, ParseInterval)},
+      {"shutdown-grace", "DURATION", "How long to work on owed writes after SIGTERM (default 25s)",
+       Into(&S::shutdown_grace, ParseInterval)},
+      {"v", "N", "Log verbosity", Into(&S::verbosity, ParseLevel)}};
+  return options;
+}
+
+absl::StatusOr<Settings> LoadSettings(const SettingsSources& sources) {
+  Settings settings;
+  RETURN_IF_ERROR(ReadEnvironment(sources.environment, settings));
+  if (!sources.ini_file.empty()) RETURN_IF_ERROR(ReadIni(sources.ini_file, settings));
+  if (!sources.yaml_file.empty()) RETURN_IF_ERROR(ReadYaml(sources.yaml_file, settings));
+  for (const Option& option : Options()) {
+    if (!sources.flags.contains(option.flag)) continue;
+    RETURN_IF_ERROR(ocisdk::WithContext(option.set(settings, sources.flags.at(option.flag)),
+                                        "--" + option.flag));
+  }
+  for (DiscoverySpec& spec : settings.discovery) {
+    if (spec.compartment.empty()) spec.compartment = settings.compartment;
+  }
+  RETURN_IF_ERROR(Validate(settings));
+  return settings;
+}
+
+}  // namespace provider

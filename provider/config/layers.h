@@ -1,0 +1,45 @@
+// Builds the one Settings object from its four sources. In falling precedence: flags, the YAML
+// file, the in-tree provider's INI file, and the environment. Thread-safe.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ocisdk/base/files.h"
+#include "provider/config/settings.h"
+
+namespace provider {
+
+// One setting, under the names that each source has for it.
+struct Option {
+  enum class Form { kValue, kSwitch, kList };
+
+  // Without the dashes. Its YAML key is the same in camelCase.
+  std::string flag;
+  // For the help; empty for a switch.
+  std::string value_name;
+  std::string help;
+  // A list's values replace those of every source below.
+  std::function<absl::Status(Settings&, const std::vector<std::string>& values)> set;
+  Form form = Form::kValue;
+  // Later ones win.
+  std::vector<std::string> variables;
+  std::string ini_key;
+};
+
+const std::vector<Option>& Options();
+
+struct SettingsSources {
+  // The values given, by flag.
+  std::map<std::string, std::vector<std::string>> flags;
+  std::string yaml_file;
+  std::string ini_file;
+  ocisdk::Environment environment;
+};
+
+// Reads the files afresh. An error names the flag, the variable, or the file and line.
+absl::StatusOr<Settings> LoadSettings(const SettingsSources& sources);
+
+}  // namespace provider

@@ -1,0 +1,1 @@
+project_library(nodes SOURCES kube_access.cc node_keeper.cc node_patch.cc LINK groups)

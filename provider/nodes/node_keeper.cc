@@ -1,0 +1,151 @@
+#include "provider/nodes/node_keeper.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+
+namespace provider {
+namespace {
+
+// Five Nodes a second.
+constexpr absl::Duration kPause = absl::Milliseconds(200);
+// For a patch of ours to reach the autoscaler, which presents the old Node until then.
+constexpr absl::Duration kEchoTime = absl::Seconds(2);
+constexpr int kAttempts = 3;
+constexpr size_t kMaxNodes = 50'000;
+
+bool MayBeSelfManaged(absl::string_view provider_id) {
+  return provider_id.empty() || absl::StartsWith(provider_id, "k3s://") ||
+         absl::StartsWith(provider_id, "rke2://");
+}
+
+}  // namespace
+
+NodeKeeper::NodeKeeper(KubeAccess access, absl::Duration interval, ocisdk::Transport& transport,
+                       Cloud& cloud, Fleet& fleet, const ocisdk::Clock& clock)
+    : access_(std::move(access)),
+      interval_(interval),
+      transport_(transport),
+      cloud_(cloud),
+      fleet_(fleet),
+      clock_(clock) {}
+
+void NodeKeeper::Observe(const NodeRef& node, const MachineKeys& machine,
+                         const std::shared_ptr<const GroupView>& group) {
+  // A pause is also for a trial run, in which nothing may be touched.
+  if (group && (group->limits.paused || machine.instance.empty())) return;
+  const bool lacks = group && LacksMarks(node, machine);
+  if (!lacks && !(group ? WantsTotals(node, *group) : MayBeSelfManaged(node.provider_id))) return;
+  {
+    const std::lock_guard lock(mutex_);
+    const absl::Time now = clock_.Now();
+    if (tended_.size() >= kMaxNodes) return;
+    absl::Time& tended = tended_.emplace(node.name, absl::InfinitePast()).first->second;
+    if (now - tended < (lacks ? kEchoTime : interval_)) return;
+    tended = absl::InfiniteFuture();
+    queue_.insert(lacks ? queue_.begin() : queue_.end(),
+                  {std::string(node.name), machine.instance});
+  }
+  fleet_.reconciler().Wake();
+}
+
+Job::Due NodeKeeper::NextDue() const {
+  const std::lock_guard lock(mutex_);
+  return {.routine =
+              queue_.empty() ? absl::InfiniteFuture() : std::max(not_before_, backoff_.until())};
+}
+
+void NodeKeeper::RunTurn() {
+  std::unique_lock lock(mutex_);
+  const Task task = queue_.front();
+  queue_.pop_front();
+  lock.unlock();
+
+  absl::Status status = Tend(task);
+  for (int attempt = 1; attempt < kAttempts && absl::IsAborted(status); ++attempt)
+    status = Tend(task);
+  const absl::Time now = clock_.Now();
+  not_before_ = now + kPause;
+  // The Node may simply have gone.
+  if (status.ok() || absl::IsNotFound(status) || absl::IsCancelled(status)) {
+    backoff_.Reset();
+  } else {
+    const std::string error = status.ToString();
+    LOG_IF(WARNING, !backoff_.failing() && error != last_error_)
+        << "node " << ocisdk::Printable(task.node) << " could not be patched: " << status.message();
+    last_error_ = error;
+    backoff_.Failed(now);
+  }
+
+  lock.lock();
+  tended_[task.node] = now;
+  std::erase_if(tended_, [&](const auto& entry) {
+    return now - entry.second > std::max(interval_, kEchoTime);
+  });
+}
+
+absl::Status NodeKeeper::Tend(const Task& task) {
+  const bool by_address = task.instance.empty();
+  std::vector<MachineKeys> machines =
+      by_address ? Candidates() : fleet_.snapshot().MachinesWithId(task.instance.str());
+  if (machines.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::string text, access_.GetNode(transport_, task.node));
+  ASSIGN_OR_RETURN(const KubeNode node, ocisdk::ReadJson(text, KubeNode::From));
+  if (by_address) {
+    // A dead machine's Node may hold an address that a new machine now has.
+    if (!node.ready || !MayBeSelfManaged(node.provider_id)) return absl::OkStatus();
+    ASSIGN_OR_RETURN(machines, AtAddressOf(node, std::move(machines)));
+  } else if (absl::StrContains(node.provider_id, "ocid1.") &&
+             !absl::EndsWith(node.provider_id, task.instance.str())) {
+    // The name has passed to another machine.
+    return absl::OkStatus();
+  }
+  const auto group = machines.size() == 1 ? fleet_.snapshot().Group(machines[0].pool) : nullptr;
+  if (!group || group->limits.paused) return absl::OkStatus();
+
+  // Both patches carry the same resourceVersion, so the totals wait for the next look.
+  std::string patch = MarksPatch(node, machines[0], *group, by_address);
+  const bool status = patch.empty();
+  if (status) {
+    ASSIGN_OR_RETURN(patch, TotalsPatch(node, *group));
+  }
+  if (patch.empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(access_.PatchNode(transport_, task.node, status, patch));
+  LOG(INFO) << group->id << ": patched node " << ocisdk::Printable(task.node) << ": "
+            << ocisdk::Printable(patch);
+  return absl::OkStatus();
+}
+
+std::vector<MachineKeys> NodeKeeper::Candidates() const {
+  std::vector<MachineKeys> machines = fleet_.snapshot().MachinesWithoutNode();
+  std::erase_if(machines, [](const MachineKeys& machine) {
+    return KindOf(machine.pool) != PoolKind::kInstancePool;
+  });
+  return machines;
+}
+
+absl::StatusOr<std::vector<MachineKeys>> NodeKeeper::AtAddressOf(
+    const KubeNode& node, std::vector<MachineKeys> candidates) {
+  std::erase_if(addresses_, [&](const auto& entry) {
+    return std::ranges::count(candidates, entry.first, &MachineKeys::instance) == 0;
+  });
+  for (const MachineKeys& machine : candidates) {
+    const auto group = fleet_.snapshot().Group(machine.pool);
+    // It has none until its VNIC is attached.
+    if (!group || !addresses_[machine.instance].empty()) continue;
+    const auto addresses = cloud_.AddressesOf(group->compartment, machine.instance,
+                                              {clock_.Now() + absl::Seconds(30)});
+    // Without every candidate's addresses, no match is surely the only one.
+    if (!addresses.ok()) return absl::FailedPreconditionError(addresses.status().message());
+    addresses_[machine.instance] = *addresses;
+  }
+  std::erase_if(candidates, [&](const MachineKeys& machine) {
+    return std::ranges::find_first_of(node.addresses, addresses_[machine.instance]) ==
+           node.addresses.end();
+  });
+  return candidates;
+}
+
+}  // namespace provider

@@ -1,0 +1,61 @@
+// Patches Nodes in the background. The autoscaler presents every Node each loop, so no watch is
+// needed: one that lacks something is queued, read from the API server and patched. Thread-safe.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "provider/groups/fleet.h"
+#include "provider/nodes/kube_access.h"
+#include "provider/nodes/node_patch.h"
+
+namespace provider {
+
+class NodeKeeper final : public Job {
+ public:
+  // Nodes that need a periodic look get one every `interval`.
+  NodeKeeper(KubeAccess access, absl::Duration interval, ocisdk::Transport& transport, Cloud& cloud,
+             Fleet& fleet, const ocisdk::Clock& clock);
+
+  // A NodeObserver. It never waits for the network.
+  void Observe(const NodeRef& node, const MachineKeys& machine,
+               const std::shared_ptr<const GroupView>& group);
+
+  Due NextDue() const override;
+  void RunTurn() override;
+
+ private:
+  struct Task {
+    std::string node;
+    // Empty if the Node is yet to be matched by address.
+    InstanceId instance;
+  };
+
+  absl::Status Tend(const Task& task);
+  std::vector<MachineKeys> Candidates() const;
+  // Those that have one of the Node's addresses.
+  absl::StatusOr<std::vector<MachineKeys>> AtAddressOf(const KubeNode& node,
+                                                       std::vector<MachineKeys> candidates);
+
+  const KubeAccess access_;
+  const absl::Duration interval_;
+  ocisdk::Transport& transport_;
+  Cloud& cloud_;
+  Fleet& fleet_;
+  const ocisdk::Clock& clock_;
+
+  mutable std::mutex mutex_;
+  std::deque<Task> queue_;
+  // When each Node was last queued; the infinite future while it still is.
+  std::map<std::string, absl::Time> tended_;
+
+  // Used only by the turn in progress.
+  absl::Time not_before_ = absl::InfinitePast();
+  Backoff backoff_{absl::Milliseconds(200), absl::Seconds(30)};
+  std::string last_error_;
+  std::map<InstanceId, std::vector<std::string>> addresses_;
+};
+
+}  // namespace provider

@@ -1,0 +1,137 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// The provider's patches to Nodes, against the real API server.
+
+type node struct {
+	Metadata struct{ Labels, Annotations map[string]string }
+	Spec     struct {
+		ProviderID string
+		Taints     []struct{ Key string }
+	}
+	Status struct{ Allocatable map[string]string }
+}
+
+func (n node) tainted(key string) bool {
+	return slices.ContainsFunc(n.Spec.Taints, func(taint struct{ Key string }) bool { return strings.HasSuffix(taint.Key, key) })
+}
+
+func (c *cluster) node(name string) (n node) {
+	_ = c.api("GET", "/api/v1/nodes/"+name, nil, &n)
+	return n
+}
+
+func (c *cluster) patchMetadata(name string, metadata object) {
+	must(c.t, c.api("PATCH", "/api/v1/nodes/"+name, object{"metadata": metadata}, nil))
+}
+
+// enterPod gives the provider what a pod has, with no more rights than the manual asks for.
+func (c *cluster) enterPod() {
+	const rbac = "/apis/rbac.authorization.k8s.io/v1/"
+	name := object{"name": "provider"}
+	must(c.t, c.api("POST", rbac+"clusterroles", object{"metadata": name, "rules": []object{
+		{"apiGroups": []string{""}, "resources": []string{"nodes"}, "verbs": []string{"get", "patch"}},
+		{"apiGroups": []string{""}, "resources": []string{"nodes/status"}, "verbs": []string{"patch"}}}}, nil))
+	must(c.t, c.api("POST", rbac+"clusterrolebindings", object{"metadata": name,
+		"roleRef":  object{"kind": "ClusterRole", "name": "provider"},
+		"subjects": []object{{"kind": "User", "name": "provider"}}}, nil))
+	c.providerEnvironment = []string{"KUBERNETES_SERVICE_HOST=127.0.0.1",
+		"KUBERNETES_SERVICE_PORT=" + c.apiURL[strings.LastIndex(c.apiURL, ":")+1:],
+		"OCI_KUBERNETES_SERVICE_ACCOUNT_CERT_PATH=" + filepath.Join(c.certificates, "apiserver.crt"),
+		"OCI_KUBERNETES_SERVICE_ACCOUNT_TOKEN_PATH=" + writeFile(c.t, "token", "provider-token\n")}
+}
+
+func TestSelfManagedNodesAreMatchedByAddressAndMarked(t *testing.T) {
+	const disabled, doNotDisrupt = "cluster-autoscaler.kubernetes.io/scale-down-disabled", "tensor-fusion.ai/do-not-disrupt"
+	const terminating = "ignore-taint.cluster-autoscaler.kubernetes.io/oke-impending-node-termination"
+	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
+		c := startCluster(t, "basic.yaml")
+		c.post("tenancy", object{"instancePools": []object{
+			{"id": instancePool("k3s"), "displayName": "k3s", "instanceConfigurationId": "ocid1.instanceconfiguration.oc1.iad.e5", "size": 1}}})
+		c.post("pools/"+computePool, object{"size": 1})
+		bare, k3s := publishedNode(object{doNotDisrupt: "true"}), publishedNode(object{doNotDisrupt: "true"})
+		bare.renamed, bare.taints = true, []object{{"key": "mine", "effect": "PreferNoSchedule"}}
+		k3s.renamed, k3s.providerID, k3s.annotations = true, "k3s://{name}", object{disabled: "true"}
+		c.runKubelets(map[string]nodeKind{computePool: bare, instancePool("k3s"): k3s})
+		c.awaitSize(computePool, 1)
+		first, second := c.live(computePool)[0], c.live(instancePool("k3s"))[0]
+		a, b := bare.nodeName(first), k3s.nodeName(second)
+		must(t, c.api("POST", "/api/v1/nodes", bare.node(machine{Address: "192.0.2.1"}), nil))
+
+		c.post("faults", []object{{"operation": "DetachInstancePoolInstance", "status": 409, "code": "IncorrectState"}})
+		c.enterPod()
+		c.startProvider("--in-cluster", "--list-interval=1s")
+		c.startAutoscaler(autoscaler)
+
+		eventually(t, "both matches", func() bool {
+			return c.node(a).Spec.ProviderID == "oci://"+first.ID && c.node(b).Metadata.Annotations["oci.oraclecloud.com/instance-id"] == second.ID
+		})
+		expect(t, "zone", c.node(a).Metadata.Labels["topology.kubernetes.io/zone"], "US-ASHBURN-AD-1")
+		expect(t, "pool", c.node(a).Metadata.Annotations["oci.oraclecloud.com/instancepool-id"], computePool)
+		expect(t, "k3s's own provider id", c.node(b).Spec.ProviderID, "k3s://"+b)
+		c.awaitLoops(6)
+		expect(t, "protected", c.node(a).Metadata.Annotations[disabled], "true")
+		expect(t, "idle but protected, so untainted", c.node(a).tainted(terminating), false)
+		expect(t, "a stranger's provider id", c.node("host-192-0-2-1").Spec.ProviderID, "")
+
+		for _, name := range []string{a, b} {
+			c.patchMetadata(name, object{"labels": object{doNotDisrupt: nil}})
+		}
+		eventually(t, "the taint of an accepted deletion", func() bool { return c.node(a).tainted(terminating) })
+		expect(t, "its own taint", c.node(a).tainted("mine"), true)
+		expect(t, "someone else's annotation", c.node(b).Metadata.Annotations[disabled], "true")
+
+		// A new autoscaler drops the deletion, which OCI never took.
+		c.autoscaler.kill()
+		c.startAutoscaler(autoscaler, "--scale-down-unneeded-time=1h")
+		eventually(t, "the taint to go", func() bool { return !c.node(a).tainted(terminating) })
+		expect(t, "machines", len(c.live(computePool)), 1)
+	})
+}
+
+func TestSecondWaveOfHAMiPodsGrowsAPoolThatHasANode(t *testing.T) {
+	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
+		pool := nodePool("hami")
+		// As HAMi leaves a node: shares of cards, and an inventory in its older form.
+		kind := gpuNode("nvidia.com", object{accelerator: "L40S"}, object{"nvidia.com/gpu": 40})
+		inventory := ""
+		for card := range 4 {
+			inventory += fmt.Sprintf("GPU-%d,10,46068,100,NVIDIA-NVIDIA L40S,0,true,%d,hami-core:", card, card)
+		}
+		kind.annotations = object{"hami.io/node-nvidia-register": inventory}
+		// Old enough that the autoscaler copies it and ignores the template.
+		kind.readyFor = 10 * time.Minute
+
+		c := startCluster(t, "gpus.yaml")
+		c.post("pools/"+pool, object{"size": 1})
+		c.runKubelets(map[string]nodeKind{pool: kind})
+		c.startProvider("--kubeconfig="+c.kubeconfig, "--list-interval=1s",
+			"--config="+writeFile(t, "config.yaml", "pools: [{name: hami, gpu: {stack: hami, memoryFactor: 2, publish: true}}]"))
+		wave := object{"nvidia.com/gpu": 1, "nvidia.com/gpumem": 60000}
+		c.createPod("first", wave, nil)
+		c.createPod("second", wave, nil)
+		c.startAutoscaler(autoscaler, "--scale-down-unneeded-time=1h")
+
+		name := c.live(pool)[0].Name
+		published := func() bool { return c.node(name).Status.Allocatable["nvidia.com/gpumem"] == fmt.Sprint(4*46068/2) }
+		eventually(t, "the totals", published)
+		expect(t, "cores", c.node(name).Status.Allocatable["nvidia.com/gpucores"], "400")
+		expect(t, "pool of the first pod", c.poolOfPod("first"), pool)
+		expect(t, "pool of the second pod", c.poolOfPod("second"), pool)
+		expect(t, "launches", c.launches(pool), 2)
+
+		// A kubelet that registers again zeroes them; the mock device plugin sets its own.
+		changed := object{"nvidia.com/gpumem": "0", "nvidia.com/gpucores": "399"}
+		must(t, c.api("PATCH", "/api/v1/nodes/"+name+"/status", object{"status": object{"capacity": changed, "allocatable": changed}}, nil))
+		eventually(t, "the totals again", published)
+		expect(t, "someone else's total", c.node(name).Status.Allocatable["nvidia.com/gpucores"], "399")
+	})
+}
