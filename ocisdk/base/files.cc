@@ -90,7 +90,7 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
   }
   if (std::ferror(file.get()) != 0) return ReadError(path, errno);
   ASSIGN_OR_RETURN(const std::string text, WithContext(ToUtf8(bytes), path));
-  return absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
+  return absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}, {"\xC2\xA0", " "}});
 }
 
 }  // namespace ocisdk

@@ -30,7 +30,8 @@ class Environment {
 };
 
 // A text file of at most 4 MiB as UTF-8 with "\n" line ends and no byte-order mark, however it
-// was saved. UTF-16, as Windows PowerShell writes it, is converted.
+// was saved. UTF-16, as Windows PowerShell writes it, is converted, and so are the no-break
+// spaces of text pasted from a web page.
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
 
 }  // namespace ocisdk

@@ -62,6 +62,11 @@ Region ReadRegion(const Json& json) {
 absl::StatusOr<Region> FindRegion(absl::string_view name_or_key, const Environment& environment) {
   if (name_or_key.empty()) return absl::FailedPreconditionError("no region is set; set OCI_REGION");
   const std::string wanted = absl::AsciiStrToLower(name_or_key);
+  if (wanted.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") != std::string::npos ||
+      wanted.ends_with('.')) {
+    return absl::InvalidArgumentError(absl::StrCat("bad region \"", Printable(wanted),
+                                                   "\"; expected a name such as us-ashburn-1"));
+  }
   for (const Realm& realm : kRealms) {
     for (const absl::string_view entry : absl::StrSplit(realm.regions, ' ')) {
       const std::pair<std::string, std::string> region = absl::StrSplit(entry, '=');

@@ -1,10 +1,12 @@
 #include "provider/config/yaml.h"
 
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <sstream>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -17,6 +19,26 @@
 namespace provider {
 
 namespace {
+
+constexpr int kMaxDocuments = 100;
+
+class DocumentFinder final : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override { last = mark; }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                  YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+  YAML::Mark last;
+};
 
 // Levenshtein's, ignoring case.
 size_t EditDistance(const std::string& a, const std::string& b) {
@@ -34,6 +56,17 @@ size_t EditDistance(const std::string& a, const std::string& b) {
 }
 
 }  // namespace
+
+std::vector<YAML::Node> LoadDocuments(const std::string& text) {
+  std::istringstream input(text);
+  YAML::Parser parser(input);
+  DocumentFinder finder;
+  for (int documents = 0; parser.HandleNextDocument(finder); ++documents) {
+    if (documents > kMaxDocuments)
+      throw YAML::ParserException(finder.last, "a stray comma, or too many documents");
+  }
+  return YAML::LoadAll(text);
+}
 
 std::string UnknownKey(const std::string& key, const std::vector<std::string>& known) {
   const auto distance = [&](const std::string& other) {
@@ -58,7 +91,7 @@ Yaml::Yaml(std::shared_ptr<Document> document, const YAML::Node& node, std::stri
 
 absl::StatusOr<Yaml> Yaml::Parse(const std::string& text, const std::string& file) {
   try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    std::vector<YAML::Node> documents = LoadDocuments(text);
     std::vector<YAML::Node> filled;
     std::ranges::copy_if(documents, std::back_inserter(filled),
                          [](const auto& node) { return !node.IsNull(); });

@@ -18,6 +18,9 @@ class Node;
 
 namespace provider {
 
+// YAML::LoadAll, which by itself never returns from a stray comma. Throws YAML::Exception.
+std::vector<YAML::Node> LoadDocuments(const std::string& text);
+
 // What to say of a key that is not among `known`: the likely one, or else all of them.
 std::string UnknownKey(const std::string& key, const std::vector<std::string>& known);
 

@@ -154,10 +154,9 @@ PoolMap Fleet::Pools() const {
 }
 
 std::shared_ptr<ManagedPool> Fleet::Find(const PoolId& id) const {
-  if (!snapshot_.Group(id)) return nullptr;
   const std::lock_guard lock(mutex_);
   const auto found = pools_.find(id);
-  return found == pools_.end() ? nullptr : found->second;
+  return found != pools_.end() && found->second->load() == Load::kLoaded ? found->second : nullptr;
 }
 
 absl::Status Fleet::NoSuchGroup(const PoolId& id) const {
@@ -183,6 +182,8 @@ std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node,
   const NodeMatch match = MatchNode(node, snapshot_);
   auto group = snapshot_.Group(match.pool);
   if (ReasonFor(node) == Victim::Reason::kScaleDown) {
+    if (MayBeSelfManaged(node.provider_id))
+      unmatched_.Note(node.name, group != nullptr, context_.clock.Now());
     for (const PoolId& id : match.suspects) {
       if (const auto pool = Find(id)) pool->Suspect(node.provider_id, node.name);
     }
@@ -233,6 +234,10 @@ absl::Status Fleet::Delete(const PoolId& id, const std::vector<NodeRef>& nodes,
                            absl::Time deadline) {
   const auto pool = Find(id);
   if (!pool) return NoSuchGroup(id);
+  // OKE's Nodes always name their OCID.
+  const absl::Time unmatched_node = KindOf(id) == PoolKind::kInstancePool
+                                        ? unmatched_.Newest(context_.clock.Now())
+                                        : absl::InfinitePast();
   std::vector<Victim> victims;
   for (const NodeRef& node : nodes) {
     const NodeMatch match = MatchNode(node, snapshot_);
@@ -242,7 +247,7 @@ absl::Status Fleet::Delete(const PoolId& id, const std::vector<NodeRef>& nodes,
       return absl::InvalidArgumentError(absl::StrCat(
           which, " is in ", ocisdk::Printable(match.pool.str()), ", not in ", id.str()));
     }
-    Victim victim{std::string(node.provider_id), ReasonFor(node)};
+    Victim victim{std::string(node.provider_id), ReasonFor(node), unmatched_node};
     if (!match.machine.instance.empty()) victim.what = match.machine.instance;
     // A name must not delete a machine that another Node has claimed by its OCID.
     if (match.pool.empty() ||

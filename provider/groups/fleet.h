@@ -10,6 +10,7 @@
 
 #include "provider/groups/managed_pool.h"
 #include "provider/groups/pool_watcher.h"
+#include "provider/groups/unmatched_nodes.h"
 
 namespace provider {
 
@@ -64,6 +65,7 @@ class Fleet {
   void CheckFirstSync();
 
   Snapshot snapshot_;
+  UnmatchedNodes unmatched_;
   const ManagedPool::Context context_;
 
   // Held while deciding which pools are ours. Taken before any other lock, and never by an RPC.

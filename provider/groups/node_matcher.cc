@@ -32,11 +32,9 @@ bool AnyExists(const std::vector<MachineKeys>& machines) {
 
 // In lower case. Empty if the provider id is of a kind that stands for something else.
 std::string HostName(const NodeRef& node) {
-  absl::string_view name = node.provider_id;
-  if (name.empty()) return absl::AsciiStrToLower(node.name);
-  const bool names_host =
-      absl::ConsumePrefix(&name, "k3s://") || absl::ConsumePrefix(&name, "rke2://");
-  return names_host ? absl::AsciiStrToLower(name) : "";
+  const absl::string_view id = node.provider_id;
+  if (!MayBeSelfManaged(id)) return "";
+  return absl::AsciiStrToLower(id.empty() ? node.name : id.substr(id.find("//") + 2));
 }
 
 // For a Node whose provider id holds no OCID.
@@ -56,6 +54,11 @@ std::vector<MachineKeys> CandidatesWithoutOcid(const NodeRef& node, const PoolId
 }
 
 }  // namespace
+
+bool MayBeSelfManaged(absl::string_view provider_id) {
+  return provider_id.empty() || absl::StartsWith(provider_id, "k3s://") ||
+         absl::StartsWith(provider_id, "rke2://");
+}
 
 Victim::Reason ReasonFor(const NodeRef& node) {
   const std::string* reason = node.annotation("k8s.io/cluster-autoscaler/fake-node-reason");

@@ -23,6 +23,9 @@ struct NodeRef {
 // kScaleDown for a real Node; otherwise why the autoscaler made this one up.
 Victim::Reason ReasonFor(const NodeRef& node);
 
+// The provider id is empty, or holds only a host name.
+bool MayBeSelfManaged(absl::string_view provider_id);
+
 struct NodeMatch {
   // Empty if the Node is none of ours, or might be more than one.
   PoolId pool;

@@ -30,8 +30,12 @@ std::string PathIn(const std::string& file, const Yaml& path) {
 }
 
 std::string Pem(const std::string& file, const Yaml& owner, const std::string& key) {
-  if (const std::string path = PathIn(file, owner[key]); !path.empty())
-    return owner[key].Check(ocisdk::ReadTextFile(path));
+  if (const std::string path = PathIn(file, owner[key]); !path.empty()) {
+    // The error would quote the path, which is the key itself if that was put in the wrong field.
+    const absl::StatusOr<std::string> text = ocisdk::ReadTextFile(path);
+    if (!text.ok()) owner[key].Check(absl::InvalidArgumentError("names no readable file"));
+    return text.value_or("");
+  }
   std::string pem;
   if (!absl::Base64Unescape(owner[key + "-data"].String(), &pem))
     owner[key + "-data"].Check(absl::InvalidArgumentError("not base64"));

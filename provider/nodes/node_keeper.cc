@@ -16,11 +16,6 @@ constexpr absl::Duration kEchoTime = absl::Seconds(2);
 constexpr int kAttempts = 3;
 constexpr size_t kMaxNodes = 50'000;
 
-bool MayBeSelfManaged(absl::string_view provider_id) {
-  return provider_id.empty() || absl::StartsWith(provider_id, "k3s://") ||
-         absl::StartsWith(provider_id, "rke2://");
-}
-
 }  // namespace
 
 NodeKeeper::NodeKeeper(KubeAccess access, absl::Duration interval, ocisdk::Transport& transport,
@@ -35,9 +30,12 @@ NodeKeeper::NodeKeeper(KubeAccess access, absl::Duration interval, ocisdk::Trans
 void NodeKeeper::Observe(const NodeRef& node, const MachineKeys& machine,
                          const std::shared_ptr<const GroupView>& group) {
   // A pause is also for a trial run, in which nothing may be touched.
-  if (group && (group->limits.paused || machine.instance.empty())) return;
-  const bool lacks = group && LacksMarks(node, machine);
-  if (!lacks && !(group ? WantsTotals(node, *group) : MayBeSelfManaged(node.provider_id))) return;
+  const bool ours = group && !group->limits.paused && !machine.instance.empty();
+  const bool untaint = !ours && !machine.leaving && HasOurTaint(node);
+  const bool lacks = ours ? LacksMarks(node, machine) : untaint;
+  const bool periodic =
+      ours ? group->profile->gpu.Flag("publish") : !group && MayBeSelfManaged(node.provider_id);
+  if (!lacks && !periodic) return;
   {
     const std::lock_guard lock(mutex_);
     const absl::Time now = clock_.Now();
@@ -46,7 +44,7 @@ void NodeKeeper::Observe(const NodeRef& node, const MachineKeys& machine,
     if (now - tended < (lacks ? kEchoTime : interval_)) return;
     tended = absl::InfiniteFuture();
     queue_.insert(lacks ? queue_.begin() : queue_.end(),
-                  {std::string(node.name), machine.instance});
+                  {std::string(node.name), machine.instance, untaint});
   }
   fleet_.reconciler().Wake();
 }
@@ -90,9 +88,10 @@ absl::Status NodeKeeper::Tend(const Task& task) {
   const bool by_address = task.instance.empty();
   std::vector<MachineKeys> machines =
       by_address ? Candidates() : fleet_.snapshot().MachinesWithId(task.instance.str());
-  if (machines.empty()) return absl::OkStatus();
+  if (machines.empty() && !task.only_untaint) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::string text, access_.GetNode(transport_, task.node));
   ASSIGN_OR_RETURN(const KubeNode node, ocisdk::ReadJson(text, KubeNode::From));
+  if (task.only_untaint) return Send(task.node, false, UntaintPatch(node));
   if (by_address) {
     // A dead machine's Node may hold an address that a new machine now has.
     if (!node.ready || !MayBeSelfManaged(node.provider_id)) return absl::OkStatus();
@@ -106,15 +105,18 @@ absl::Status NodeKeeper::Tend(const Task& task) {
   if (!group || group->limits.paused) return absl::OkStatus();
 
   // Both patches carry the same resourceVersion, so the totals wait for the next look.
-  std::string patch = MarksPatch(node, machines[0], *group, by_address);
+  std::string patch = MarksPatch(node, machines[0], *group);
   const bool status = patch.empty();
   if (status) {
     ASSIGN_OR_RETURN(patch, TotalsPatch(node, *group));
   }
+  return Send(task.node, status, patch);
+}
+
+absl::Status NodeKeeper::Send(const std::string& node, bool status, const std::string& patch) {
   if (patch.empty()) return absl::OkStatus();
-  RETURN_IF_ERROR(access_.PatchNode(transport_, task.node, status, patch));
-  LOG(INFO) << group->id << ": patched node " << ocisdk::Printable(task.node) << ": "
-            << ocisdk::Printable(patch);
+  RETURN_IF_ERROR(access_.PatchNode(transport_, node, status, patch));
+  LOG(INFO) << "patched node " << ocisdk::Printable(node) << ": " << ocisdk::Printable(patch);
   return absl::OkStatus();
 }
 

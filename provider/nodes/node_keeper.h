@@ -31,9 +31,11 @@ class NodeKeeper final : public Job {
     std::string node;
     // Empty if the Node is yet to be matched by address.
     InstanceId instance;
+    bool only_untaint = false;
   };
 
   absl::Status Tend(const Task& task);
+  absl::Status Send(const std::string& node, bool status, const std::string& patch);
   std::vector<MachineKeys> Candidates() const;
   // Those that have one of the Node's addresses.
   absl::StatusOr<std::vector<MachineKeys>> AtAddressOf(const KubeNode& node,

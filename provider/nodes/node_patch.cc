@@ -14,6 +14,7 @@ using ocisdk::JsonQuote;
 
 constexpr char kTerminationTaint[] =
     "ignore-taint.cluster-autoscaler.kubernetes.io/oke-impending-node-termination";
+constexpr char kInstanceId[] = "oci.oraclecloud.com/instance-id";
 constexpr char kDoNotDisrupt[] = "tensor-fusion.ai/do-not-disrupt";
 constexpr char kScaleDownDisabled[] = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
 constexpr char kOwnsTaint[] = "oci-autoscaler/set-termination-taint";
@@ -41,7 +42,7 @@ std::string Patch(const KubeNode& node, const Fields& labels, const Fields& anno
 
 void Identify(const KubeNode& node, const MachineKeys& machine, const GroupView& group,
               Fields& labels, Fields& annotations) {
-  annotations["oci.oraclecloud.com/instance-id"] = JsonQuote(machine.instance.str());
+  annotations[kInstanceId] = JsonQuote(machine.instance.str());
   annotations["oci.oraclecloud.com/compartment-id"] = JsonQuote(group.compartment.str());
   annotations[KindOf(group.id) == PoolKind::kNodePool ? "oci.oraclecloud.com/node-pool-id"
                                                       : "oci.oraclecloud.com/instancepool-id"] =
@@ -99,21 +100,28 @@ KubeNode KubeNode::From(const ocisdk::Json& json) {
 
 bool LacksMarks(const NodeRef& node, const MachineKeys& machine) {
   const auto has = [&](const char* key) { return node.annotation(key) != nullptr; };
-  return node.provider_id.empty() || machine.leaving != has(kOwnsTaint) ||
+  return node.provider_id.empty() || (MayBeSelfManaged(node.provider_id) && !has(kInstanceId)) ||
+         machine.leaving != has(kOwnsTaint) ||
          ScaleDownChange(node.label(kDoNotDisrupt), has(kScaleDownDisabled), has(kOwnsScaleDown)) !=
              nullptr;
 }
 
-bool WantsTotals(const NodeRef& node, const GroupView& group) {
-  return group.profile->gpu.Flag("publish") && node.annotation(kNvidiaInventory) != nullptr;
+bool HasOurTaint(const NodeRef& node) { return node.annotation(kOwnsTaint) != nullptr; }
+
+std::string UntaintPatch(const KubeNode& node) {
+  Fields annotations;
+  Fields spec;
+  MarkTermination(node, false, annotations, spec);
+  return annotations.empty() ? "" : Patch(node, {}, annotations, "spec", spec);
 }
 
-std::string MarksPatch(const KubeNode& node, const MachineKeys& machine, const GroupView& group,
-                       bool identify) {
+std::string MarksPatch(const KubeNode& node, const MachineKeys& machine, const GroupView& group) {
   Fields labels;
   Fields annotations;
   Fields spec;
-  if (identify || node.provider_id.empty()) Identify(node, machine, group, labels, annotations);
+  if (node.provider_id.empty() ||
+      (MayBeSelfManaged(node.provider_id) && !node.annotations.contains(kInstanceId)))
+    Identify(node, machine, group, labels, annotations);
   if (node.provider_id.empty()) spec["providerID"] = JsonQuote("oci://" + machine.instance.str());
   MarkTermination(node, machine.leaving, annotations, spec);
   const std::string* label =
@@ -127,8 +135,11 @@ std::string MarksPatch(const KubeNode& node, const MachineKeys& machine, const G
 
 absl::StatusOr<std::string> TotalsPatch(const KubeNode& node, const GroupView& group) {
   const GpuSettings& gpu = group.profile->gpu;
-  if (!gpu.Flag("publish") || !node.annotations.contains(kNvidiaInventory)) return "";
-  ASSIGN_OR_RETURN(const auto cards, ParseInventory(node.annotations.at(kNvidiaInventory)));
+  std::map<std::string, std::string> known =
+      group.profile->node.value_or(NodeTemplate()).annotations;
+  Overlay(known, node.annotations);
+  if (!gpu.Flag("publish") || !known.contains(kNvidiaInventory)) return "";
+  ASSIGN_OR_RETURN(const auto cards, ParseInventory(known.at(kNvidiaInventory)));
   Labels written;
   if (node.annotations.contains(kOwnsTotals))
     written = ParsePairs(node.annotations.at(kOwnsTotals)).value_or(Labels());

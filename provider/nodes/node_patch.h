@@ -30,14 +30,14 @@ struct KubeNode {
 
 // From what the autoscaler presents alone: whether MarksPatch would have something to do.
 bool LacksMarks(const NodeRef& node, const MachineKeys& machine);
-// Whether the Node's HAMi totals are ours to publish, so that they need checking now and then.
-bool WantsTotals(const NodeRef& node, const GroupView& group);
+bool HasOurTaint(const NodeRef& node);
 
 // JSON merge patches that hold only if the Node is unchanged. Empty if there is nothing to do.
-// `identify` also records which machine the Node is, for one that was matched by address.
-std::string MarksPatch(const KubeNode& node, const MachineKeys& machine, const GroupView& group,
-                       bool identify);
-// For the status subresource.
+std::string MarksPatch(const KubeNode& node, const MachineKeys& machine, const GroupView& group);
+// Only takes our taint back, for a Node that is otherwise not ours to touch.
+std::string UntaintPatch(const KubeNode& node);
+// For the status subresource. Until the Node has an inventory, the template's stands in: the
+// autoscaler would buy another machine if it saw this one ready without totals.
 absl::StatusOr<std::string> TotalsPatch(const KubeNode& node, const GroupView& group);
 
 }  // namespace provider

@@ -112,13 +112,16 @@ class InstancePoolBackend final : public PoolBackend {
       }
       // OCI may launch any option, so only what all of them have can be promised.
       cache::MachineShape& shape = least->shape;
-      if (option.shape.architecture != shape.architecture || option.shape.gpus != shape.gpus) {
+      if (option.shape.architecture != shape.architecture || option.shape.gpus != shape.gpus ||
+          (shape.gpus > 0 && option.shape.name != shape.name) ||
+          option.metadata != least->metadata) {
         return absl::FailedPreconditionError(
             absl::StrCat(configuration_id_.str(),
-                         " mixes architectures or GPU counts; give each a pool of its own"));
+                         " mixes architectures, GPUs or metadata; give each a pool of its own"));
       }
       shape.vcpus = std::min(shape.vcpus, option.shape.vcpus);
       shape.memory_gb = std::min(shape.memory_gb, option.shape.memory_gb);
+      least->boot_volume_gb = std::min(least->boot_volume_gb, option.boot_volume_gb);
       least->several_shapes |= option.shape.name != shape.name;
     }
     return *std::move(least);

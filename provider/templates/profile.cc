@@ -90,7 +90,7 @@ PoolProfile BuildProfile(const PoolSummary& summary,
   if (settings.options.any()) {
     profile.warnings.emplace_back(
         "on autoscaler 1.35 and later any per-pool option takes away the pool's node start-up "
-        "allowance, so a node that is slow to get ready can be bought twice");
+        "allowance, so a node that is slow to get ready can be bought again each loop");
   }
   if (description.ok()) {
     profile.node = BuildTemplate(*description, settings, policy, profile.warnings);

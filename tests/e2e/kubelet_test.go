@@ -19,6 +19,8 @@ type nodeKind struct {
 	renamed     bool
 	annotations object
 	readyFor    time.Duration
+	// A patch to its status, ten seconds after it registers.
+	later object
 }
 
 // A published OKE node: VM.Standard.E5.Flex with 8 OCPUs and 32 GB.
@@ -56,13 +58,17 @@ func (k nodeKind) node(m machine) object {
 
 // runKubelets registers a Node for each machine that runs, and deletes it when the machine is gone.
 func (c *cluster) runKubelets(kinds map[string]nodeKind) {
-	registered := map[string]bool{}
+	registered, patchAt := map[string]bool{}, map[string]time.Time{}
 	reconcile := func() {
 		state, _ := c.tryState()
 		for id, pool := range state.Pools {
 			for _, m := range pool.Machines {
 				if m.State == "running" && !registered[m.ID] {
 					registered[m.ID] = c.api("POST", "/api/v1/nodes", kinds[id].node(m), nil) == nil
+					patchAt[m.ID] = time.Now().Add(10 * time.Second)
+				} else if at, due := patchAt[m.ID]; due && kinds[id].later != nil && time.Now().After(at) {
+					delete(patchAt, m.ID)
+					_ = c.api("PATCH", "/api/v1/nodes/"+kinds[id].nodeName(m)+"/status", kinds[id].later, nil)
 				} else if m.State == "terminated" && registered[m.ID] {
 					registered[m.ID] = c.api("DELETE", "/api/v1/nodes/"+kinds[id].nodeName(m), nil, nil) != nil
 				}

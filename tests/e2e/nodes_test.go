@@ -89,6 +89,16 @@ func TestSelfManagedNodesAreMatchedByAddressAndMarked(t *testing.T) {
 		expect(t, "its own taint", c.node(a).tainted("mine"), true)
 		expect(t, "someone else's annotation", c.node(b).Metadata.Annotations[disabled], "true")
 
+		// A paused provider that knows nothing of that deletion still takes the taint back.
+		c.provider.kill()
+		c.startProvider("--in-cluster", "--paused")
+		eventually(t, "the taint to go in a pause", func() bool { return !c.node(a).tainted(terminating) })
+		c.provider.kill()
+		c.startProvider("--in-cluster")
+		c.autoscaler.kill()
+		c.startAutoscaler(autoscaler)
+		eventually(t, "the taint again", func() bool { return c.node(a).tainted(terminating) })
+
 		// A new autoscaler drops the deletion, which OCI never took.
 		c.autoscaler.kill()
 		c.startAutoscaler(autoscaler, "--scale-down-unneeded-time=1h")
@@ -100,13 +110,16 @@ func TestSelfManagedNodesAreMatchedByAddressAndMarked(t *testing.T) {
 func TestSecondWaveOfHAMiPodsGrowsAPoolThatHasANode(t *testing.T) {
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
 		pool := nodePool("hami")
-		// As HAMi leaves a node: shares of cards, and an inventory in its older form.
-		kind := gpuNode("nvidia.com", object{accelerator: "L40S"}, object{"nvidia.com/gpu": 40})
+		// Once the driver has loaded, HAMi adds shares of the cards and an inventory, here in its older
+		// form and with less memory than the catalogue's.
+		kind := gpuNode("nvidia.com", object{accelerator: "L40S"}, nil)
 		inventory := ""
 		for card := range 4 {
-			inventory += fmt.Sprintf("GPU-%d,10,46068,100,NVIDIA-NVIDIA L40S,0,true,%d,hami-core:", card, card)
+			inventory += fmt.Sprintf("GPU-%d,10,46000,100,NVIDIA-NVIDIA L40S,0,true,%d,hami-core:", card, card)
 		}
-		kind.annotations = object{"hami.io/node-nvidia-register": inventory}
+		shares := object{"nvidia.com/gpu": "40"}
+		kind.later = object{"metadata": object{"annotations": object{"hami.io/node-nvidia-register": inventory}},
+			"status": object{"capacity": shares, "allocatable": shares}}
 		// Old enough that the autoscaler copies it and ignores the template.
 		kind.readyFor = 10 * time.Minute
 
@@ -121,7 +134,7 @@ func TestSecondWaveOfHAMiPodsGrowsAPoolThatHasANode(t *testing.T) {
 		c.startAutoscaler(autoscaler, "--scale-down-unneeded-time=1h")
 
 		name := c.live(pool)[0].Name
-		published := func() bool { return c.node(name).Status.Allocatable["nvidia.com/gpumem"] == fmt.Sprint(4*46068/2) }
+		published := func() bool { return c.node(name).Status.Allocatable["nvidia.com/gpumem"] == fmt.Sprint(4*46000/2) }
 		eventually(t, "the totals", published)
 		expect(t, "cores", c.node(name).Status.Allocatable["nvidia.com/gpucores"], "400")
 		expect(t, "pool of the first pod", c.poolOfPod("first"), pool)

@@ -116,8 +116,10 @@ func TestLateGPUDriverBuysOneNodeUnlessAnOptionTakesTheAllowanceAway(t *testing.
 		expect(t, "bought again with an option", c.launches(withOption) > 1, builtFor(autoscaler) >= "v1.35")
 
 		driver := object{"nvidia.com/gpu": "1"}
-		must(t, c.api("PATCH", "/api/v1/nodes/"+c.live(plain)[0].Name+"/status",
-			object{"status": object{"capacity": driver, "allocatable": driver}}, nil))
+		// On every node: the surplus ones, while unready, make the autoscaler stop altogether.
+		for _, m := range append(c.live(plain), c.live(withOption)...) {
+			must(t, c.api("PATCH", "/api/v1/nodes/"+m.Name+"/status", object{"status": object{"capacity": driver, "allocatable": driver}}, nil))
+		}
 		expect(t, "pool of the pod", c.poolOfPod("plain"), plain)
 		c.deletePod("plain")
 		c.deletePod("with-option")

@@ -328,6 +328,20 @@ TEST_P(Failure, ANodeWithAFullDomainNameProtectsTheMachineOfThatHostName) {
               HasSubstr("matches no single machine"));
 }
 
+TEST_P(Failure, AnUnmatchedNodeProtectsOnlyMachinesThatAreOlderThanIt) {
+  StartWithNames(R"(["alpha","beta"])");
+  const Node stranger = RealNode("k3s://custom", "custom");
+  EXPECT_EQ(GroupOf(RealNode("k3s://beta")), pool_);
+  EXPECT_EQ(GroupOf(stranger), "");
+  Sim("settings", R"({"launchTime":"2s"})");
+  EXPECT_EQ(Increase(1), "OK");
+  ASSERT_TRUE(Settles(3));
+  EXPECT_EQ(GroupOf(stranger), "");
+  EXPECT_EQ(Delete({FakeNode(Machines()[2], "unregistered")}), "OK");
+  EXPECT_THAT(Delete({FakeNode(Machines()[0], "unregistered")}),
+              HasSubstr(Oke() ? "OK" : "matches no single machine"));
+}
+
 TEST_P(Failure, ANameCannotTakeAMachineFromTheNodeThatHasItsOcid) {
   StartWithNames(R"(["alpha"])");
   EXPECT_EQ(GroupOf(RealNode(Machines()[0])), pool_);

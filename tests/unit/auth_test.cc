@@ -107,8 +107,8 @@ TEST_F(ConfigFile, MeansTheSameHoweverItWasSaved) {
   for (const char c : clean_) utf16 += {c, '\0'};
   for (const std::string& text :
        {"\xEF\xBB\xBF" + clean_, absl::StrReplaceAll(clean_, {{"\n", "\r\n"}}), utf16,
-        absl::StrReplaceAll(clean_,
-                            {{"user=u", "; note\n  USER = \"u\"  "}, {"=t", "=t # mine"}})}) {
+        absl::StrReplaceAll(
+            clean_, {{"user=u", "; note\n  USER = \"u\"  "}, {"=t", "=\xC2\xA0t # mine"}})}) {
     EXPECT_EQ(Must(KeyId(text)), "t/u/" + fingerprint_) << text;
   }
 }
@@ -219,7 +219,8 @@ TEST(Regions, NameTheHostsOfEachRealm) {
   EXPECT_THAT(hosts("xx-new-1"), HasSubstr("iaas.xx-new-1.oraclecloud.com "));
   EXPECT_EQ(hosts("r.example.org"),
             "https://iaas.r.example.org https://containerengine.r.example.org");
-  EXPECT_THAT(Text(EndpointsOf(Must(FindRegion("a/b", {})))), HasSubstr("bad region"));
+  for (const char* bad : {"a/b", "phx."})
+    EXPECT_THAT(Text(FindRegion(bad, {})), HasSubstr("bad region"));
 }
 
 }  // namespace

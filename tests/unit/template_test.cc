@@ -191,10 +191,12 @@ TEST_F(Template, PromisesNoLabelThatIsDecidedAtBootAndNeverQuotesUserData) {
   SelfManaged();
   UserData(
       "#!/bin/sh\nk3s agent --node-label=sure=1,zone=$(cat s3cret),bad=s3cret! \n"
+      "[ -e /dev/nvidia0 ] && k3s agent --node-label gpu=yes --kubelet-arg max-pods=250\n"
       "if lspci | grep -q NVIDIA; then\n k3s agent --node-label gpu=on --node-taint "
       "g:NoSchedule\nfi\n");
   EXPECT_THAT(Node().labels,
               AllOf(Contains(Key("sure")), Not(Contains(Key("zone"))), Not(Contains(Key("gpu")))));
+  EXPECT_EQ(Amounts("pods"), "110/110");
   EXPECT_EQ(Node().taints.size(), 1);
   EXPECT_THAT(Warnings(), AllOf(HasSubstr("could not be inferred"), Not(HasSubstr("s3cret"))));
 }
@@ -214,6 +216,7 @@ TEST_F(Template, SaysSoWhenUserDataIsOpaqueBrokenOrEndless) {
       {"s3cret s3cret", "gzip | head -c 15 | base64"},
       {"", "head -c 50000000 /dev/zero | gzip | base64"},
       {aliases, "base64"},
+      {"#!/bin/sh\ncat >a.csv <<E\n\"a\",\"b\"\nE\n", "base64"},
       {doubling, "base64"}};
   for (const auto& [text, encode] : inputs) {
     UserData(text, encode);
@@ -295,6 +298,7 @@ TEST_F(Template, AMistakeInYamlNamesItsLine) {
   EXPECT_THAT(Config("defaults:\n  options: {scaleDownUnneededTime: 5}"), HasSubstr("a duration"));
   EXPECT_THAT(Config("pools:\n  - paused: true"), HasSubstr("select pools by"));
   EXPECT_THAT(Config("pools: {"), HasSubstr("not YAML"));
+  EXPECT_THAT(Config("{\"pools\": []},"), HasSubstr("stray comma"));
 }
 
 TEST(QuantityTest, ReadsKubernetesSpellingsAndWritesThemBack) {

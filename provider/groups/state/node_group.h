@@ -51,6 +51,8 @@ struct Victim {
   // A machine, or a slot's id.
   std::variant<InstanceId, std::string> what;
   Reason reason = Reason::kScaleDown;
+  // When the newest Node appeared that matches nothing and names no OCID.
+  absl::Time unmatched_node = absl::InfinitePast();
 };
 
 struct ReadAction {

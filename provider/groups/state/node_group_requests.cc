@@ -90,7 +90,8 @@ absl::StatusOr<NodeGroup::Ticket> NodeGroup::Delete(const std::vector<Victim>& v
     const Member* member = roster_.Find(*id);
     if (member == nullptr) return absl::NotFoundError(id->str() + " is not in the pool");
     if (IsLeaving(*member, now)) continue;
-    if (victim.reason == Victim::Reason::kStray) spared.Update(roster_.CheckStray(*member, now));
+    if (victim.reason == Victim::Reason::kStray)
+      spared.Update(roster_.CheckStray(*member, victim.unmatched_node, now));
     if (victim.reason == Victim::Reason::kScaleDown && !roster_.VisibleError(*member, now)) {
       ++healthy;
     }

@@ -75,14 +75,16 @@ Roster::Sighting Roster::Present(const InstanceId& id, absl::string_view provide
   return same && had_node ? Sighting::kKnown : Sighting::kChanged;
 }
 
-absl::Status Roster::CheckStray(const Member& member, absl::Time now) const {
+absl::Status Roster::CheckStray(const Member& member, absl::Time unmatched_node,
+                                absl::Time now) const {
   const auto refuse = [&](absl::string_view reason) {
     return absl::FailedPreconditionError(absl::StrCat("not deleting ", member.machine.id.str(),
                                                       " as an unregistered machine: ", reason));
   };
   if (member.HasNode(now)) return refuse("its Node exists");
   const bool booting = member.machine.state == MachineState::kBooting;
-  if (!booting && now - unmatched_node_ < Timing::kNodeRememberedFor) {
+  if (!booting &&
+      (member.born < unmatched_node || now - unmatched_node_ < Timing::kNodeRememberedFor)) {
     return refuse("a Node that matches no single machine may be its; give that Node a provider id");
   }
   const auto old = [&](const auto& entry) {

@@ -42,8 +42,9 @@ class Roster {
   Sighting Present(const InstanceId& id, absl::string_view provider_id, absl::Time now);
   // A real Node may be one of these machines, and we cannot tell which.
   void PresentUnmatched(absl::Time now) { unmatched_node_ = now; }
-  // OK if nothing suggests that the machine has a working Node.
-  absl::Status CheckStray(const Member& member, absl::Time now) const;
+  // OK if nothing suggests that the machine has a working Node. One that appeared at
+  // `unmatched_node` may be that of any machine which existed then.
+  absl::Status CheckStray(const Member& member, absl::Time unmatched_node, absl::Time now) const;
   // Its launch error, unless a Node shows, or might yet show, that it works.
   std::optional<LaunchError> VisibleError(const Member& member, absl::Time now) const;
 

@@ -4,6 +4,7 @@ namespace provider {
 
 void SizeLedger::Wrote(int from, int to, absl::Time now) {
   behind_ = true;
+  last_write_ = now;
   if (size_ != from) {
     unsure_until_ = now + timing_.read_lag;
     return;
@@ -27,6 +28,8 @@ bool SizeLedger::Read(int size, absl::Time now) {
     for (auto& [old_size, until] : replaced_) until = std::min(until, now + timing_.read_lag);
   }
   const bool stale = size != size_ && seen_before;
+  // Someone else's size may be from before our last write, or after it.
+  if (size != size_ && !stale) unsure_until_ = last_write_ + timing_.read_lag;
   behind_ = stale || now < unsure_until_;
   if (size == size_ || stale) return false;
   size_ = size;

@@ -29,6 +29,7 @@ class SizeLedger {
   Timing timing_;
   int size_ = 0;
   bool behind_ = false;
+  absl::Time last_write_ = absl::InfinitePast();
   absl::Time unsure_until_ = absl::InfinitePast();
   // Sizes that our writes replaced, and until when a read that shows one counts as stale.
   std::map<int, absl::Time> replaced_;

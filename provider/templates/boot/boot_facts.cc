@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "provider/config/yaml.h"
 #include "provider/templates/boot/shell.h"
 #include "provider/templates/boot/user_data.h"
 
@@ -84,9 +85,11 @@ class Reader {
     }
     if (setting == Setting::kReservedCpus) facts_.reserved_cpus.reset();
     for (const std::string& entry : SplitList(value)) {
-      // A label that may not be set must not be promised. A taint that may be set is assumed.
-      if ((setting == Setting::kLabels && place.conditional) || !TakeEntry(setting, entry))
-        ++skipped;
+      // What may not be set is assumed only if it makes the node less useful.
+      const bool promise =
+          setting == Setting::kLabels ||
+          (setting == Setting::kMaxPods && PositiveCount(entry) > facts_.max_pods.value_or(110));
+      if ((promise && place.conditional) || !TakeEntry(setting, entry)) ++skipped;
     }
   }
 
@@ -103,7 +106,7 @@ class Reader {
     if (!absl::StartsWith(text, "#!")) {
       try {
         bool structured = false;
-        for (const YAML::Node& document : YAML::LoadAll(text)) {
+        for (const YAML::Node& document : LoadDocuments(text)) {
           if (!document.IsMap()) continue;
           structured = true;
           ReadYaml(document, place.Deeper());

@@ -29,6 +29,7 @@ class Splitter {
         EndWord();
       } else if (c == '\n' || c == ';' || c == '|' || c == '&' || c == '(' || c == ')') {
         EndCommand();
+        NoteSeparator(c);
         if (c == '\n' && here_end_) ReadHereDocument();
       } else if (c == '<' && absl::ConsumePrefix(&rest_, "<") &&
                  !absl::ConsumePrefix(&rest_, "<")) {
@@ -108,13 +109,23 @@ class Splitter {
     const std::string& first = words_.front();
     if (first == "if" || first == "case") ++depth_;
     if (first == "fi" || first == "esac") depth_ = std::max(0, depth_ - 1);
+    const bool conditional = depth_ > 0 || guarded_;
     for (const std::string& word : words_) {
       const auto name_end = std::ranges::find_if_not(word, InName);
       if (name_end == word.end() || *name_end != '=') continue;
       variables_[{word.begin(), name_end}] =
-          depth_ > 0 ? "$" : std::string(name_end + 1, word.end());
+          conditional ? "$" : std::string(name_end + 1, word.end());
     }
-    commands_.push_back({std::exchange(words_, {}), "", depth_ > 0});
+    commands_.push_back({std::exchange(words_, {}), "", conditional});
+  }
+
+  // What follows `||`, or a test and `&&`, may not run. Other commands are expected to succeed.
+  void NoteSeparator(char c) {
+    if (c == '\n' || c == ';') guarded_ = false;
+    if ((c != '&' && c != '|') || !absl::ConsumePrefix(&rest_, {&c, 1}) || commands_.empty())
+      return;
+    const std::string& last = commands_.back().words.front();
+    guarded_ |= c == '|' || last == "[" || last == "[[" || last == "test" || last == "grep";
   }
 
   void StartHereDocument() {
@@ -158,6 +169,7 @@ class Splitter {
   std::map<std::string, std::string> variables_;
   size_t expanded_ = 0;
   int depth_ = 0;
+  bool guarded_ = false;
   // The line that ends the here-document which starts on the next line.
   std::optional<std::string> here_end_;
   bool here_expands_ = false;

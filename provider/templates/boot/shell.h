@@ -13,7 +13,7 @@ struct ShellCommand {
   // only at boot leaves a '$'.
   std::vector<std::string> words;
   std::string here_document;
-  // Inside an `if` or a `case`, so it may not run.
+  // Inside an `if` or a `case`, or behind a test, so it may not run.
   bool conditional = false;
 };
 
