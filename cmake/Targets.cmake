@@ -6,23 +6,32 @@
 find_program(CLANG_TIDY clang-tidy-19)
 add_custom_target(tidy)
 
-# A file is checked again only when its object file was rebuilt, which covers its headers too.
+# Most of clang-tidy's time goes on library headers, so a target's sources are checked as one file,
+# and its private names must differ between files. Only under this name does the analyzer look into
+# included sources. A target is checked again when one of its object files was rebuilt.
 function(add_to_tidy name)
   if(NOT CLANG_TIDY)
     return()
   endif()
-  set(stamps)
-  foreach(source IN LISTS ARGN)
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/${source}.o)
-    add_custom_command(
-      OUTPUT ${object}.tidy
-      COMMAND ${CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
-      COMMAND ${CMAKE_COMMAND} -E touch ${object}.tidy
-      DEPENDS ${object} ${PROJECT_SOURCE_DIR}/.clang-tidy
-      COMMENT "clang-tidy ${name}: ${source}")
-    list(APPEND stamps ${object}.tidy)
+  set(unified ${CMAKE_CURRENT_BINARY_DIR}/UnifiedSource-${name}.cc)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"  // NOLINT\n")
+  string(JOIN "" includes ${ARGN})
+  file(CONFIGURE OUTPUT ${unified} CONTENT "${includes}")
+
+  # Never built: it only puts that file into compile_commands.json.
+  add_library(${name}_unified OBJECT EXCLUDE_FROM_ALL ${unified})
+  foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS)
+    set_property(TARGET ${name}_unified PROPERTY ${property} $<TARGET_PROPERTY:${name},${property}>)
   endforeach()
-  add_custom_target(${name}_tidy DEPENDS ${stamps})
+
+  add_custom_command(
+    OUTPUT ${unified}.tidy
+    COMMAND ${CLANG_TIDY} --quiet --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy
+            -p ${PROJECT_BINARY_DIR} ${unified}
+    COMMAND ${CMAKE_COMMAND} -E touch ${unified}.tidy
+    DEPENDS $<TARGET_OBJECTS:${name}> ${PROJECT_SOURCE_DIR}/.clang-tidy
+    COMMENT "clang-tidy ${name}")
+  add_custom_target(${name}_tidy DEPENDS ${unified}.tidy)
   add_dependencies(tidy ${name}_tidy)
 endfunction()
 

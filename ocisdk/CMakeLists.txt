@@ -2,7 +2,8 @@ project_library(ocisdk
   SOURCES
     auth/config_file.cc auth/crypto.cc auth/federated_sources.cc auth/file_sources.cc
     auth/renewing_credentials.cc auth/signer.cc
-    base/clock.cc base/files.cc base/ids.cc base/ini.cc base/json.cc base/status.cc
+    base/clock.cc base/files.cc base/ids.cc base/ini.cc base/json.cc base/json_text.cc
+    base/status.cc
     http/connection.cc http/cpprest_transport.cc http/error.cc http/rate_limiter.cc http/retry.cc
     http/proxy.cc http/url.cc
     services/cluster_networks.cc services/network.cc

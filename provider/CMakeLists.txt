@@ -7,6 +7,8 @@ add_subdirectory(templates)
 add_subdirectory(groups)
 add_subdirectory(nodes)
 add_subdirectory(server)
+add_subdirectory(monitoring)
+add_subdirectory(inspect)
 add_subdirectory(cli)
 
 project_executable(oci-autoscaler-provider SOURCES main.cc LINK cli)

@@ -1,19 +1,34 @@
+#include <csignal>
 #include <iostream>
 
 #include "provider/cli/flags.h"
+#include "provider/cli/inspect.h"
 #include "provider/cli/serve.h"
 
+namespace {
+
+int Complain(const absl::Status& status, int exit_status) {
+  std::cerr << "oci-autoscaler-provider: " << status.message() << '\n';
+  return exit_status;
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
-  const auto environment = ocisdk::Environment::OfProcess();
+  std::signal(SIGPIPE, SIG_IGN);
   const absl::StatusOr<provider::CommandLine> command =
-      provider::ParseCommandLine({argv + 1, argv + argc}, environment);
-  if (command.ok() && !command->output.empty()) {
+      provider::ParseCommandLine({argv + 1, argv + argc}, ocisdk::Environment::OfProcess());
+  if (!command.ok()) return Complain(command.status(), 2);
+  if (!command->output.empty()) {
     std::cout << command->output;
     return 0;
   }
-  const absl::Status status =
-      command.ok() ? provider::Serve(command->sources, command->settings) : command.status();
-  if (status.ok()) return 0;
-  std::cerr << "oci-autoscaler-provider: " << status.message() << '\n';
-  return command.ok() ? 1 : 2;
+  if (command->action == provider::CommandLine::Action::kServe) {
+    const absl::Status status = provider::Serve(command->sources, command->settings);
+    return status.ok() ? 0 : Complain(status, 1);
+  }
+  const absl::StatusOr<provider::Report> report = provider::Inspect(*command);
+  if (!report.ok()) return Complain(report.status(), 1);
+  std::cout << (command->json ? report->json.str() + "\n" : report->text);
+  return report->failed ? 1 : 0;
 }

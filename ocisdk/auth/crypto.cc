@@ -111,6 +111,9 @@ absl::StatusOr<Certificate> Certificate::FromPem(absl::string_view pem) {
     const ASN1_STRING* value = X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, i));
     certificate.subject.emplace_back(value->data, value->data + value->length);
   }
+  if (std::tm end{}; ASN1_TIME_to_tm(X509_get0_notAfter(parsed.get()), &end) == 1) {
+    certificate.expires = absl::FromTM(end, absl::UTCTimeZone());
+  }
   return certificate;
 }
 

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "absl/time/time.h"
 
 struct evp_pkey_st;
 
@@ -41,6 +42,7 @@ struct Certificate {
   std::string der;
   // The values of the subject's attributes.
   std::vector<std::string> subject;
+  absl::Time expires;
 };
 
 // Raw bytes.

@@ -67,6 +67,11 @@ absl::StatusOr<SigningKey> RenewingCredentials::Get(absl::Time deadline) {
   return lease_->key;
 }
 
+absl::Time RenewingCredentials::Expiry() const {
+  const std::lock_guard lock(mutex_);
+  return lease_ ? lease_->expires : absl::InfinitePast();
+}
+
 void RenewingCredentials::Reject(const std::string& key_id) {
   const std::lock_guard lock(mutex_);
   // Calls that were in flight with an older key say nothing about this one.

@@ -34,11 +34,13 @@ class RenewingCredentials final : public Credentials {
 
   absl::StatusOr<SigningKey> Get(absl::Time deadline) override;
   void Reject(const std::string& key_id) override;
+  // Of the key in hand. The infinite future for an API key, and the infinite past for none.
+  absl::Time Expiry() const;
 
  private:
   const LeaseSource source_;
   const Clock& clock_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable renewal_ended_;
   std::optional<Lease> lease_;
   bool renewing_ = false;

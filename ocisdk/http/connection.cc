@@ -24,6 +24,16 @@ absl::Time ServerTime(const HttpResponse& response, absl::Time sent, absl::Durat
   return sent >= earliest && sent <= date + absl::Seconds(1) ? sent : earliest;
 }
 
+RequestReport ReportOf(const Call& call, const absl::StatusOr<HttpResponse>& response,
+                       absl::Time wall_now) {
+  RequestReport report{call.operation, call.resource};
+  if (!response.ok()) return report;
+  report.http_status = response->status;
+  if (const std::optional<absl::Time> date = DateOf(*response))
+    report.clock_skew = *date - wall_now;
+  return report;
+}
+
 absl::Status ReadBody(const Call& call, const HttpResponse& response,
                       const std::function<void(const Json&)>& visit) {
   const absl::StatusOr<bool> read = ReadJson(response.body, [&](const Json& json) {
@@ -49,17 +59,20 @@ absl::Status Connection::AwaitTurn(const CallOptions& options) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<HttpResponse> Connection::Attempt(HttpRequest request, const CallOptions& options,
+absl::StatusOr<HttpResponse> Connection::Attempt(const Call& call, const CallOptions& options,
                                                  absl::Time& server_time) {
   RETURN_IF_ERROR(AwaitTurn(options));
   ASSIGN_OR_RETURN(const SigningKey key, credentials_.Get(options.deadline));
+  HttpRequest request = call.request;
   request.headers["accept"] = "application/json";
   request.headers["user-agent"] = "oci-autoscaler-provider";
   const absl::Time sent = clock_.WallNow();
   RETURN_IF_ERROR(Sign(request, key, sent));
 
   const absl::Time started = clock_.Now();
-  ASSIGN_OR_RETURN(HttpResponse response, transport_.Send(request, options.deadline - started));
+  absl::StatusOr<HttpResponse> outcome = transport_.Send(request, options.deadline - started);
+  if (observer_) observer_(ReportOf(call, outcome, clock_.WallNow()));
+  ASSIGN_OR_RETURN(HttpResponse response, std::move(outcome));
   server_time = ServerTime(response, sent, clock_.Now() - started);
   if (response.status == 429) limiter_.OnThrottled(clock_.Now());
   if (response.status == 401) credentials_.Reject(key.key_id);
@@ -74,10 +87,9 @@ absl::StatusOr<Reply<HttpResponse>> Connection::Exchange(const Call& call,
   if (call.request.method != "GET" || options.urgent) policy.attempts = 1;
   absl::Time server_time;
   absl::StatusOr<HttpResponse> response = Retry(policy, clock_, options.deadline, [&] {
-    absl::StatusOr<HttpResponse> first = Attempt(call.request, options, server_time);
+    absl::StatusOr<HttpResponse> first = Attempt(call, options, server_time);
     // A 401 did nothing, so even a write may go again, with renewed credentials.
-    return absl::IsUnauthenticated(first.status()) ? Attempt(call.request, options, server_time)
-                                                   : first;
+    return absl::IsUnauthenticated(first.status()) ? Attempt(call, options, server_time) : first;
   });
   if (!response.ok()) return WithContext(response.status(), Describe(call));
   ReplyInfo info{HeaderValue(response->headers, "etag"),

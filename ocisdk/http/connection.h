@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,11 +45,28 @@ struct Reply {
   ReplyInfo info;
 };
 
+// One request that was sent. A retry or a further page is another.
+struct RequestReport {
+  std::string operation;
+  std::string resource;
+  // 0 if no whole reply came.
+  int http_status = 0;
+  // OCI's clock less ours, to a second, if the reply had a date.
+  std::optional<absl::Duration> clock_skew;
+};
+// Called on any thread.
+using RequestObserver = std::function<void(const RequestReport&)>;
+
 class Connection {
  public:
   // The arguments must outlive the connection.
-  Connection(Transport& transport, Credentials& credentials, RateLimiter& limiter, Clock& clock)
-      : transport_(transport), credentials_(credentials), limiter_(limiter), clock_(clock) {}
+  Connection(Transport& transport, Credentials& credentials, RateLimiter& limiter, Clock& clock,
+             RequestObserver observer = {})
+      : transport_(transport),
+        credentials_(credentials),
+        limiter_(limiter),
+        clock_(clock),
+        observer_(std::move(observer)) {}
 
   // For a call whose reply's body does not matter.
   absl::StatusOr<ReplyInfo> Send(const Call& call, const CallOptions& options);
@@ -78,7 +96,7 @@ class Connection {
   using Visitor = std::function<void(const Json&)>;
 
   absl::StatusOr<Reply<HttpResponse>> Exchange(const Call& call, const CallOptions& options);
-  absl::StatusOr<HttpResponse> Attempt(HttpRequest request, const CallOptions& options,
+  absl::StatusOr<HttpResponse> Attempt(const Call& call, const CallOptions& options,
                                        absl::Time& server_time);
   absl::Status AwaitTurn(const CallOptions& options);
   absl::StatusOr<ReplyInfo> FetchJson(const Call& call, const CallOptions& options,
@@ -89,6 +107,7 @@ class Connection {
   Credentials& credentials_;
   RateLimiter& limiter_;
   Clock& clock_;
+  const RequestObserver observer_;
 };
 
 }  // namespace ocisdk

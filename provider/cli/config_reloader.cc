@@ -11,6 +11,11 @@ ConfigReloader::ConfigReloader(SettingsSources sources, std::shared_ptr<const Po
       fleet_(fleet),
       clock_(clock) {}
 
+absl::Status ConfigReloader::status() const {
+  const std::lock_guard lock(status_mutex_);
+  return status_;
+}
+
 void ConfigReloader::RunTurn() {
   due_ = clock_.Now() + absl::Seconds(1);
   const absl::StatusOr<std::string> text = ocisdk::ReadTextFile(sources_.yaml_file);
@@ -21,6 +26,10 @@ void ConfigReloader::RunTurn() {
   const bool first = !std::exchange(handled_, content);
 
   const absl::StatusOr<Settings> loaded = LoadSettings(sources_);
+  {
+    const std::lock_guard lock(status_mutex_);
+    status_ = loaded.status();
+  }
   if (!loaded.ok()) {
     LOG(ERROR) << "keeping the previous settings: " << loaded.status().message();
     return;

@@ -15,6 +15,8 @@ class ConfigReloader final : public Job {
   // Urgent, so that a pause does not queue behind polls that hang.
   Due NextDue() const override { return {.urgent = due_}; }
   void RunTurn() override;
+  // Why the file was last refused. OK once a good version follows.
+  absl::Status status() const;
 
  private:
   const SettingsSources sources_;
@@ -25,6 +27,9 @@ class ConfigReloader final : public Job {
   // The file, or the error in reading it: at the last look, and when it was last acted on.
   std::string seen_;
   std::optional<std::string> handled_;
+
+  mutable std::mutex status_mutex_;
+  absl::Status status_;
 };
 
 }  // namespace provider

@@ -10,8 +10,15 @@
 namespace provider {
 
 struct CommandLine {
+  enum class Action { kServe, kCheck, kGroups, kTemplate };
+
   // If not empty, print this and do nothing else: the help or the version.
   std::string output;
+  Action action = Action::kServe;
+  bool json = false;
+  // For `template`: an OCID or a name.
+  std::string pool;
+  bool explain = false;
   SettingsSources sources;
   Settings settings;
 };

@@ -31,6 +31,11 @@ absl::StatusOr<int> ParseLevel(absl::string_view text) {
       absl::StrCat("expected a whole number, found \"", ocisdk::Printable(text), "\""));
 }
 
+absl::StatusOr<std::optional<ListenAddress>> ParseAddressOrNone(absl::string_view text) {
+  if (text.empty()) return std::nullopt;
+  return ParseListenAddress(text);
+}
+
 // `field` leads from the settings to the member that takes the value.
 template <typename Field, typename Value>
 auto Into(Field field, absl::StatusOr<Value> (*parse)(absl::string_view)) {
@@ -165,6 +170,9 @@ const std::vector<Option>& Options() {
       {"catalog", "FILE", "Your own shape, GPU and price facts", Into(&S::catalog_file, ParseText)},
       {"address", "HOST:PORT", "Where to serve gRPC (default :8086)",
        Into(&S::address, ParseListenAddress)},
+      {"metrics-address", "HOST:PORT",
+       "Where to serve /metrics, /healthz, /readyz and /status (default :8087; empty for nowhere)",
+       Into(&S::metrics_address, ParseAddressOrNone)},
       {"cert", "FILE", "Mutual TLS: the server's certificate", TlsFile(&TlsFiles::cert)},
       {"key-cert", "FILE", "Mutual TLS: its private key", TlsFile(&TlsFiles::key)},
       {"ca-cert", "FILE", "Mutual TLS: the CA that signs clients", TlsFile(&TlsFiles::ca)},
@@ -225,6 +233,9 @@ const std::vector<Option>& Options() {
        "refresh-interval"},
       {"read-lag", "DURATION", "How long OCI's reads may lag (default 20s)",
        Into(&S::read_lag, ParseInterval)},
+      {"autoscaler-timeout", "DURATION",
+       "Drop unsent deletions after this long without a call (default: never)",
+       Into(&S::autoscaler_timeout, ParseInterval)},
       {"shutdown-grace", "DURATION", "How long to work on owed writes after SIGTERM (default 25s)",
        Into(&S::shutdown_grace, ParseInterval)},
       {"v", "N", "Log verbosity", Into(&S::verbosity, ParseLevel)}};
@@ -240,6 +251,10 @@ absl::StatusOr<Settings> LoadSettings(const SettingsSources& sources) {
     if (!sources.flags.contains(option.flag)) continue;
     RETURN_IF_ERROR(ocisdk::WithContext(option.set(settings, sources.flags.at(option.flag)),
                                         "--" + option.flag));
+  }
+  if (!sources.only_pool.empty()) {
+    settings.pools = {{.id = sources.only_pool, .max = kLargestPool}};
+    settings.discovery.clear();
   }
   for (DiscoverySpec& spec : settings.discovery) {
     if (spec.compartment.empty()) spec.compartment = settings.compartment;

@@ -37,6 +37,8 @@ struct SettingsSources {
   std::string yaml_file;
   std::string ini_file;
   ocisdk::Environment environment;
+  // If set, it replaces the pools that the other sources name or discover.
+  ocisdk::PoolId only_pool;
 };
 
 // Reads the files afresh. An error names the flag, the variable, or the file and line.

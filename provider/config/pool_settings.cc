@@ -125,20 +125,29 @@ absl::StatusOr<Resources> ParseResources(const std::map<std::string, std::string
   return resources;
 }
 
-PoolSettings SettingsFor(const PoolSummary& pool, const std::vector<PoolRule>& rules,
-                         std::vector<std::string>& warnings) {
-  PoolSettings settings;
+std::vector<SettingsLayer> LayersFor(const PoolSummary& pool, const std::vector<PoolRule>& rules,
+                                     std::vector<std::string>& warnings) {
+  std::vector<SettingsLayer> layers;
   for (const auto& [key, value] : pool.tags) {
     if (const absl::StatusOr<PoolSettings> tag = ReadTag(key, value); tag.ok()) {
-      settings.Apply(*tag);
+      layers.push_back({"the tag " + ocisdk::Printable(key), *tag});
     } else {
       warnings.push_back(
           absl::StrCat("ignoring the tag ", ocisdk::Printable(key), ": ", tag.status().message()));
     }
   }
   for (const PoolRule& rule : rules) {
-    if (Matches(rule, pool)) settings.Apply(rule.settings);
+    if (!Matches(rule, pool)) continue;
+    const bool shared = rule.id.empty() && rule.name.empty() && rule.tags.empty();
+    layers.push_back(
+        {shared ? "defaults in the YAML file" : "pools in the YAML file", rule.settings});
   }
+  return layers;
+}
+
+PoolSettings Merge(const std::vector<SettingsLayer>& layers) {
+  PoolSettings settings;
+  for (const SettingsLayer& layer : layers) settings.Apply(layer.settings);
   return settings;
 }
 

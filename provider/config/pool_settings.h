@@ -55,8 +55,16 @@ struct PoolRule {
 absl::StatusOr<AutoscalingOptions> ParseOptions(const std::map<std::string, std::string>& values);
 absl::StatusOr<Resources> ParseResources(const std::map<std::string, std::string>& values);
 
+struct SettingsLayer {
+  // Such as "the tag K".
+  std::string origin;
+  PoolSettings settings;
+};
+
 // The pool's tags, then each rule that matches. A bad tag is skipped with a warning.
-PoolSettings SettingsFor(const PoolSummary& pool, const std::vector<PoolRule>& rules,
-                         std::vector<std::string>& warnings);
+std::vector<SettingsLayer> LayersFor(const PoolSummary& pool, const std::vector<PoolRule>& rules,
+                                     std::vector<std::string>& warnings);
+// Later layers win.
+PoolSettings Merge(const std::vector<SettingsLayer>& layers);
 
 }  // namespace provider

@@ -128,7 +128,12 @@ absl::Status Validate(const Settings& settings) {
   if (tls.cert.empty() != tls.key.empty() || tls.cert.empty() != tls.ca.empty()) {
     return absl::InvalidArgumentError("mutual TLS needs all of --cert, --key-cert and --ca-cert");
   }
-  if (tls.cert.empty() && !settings.insecure && !ocisdk::IsLoopback(settings.address.host)) {
+  return absl::OkStatus();
+}
+
+absl::Status ValidateServing(const Settings& settings) {
+  if (settings.tls.cert.empty() && !settings.insecure &&
+      !ocisdk::IsLoopback(settings.address.host)) {
     return absl::InvalidArgumentError(
         "whoever can reach this port can delete nodes, so plaintext is served only on loopback; "
         "give --address=127.0.0.1:8086, or --cert, --key-cert and --ca-cert, or --insecure");

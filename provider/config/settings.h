@@ -66,6 +66,8 @@ struct Settings {
   bool check_capacity = false;
 
   ListenAddress address;
+  // Empty for no metrics, probes or status page.
+  std::optional<ListenAddress> metrics_address = ListenAddress{.port = 8087};
   TlsFiles tls;
   bool insecure = false;
   int verbosity = 0;
@@ -94,6 +96,9 @@ struct Settings {
   absl::Duration refresh_interval = absl::Minutes(10);
   // See Timing::read_lag.
   absl::Duration read_lag = absl::Seconds(20);
+  // See SilenceWatch. Longer than the autoscaler's scan interval, or deletions are dropped
+  // needlessly.
+  absl::Duration autoscaler_timeout = absl::InfiniteDuration();
   // How long a stopping process works on what it owes. Kubernetes allows 30 s by default.
   absl::Duration shutdown_grace = absl::Seconds(25);
 };
@@ -109,5 +114,7 @@ absl::StatusOr<absl::Duration> ParseInterval(absl::string_view text);
 
 // Checks what no single value shows.
 absl::Status Validate(const Settings& settings);
+// What matters only to a provider that opens its port.
+absl::Status ValidateServing(const Settings& settings);
 
 }  // namespace provider

@@ -40,7 +40,7 @@ void Fleet::OnListing(const Place& place, const absl::StatusOr<std::vector<PoolS
   const std::lock_guard lock(membership_mutex_);
   const Load load = LoadOf(listing.status());
   if (const auto watched = watched_.find(place); watched != watched_.end())
-    watched->second.load = load;
+    watched->second.outcome = listing.status();
   if (listing.ok()) listings_[place] = *listing;
   UpdateMembership();
   // Without the permission to list, each pool is read instead. In an outage that would not help.
@@ -117,7 +117,8 @@ void Fleet::CheckFirstSync() {
   std::set<Load> loads;
   for (const auto& [id, pool] : Pools()) loads.insert(pool->load());
   for (const DiscoverySpec& spec : policy_->settings.discovery) {
-    const Load load = watched_.at({spec.kind, spec.compartment}).load;
+    const std::optional<absl::Status>& outcome = watched_.at({spec.kind, spec.compartment}).outcome;
+    const Load load = outcome ? LoadOf(*outcome) : Load::kUntried;
     if (load != Load::kLoaded) loads.insert(load);
   }
   // If OCI has not answered for any pool, we know no more than at the start.
@@ -138,6 +139,14 @@ absl::Status Fleet::AwaitFirstSync(absl::Time deadline) {
   }
   return absl::UnavailableError(
       "the pools have not been read from OCI yet; see the provider's log");
+}
+
+FleetStatus Fleet::Status() const {
+  const std::lock_guard lock(membership_mutex_);
+  FleetStatus status{.warnings = {warnings_.begin(), warnings_.end()}};
+  for (const auto& [id, pool] : Pools()) status.pools.push_back(pool->Status());
+  for (const auto& [place, watched] : watched_) status.listings[place] = watched.outcome;
+  return status;
 }
 
 bool Fleet::AwaitOwedWrites(absl::Time deadline, ocisdk::Clock& clock) const {

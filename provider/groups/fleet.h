@@ -34,6 +34,8 @@ class Fleet {
 
   // UNAVAILABLE until every pool has been tried, since an empty answer would be a lie.
   absl::Status AwaitFirstSync(absl::Time deadline);
+  bool synced() const { return synced_; }
+  FleetStatus Status() const;
   // True once nothing is owed to OCI.
   bool AwaitOwedWrites(absl::Time deadline, ocisdk::Clock& clock) const;
 
@@ -69,11 +71,11 @@ class Fleet {
   const ManagedPool::Context context_;
 
   // Held while deciding which pools are ours. Taken before any other lock, and never by an RPC.
-  std::mutex membership_mutex_;
+  mutable std::mutex membership_mutex_;
   std::shared_ptr<const Policy> policy_;
   struct Watched {
     const Job* job = nullptr;
-    Load load = Load::kUntried;
+    std::optional<absl::Status> outcome;
   };
   std::map<Place, Watched> watched_;
   // The last good one of each.

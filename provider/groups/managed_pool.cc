@@ -167,7 +167,24 @@ void ManagedPool::Suspect(absl::string_view provider_id, absl::string_view name)
 
 void ManagedPool::CompareWithListing(const PoolSummary* listed) {
   const std::lock_guard lock(mutex_);
-  if (listed == nullptr ? !summary_.gone : *listed != summary_) group_.PollBy(context_.clock.Now());
+  if (listed == nullptr ? !summary_.gone : *listed != summary_) {
+    group_.PollBy(context_.clock.Now());
+  } else if (!read_trouble_ || !read_trouble_->lasting) {
+    confirmed_ = context_.clock.Now();
+  }
+}
+
+PoolStatus ManagedPool::Status() const {
+  const std::lock_guard lock(mutex_);
+  const absl::Time now = context_.clock.Now();
+  return {.spec = spec_,
+          .view = load_ == Load::kLoaded ? context_.snapshot.Group(id_) : nullptr,
+          .summary = summary_,
+          .description = description_,
+          .tally = group_.Count(now),
+          .age = now - std::max(observed_, confirmed_),
+          .read_trouble = read_trouble_,
+          .write_trouble = write_trouble_};
 }
 
 Load ManagedPool::load() const {
@@ -222,7 +239,7 @@ void ManagedPool::Read(ReadFor purpose) {
   const std::lock_guard lock(mutex_);
   const absl::Time now = context_.clock.Now();
   const absl::Status& status = reading.status();
-  if (status.code() != std::exchange(read_trouble_, status.code()) && !absl::IsCancelled(status)) {
+  if (Note(status, read_trouble_) && !absl::IsCancelled(status)) {
     LOG_IF(INFO, status.ok()) << id_ << ": readable again";
     LOG_IF(WARNING, !status.ok()) << id_ << ": cannot be read, will retry: " << status.message();
   }
@@ -245,6 +262,17 @@ void ManagedPool::Read(ReadFor purpose) {
     load_ = Load::kLoaded;
   }
   Publish();
+}
+
+bool ManagedPool::Note(const absl::Status& outcome, std::optional<Trouble>& trouble) const {
+  const absl::StatusCode before =
+      trouble && trouble->lasting ? trouble->error.code() : absl::StatusCode::kOk;
+  if (!outcome.ok()) {
+    trouble = {outcome, context_.clock.WallNow()};
+  } else if (trouble) {
+    trouble->lasting = false;
+  }
+  return outcome.code() != before;
 }
 
 void ManagedPool::TakeDescription(const absl::StatusOr<PoolDescription>& description) {
@@ -279,10 +307,11 @@ void ManagedPool::RebuildProfile() {
 void ManagedPool::Write(const std::string& what, const absl::StatusOr<ocisdk::ReplyInfo>& result) {
   const std::lock_guard lock(mutex_);
   const absl::Status& status = result.status();
-  const bool repeated = status.code() == std::exchange(write_trouble_, status.code());
+  const bool repeated = !Note(status, write_trouble_);
   if (result.ok()) {
-    LOG(INFO) << id_ << ": " << what << ": accepted [opc-request-id " << result->request_id << "]";
     group_.OnWrite(result->server_time, context_.clock.Now());
+    LOG(INFO) << id_ << ": " << what << ": accepted, target " << group_.Target()
+              << " [opc-request-id " << result->request_id << "]";
   } else {
     LOG_IF(WARNING, !repeated || !ocisdk::IsBusy(status) || VLOG_IS_ON(1))
         << id_ << ": " << what << ": " << status.message();

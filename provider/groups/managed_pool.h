@@ -13,6 +13,7 @@
 #include "provider/groups/node_matcher.h"
 #include "provider/groups/reconciler.h"
 #include "provider/groups/snapshot.h"
+#include "provider/groups/status.h"
 #include "provider/pools/backend.h"
 
 namespace provider {
@@ -53,6 +54,7 @@ class ManagedPool final : public Job {
   // Reads the pool again if a listing disagrees with the last read. Null: it was not listed.
   void CompareWithListing(const PoolSummary* listed);
 
+  PoolStatus Status() const;
   Load load() const;
   bool OwesWrites() const;
   // The compartment is empty until the pool has loaded.
@@ -71,6 +73,8 @@ class ManagedPool final : public Job {
 
   // These need mutex_.
   void TakeDescription(const absl::StatusOr<PoolDescription>& description);
+  // True if the outcome differs in kind from the last, and so is worth a log line.
+  bool Note(const absl::Status& outcome, std::optional<Trouble>& trouble) const;
   void RebuildProfile();
   void Publish();
 
@@ -93,10 +97,11 @@ class ManagedPool final : public Job {
   absl::StatusOr<PoolDescription> description_;
   std::shared_ptr<const PoolProfile> profile_;
   absl::Time observed_;
+  // By a listing that showed no change.
+  absl::Time confirmed_;
   Backoff describe_backoff_{absl::Seconds(5), absl::Minutes(5)};
-  // So that a lasting trouble is logged once.
-  absl::StatusCode read_trouble_ = absl::StatusCode::kOk;
-  absl::StatusCode write_trouble_ = absl::StatusCode::kOk;
+  std::optional<Trouble> read_trouble_;
+  std::optional<Trouble> write_trouble_;
   std::set<std::string> suspects_;
 };
 

@@ -14,6 +14,14 @@ struct NodeRef {
   // Null if the key is absent.
   using Lookup = std::function<const std::string*(const char* key)>;
 
+  template <typename Map>
+  static Lookup In(const Map& map) {
+    return [&map](const char* key) {
+      const auto found = map.find(key);
+      return found == map.end() ? nullptr : &found->second;
+    };
+  }
+
   absl::string_view provider_id;
   absl::string_view name;
   Lookup label;

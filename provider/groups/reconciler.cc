@@ -1,5 +1,7 @@
 #include "provider/groups/reconciler.h"
 
+#include <algorithm>
+
 namespace provider {
 
 Reconciler::~Reconciler() {
@@ -50,9 +52,12 @@ void Reconciler::Work() {
       }
     }
     const absl::Time now = clock_.Now();
+    progress_.Set(now);
     const bool routine = first.urgent > now;
     if (routine && first.routine > now) {
-      wake_.wait_for(lock, ocisdk::BoundedWait(std::min(first.urgent, first.routine) - now));
+      wake_.wait_for(lock,
+                     ocisdk::BoundedWait(
+                         std::min({first.urgent, first.routine, now + absl::Seconds(10)}) - now));
       continue;
     }
     const std::shared_ptr<Entry> entry = routine ? first_routine : first_urgent;

@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "ocisdk/base/atomic_time.h"
 #include "ocisdk/base/clock.h"
 
 namespace provider {
@@ -33,7 +34,7 @@ class Reconciler {
   // The rest are kept free, so that a write never queues behind polls that hang.
   static constexpr int kRoutineThreads = 13;
 
-  explicit Reconciler(const ocisdk::Clock& clock) : clock_(clock) {}
+  explicit Reconciler(const ocisdk::Clock& clock) : clock_(clock), progress_(clock.Now()) {}
   // Waits for the turns in progress.
   ~Reconciler();
 
@@ -42,6 +43,8 @@ class Reconciler {
   void Remove(const Job* job);
   // Some job is due earlier than it last said.
   void Wake();
+  // When a thread last looked for work, which an idle one does every ten seconds. Takes no lock.
+  absl::Time progress() const { return progress_.Get(); }
 
  private:
   struct Entry {
@@ -52,6 +55,7 @@ class Reconciler {
   void Work();
 
   const ocisdk::Clock& clock_;
+  ocisdk::AtomicTime progress_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<std::shared_ptr<Entry>> entries_;

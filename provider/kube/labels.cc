@@ -89,4 +89,9 @@ absl::StatusOr<Taints> ParseTaints(absl::string_view text) {
   return taints;
 }
 
+std::string FormatTaint(const Taints::value_type& taint) {
+  const auto& [key, effect] = taint.first;
+  return absl::StrCat(key, taint.second.empty() ? "" : "=", taint.second, ":", effect);
+}
+
 }  // namespace provider

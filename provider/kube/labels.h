@@ -27,6 +27,9 @@ absl::StatusOr<Labels> ParseLabels(absl::string_view text);
 // "key=value:Effect,key:Effect"
 absl::StatusOr<Taints> ParseTaints(absl::string_view text);
 
+// As ParseTaints reads it.
+std::string FormatTaint(const Taints::value_type& taint);
+
 // Adds the entries of `over` to `base`, replacing those with the same key.
 template <typename Map>
 void Overlay(Map& base, const Map& over) {

@@ -1,1 +1,1 @@
-project_library(nodes SOURCES kube_access.cc node_keeper.cc node_patch.cc LINK groups)
+project_library(nodes SOURCES kube_access.cc kube_node.cc node_keeper.cc node_patch.cc LINK groups)

@@ -13,6 +13,8 @@
 namespace provider {
 namespace {
 
+constexpr int kMaxNodePages = 500;
+
 // The entry of `list` with that name, or an absent value.
 Yaml Named(const Yaml& list, const Yaml& name, const char* inner) {
   for (const Yaml& entry : list.Items()) {
@@ -42,11 +44,13 @@ std::string Pem(const std::string& file, const Yaml& owner, const std::string& k
   return pem;
 }
 
+ocisdk::Target Nodes(const KubeAccess& access) {
+  return ocisdk::Target(access.path + "/api/v1/nodes");
+}
+
+// A GET, unless there is a patch.
 absl::StatusOr<std::string> Call(const KubeAccess& access, ocisdk::Transport& transport,
-                                 const std::string& name, bool status, const std::string& patch) {
-  ocisdk::Target target(access.path + "/api/v1/nodes");
-  target.Segment(name);
-  if (status) target.Segment("status");
+                                 const ocisdk::Target& target, const std::string& patch = "") {
   ocisdk::HttpRequest request{
       patch.empty() ? "GET" : "PATCH", access.server, target.str(), {}, patch, access.peer};
   if (!patch.empty()) request.headers["content-type"] = "application/merge-patch+json";
@@ -96,14 +100,34 @@ absl::StatusOr<KubeAccess> KubeAccess::FromKubeconfig(const std::string& file) {
   return access;
 }
 
-absl::StatusOr<std::string> KubeAccess::GetNode(ocisdk::Transport& transport,
-                                                const std::string& name) const {
-  return Call(*this, transport, name, false, "");
+absl::StatusOr<KubeNode> KubeAccess::GetNode(ocisdk::Transport& transport,
+                                             const std::string& name) const {
+  ASSIGN_OR_RETURN(const std::string text, Call(*this, transport, Nodes(*this).Segment(name)));
+  return ocisdk::ReadJson(text, KubeNode::From);
+}
+
+absl::StatusOr<std::vector<KubeNode>> KubeAccess::ListNodes(ocisdk::Transport& transport) const {
+  std::vector<KubeNode> nodes;
+  const auto read_page = [&](const ocisdk::Json& page) {
+    for (const ocisdk::Json& item : page["items"].Items()) nodes.push_back(KubeNode::From(item));
+    return page["metadata"]["continue"].String();
+  };
+  std::string next;
+  for (int page = 0; page < kMaxNodePages; ++page) {
+    ASSIGN_OR_RETURN(
+        const std::string text,
+        Call(*this, transport, Nodes(*this).Query("limit", "200").Query("continue", next)));
+    ASSIGN_OR_RETURN(next, ocisdk::ReadJson(text, read_page));
+    if (next.empty()) return nodes;
+  }
+  return absl::DataLossError("the API server's pages of Nodes never end");
 }
 
 absl::Status KubeAccess::PatchNode(ocisdk::Transport& transport, const std::string& name,
                                    bool status, const std::string& patch) const {
-  return Call(*this, transport, name, status, patch).status();
+  ocisdk::Target target = Nodes(*this).Segment(name);
+  if (status) target.Segment("status");
+  return Call(*this, transport, target, patch).status();
 }
 
 }  // namespace provider

@@ -1,10 +1,11 @@
-// How to reach the Kubernetes API server, and the two calls that we make to it. Thread-safe.
+// How to reach the Kubernetes API server, and the calls that we make to it. Thread-safe.
 #pragma once
 
 #include <string>
 
 #include "ocisdk/base/files.h"
 #include "ocisdk/http/transport.h"
+#include "provider/nodes/kube_node.h"
 
 namespace provider {
 
@@ -21,8 +22,8 @@ struct KubeAccess {
   // The current context. Tokens and client certificates work; exec plugins do not.
   static absl::StatusOr<KubeAccess> FromKubeconfig(const std::string& file);
 
-  // As JSON text.
-  absl::StatusOr<std::string> GetNode(ocisdk::Transport& transport, const std::string& name) const;
+  absl::StatusOr<KubeNode> GetNode(ocisdk::Transport& transport, const std::string& name) const;
+  absl::StatusOr<std::vector<KubeNode>> ListNodes(ocisdk::Transport& transport) const;
   // A JSON merge patch. ABORTED if its resourceVersion is stale.
   absl::Status PatchNode(ocisdk::Transport& transport, const std::string& name, bool status,
                          const std::string& patch) const;

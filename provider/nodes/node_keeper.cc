@@ -89,8 +89,7 @@ absl::Status NodeKeeper::Tend(const Task& task) {
   std::vector<MachineKeys> machines =
       by_address ? Candidates() : fleet_.snapshot().MachinesWithId(task.instance.str());
   if (machines.empty() && !task.only_untaint) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::string text, access_.GetNode(transport_, task.node));
-  ASSIGN_OR_RETURN(const KubeNode node, ocisdk::ReadJson(text, KubeNode::From));
+  ASSIGN_OR_RETURN(const KubeNode node, access_.GetNode(transport_, task.node));
   if (task.only_untaint) return Send(task.node, false, UntaintPatch(node));
   if (by_address) {
     // A dead machine's Node may hold an address that a new machine now has.

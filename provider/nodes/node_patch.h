@@ -4,29 +4,11 @@
 // ours to take back, and what someone else set is left alone.
 #pragma once
 
-#include <map>
 #include <string>
-#include <vector>
 
-#include "ocisdk/base/json.h"
-#include "provider/groups/node_matcher.h"
+#include "provider/nodes/kube_node.h"
 
 namespace provider {
-
-// The parts of a Node that we read.
-struct KubeNode {
-  static KubeNode From(const ocisdk::Json& json);
-
-  std::string resource_version;
-  std::string provider_id;
-  Labels labels;
-  std::map<std::string, std::string> annotations;
-  // The key of each taint, and the whole of it as JSON.
-  std::vector<std::pair<std::string, std::string>> taints;
-  std::map<std::string, std::string> capacity;
-  std::vector<std::string> addresses;
-  bool ready = false;
-};
 
 // From what the autoscaler presents alone: whether MarksPatch would have something to do.
 bool LacksMarks(const NodeRef& node, const MachineKeys& machine);

@@ -17,6 +17,11 @@ enum class PoolKind { kInstancePool, kNodePool };
 // Empty if `id` is neither kind's OCID.
 std::optional<PoolKind> KindOf(const ocisdk::PoolId& id);
 
+// As output spells it.
+inline const char* NameOf(PoolKind kind) {
+  return kind == PoolKind::kNodePool ? "node-pool" : "instance-pool";
+}
+
 // What a listing shows of a pool.
 struct PoolSummary {
   ocisdk::PoolId id;

@@ -1,2 +1,2 @@
-project_library(server SOURCES server.cc service.cc wire.cc
+project_library(server SOURCES dispatcher.cc server.cc service.cc tls_files.cc wire.cc
                 LINK groups protos gRPC::grpc++_reflection OpenSSL::SSL)

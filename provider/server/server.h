@@ -1,22 +1,28 @@
-// The gRPC server: the CloudProvider service, health and reflection. Thread-safe.
+// The gRPC port: the CloudProvider service, health and reflection. Thread-safe.
 #pragma once
 
 #include <memory>
 
-#include "provider/groups/fleet.h"
+#include "ocisdk/base/clock.h"
+#include "provider/config/settings.h"
+#include "provider/server/method.h"
 
 namespace provider {
 
-// Destroying it lets calls in progress finish, then closes the port.
 class Server {
  public:
   virtual ~Server() = default;
+  // Lets calls in progress finish, then closes the port. Destruction does so too.
+  virtual void Stop() = 0;
   virtual int port() const = 0;
+  // See Dispatcher::busy_since.
+  virtual absl::Time busy_since() const = 0;
 };
 
-// The arguments must outlive the server.
-absl::StatusOr<std::unique_ptr<Server>> StartServer(Fleet& fleet, const Policy& policy,
-                                                    const NodeObserver& observer,
+// `clock` must outlive the server.
+absl::StatusOr<std::unique_ptr<Server>> StartServer(const Settings& settings,
+                                                    const Methods& methods,
+                                                    const CallObservers& observers,
                                                     const ocisdk::Clock& clock);
 
 }  // namespace provider

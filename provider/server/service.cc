@@ -1,196 +1,177 @@
 #include "provider/server/service.h"
 
-#include <algorithm>
-
 #include "absl/strings/str_cat.h"
-#include "protos/externalgrpc.grpc.pb.h"
 #include "provider/server/wire.h"
 
 namespace provider {
 namespace {
 
-using grpc::ServerContext;
-
-// The autoscaler's own default, for a caller that sets no deadline.
-constexpr absl::Duration kLongestWait = absl::Seconds(5);
-// The reply must arrive in time too: a late OK counts as a failure.
-constexpr absl::Duration kReplyMargin = absl::Milliseconds(500);
-
-class Service final : public pb::CloudProvider::Service {
- public:
-  Service(Fleet& fleet, const Policy& policy, const NodeObserver& observer,
-          const ocisdk::Clock& clock)
-      : fleet_(fleet), policy_(policy), observer_(observer), clock_(clock) {}
-
-  grpc::Status Refresh(ServerContext* context, const pb::RefreshRequest*,
-                       pb::RefreshResponse*) override {
-    return Synced(*context, [](absl::Time) { return absl::OkStatus(); });
+// Each handler is named after its RPC.
+struct Service {
+  absl::Status Refresh(const pb::RefreshRequest&, pb::RefreshResponse&, absl::Time) const {
+    return absl::OkStatus();
   }
 
-  grpc::Status Cleanup(ServerContext*, const pb::CleanupRequest*, pb::CleanupResponse*) override {
-    fleet_.ForgetUnsentRemovals();
-    return grpc::Status::OK;
+  absl::Status Cleanup(const pb::CleanupRequest&, pb::CleanupResponse&, absl::Time) const {
+    fleet.ForgetUnsentRemovals();
+    return absl::OkStatus();
   }
 
-  grpc::Status GPULabel(ServerContext*, const pb::GPULabelRequest*,
-                        pb::GPULabelResponse* response) override {
+  absl::Status GPULabel(const pb::GPULabelRequest&, pb::GPULabelResponse& response,
+                        absl::Time) const {
     // An autoscaler asks this once, in its first loop.
-    fleet_.ForgetUnsentRemovals();
-    response->set_label(policy_.settings.gpu_label);
-    return grpc::Status::OK;
+    fleet.ForgetUnsentRemovals();
+    response.set_label(policy.settings.gpu_label);
+    return absl::OkStatus();
   }
 
-  grpc::Status GetAvailableGPUTypes(ServerContext*, const pb::GetAvailableGPUTypesRequest*,
-                                    pb::GetAvailableGPUTypesResponse* response) override {
+  absl::Status GetAvailableGPUTypes(const pb::GetAvailableGPUTypesRequest&,
+                                    pb::GetAvailableGPUTypesResponse& response, absl::Time) const {
     // The autoscaler never asks again, so this is every type, not only those in use.
-    for (const auto& [type, model] : policy_.catalog.gpus) (*response->mutable_gputypes())[type];
-    return grpc::Status::OK;
+    for (const auto& [type, model] : policy.catalog.gpus) (*response.mutable_gputypes())[type];
+    return absl::OkStatus();
   }
 
-  grpc::Status NodeGroups(ServerContext* context, const pb::NodeGroupsRequest*,
-                          pb::NodeGroupsResponse* response) override {
-    return Synced(*context, [&](absl::Time) {
-      for (const auto& group : fleet_.Groups()) ToWire(*group, *response->add_nodegroups());
-      return absl::OkStatus();
-    });
+  absl::Status NodeGroups(const pb::NodeGroupsRequest&, pb::NodeGroupsResponse& response,
+                          absl::Time) const {
+    for (const auto& group : fleet.Groups()) ToWire(*group, *response.add_nodegroups());
+    return absl::OkStatus();
   }
 
-  grpc::Status NodeGroupForNode(ServerContext* context, const pb::NodeGroupForNodeRequest* request,
-                                pb::NodeGroupForNodeResponse* response) override {
-    return Synced(*context, [&](absl::Time) {
-      pb::NodeGroup& answer = *response->mutable_nodegroup();
-      if (const auto group = fleet_.GroupForNode(FromWire(request->node()), observer_))
-        ToWire(*group, answer);
-      return absl::OkStatus();
-    });
+  absl::Status NodeGroupForNode(const pb::NodeGroupForNodeRequest& request,
+                                pb::NodeGroupForNodeResponse& response, absl::Time) const {
+    pb::NodeGroup& answer = *response.mutable_nodegroup();
+    if (const auto group = fleet.GroupForNode(FromWire(request.node()), observer))
+      ToWire(*group, answer);
+    return absl::OkStatus();
   }
 
-  grpc::Status NodeGroupTargetSize(ServerContext* context,
-                                   const pb::NodeGroupTargetSizeRequest* request,
-                                   pb::NodeGroupTargetSizeResponse* response) override {
-    return WithGroup(*context, request->id(), [&](const GroupView& group) {
-      response->set_targetsize(group.target);
-      return absl::OkStatus();
-    });
+  absl::Status NodeGroupTargetSize(const pb::NodeGroupTargetSizeRequest& request,
+                                   pb::NodeGroupTargetSizeResponse& response, absl::Time) const {
+    ASSIGN_OR_RETURN(const auto group, fleet.Group(PoolId(request.id())));
+    response.set_targetsize(group->target);
+    return absl::OkStatus();
   }
 
-  grpc::Status NodeGroupNodes(ServerContext* context, const pb::NodeGroupNodesRequest* request,
-                              pb::NodeGroupNodesResponse* response) override {
-    return WithGroup(*context, request->id(), [&](const GroupView& group) {
-      for (const InstanceView& instance : group.instances) {
-        ToWire(instance, *response->add_instances());
-      }
-      return absl::OkStatus();
-    });
+  absl::Status NodeGroupNodes(const pb::NodeGroupNodesRequest& request,
+                              pb::NodeGroupNodesResponse& response, absl::Time) const {
+    ASSIGN_OR_RETURN(const auto group, fleet.Group(PoolId(request.id())));
+    for (const InstanceView& instance : group->instances)
+      ToWire(instance, *response.add_instances());
+    return absl::OkStatus();
   }
 
-  grpc::Status NodeGroupTemplateNodeInfo(ServerContext* context,
-                                         const pb::NodeGroupTemplateNodeInfoRequest* request,
-                                         pb::NodeGroupTemplateNodeInfoResponse* response) override {
-    return WithGroup(*context, request->id(), [&](const GroupView& group) {
-      const absl::StatusOr<NodeTemplate>& node = group.profile->node;
-      // With any other code some autoscalers abandon the loop rather than skip the group.
-      if (!node.ok()) {
-        return absl::UnimplementedError(
-            absl::StrCat(group.id.str(), " has no template: ", node.status().message()));
-      }
-      ToWire(group.id, *node, *response->mutable_nodeinfo());
-      response->set_nodebytes(response->nodeinfo().SerializeAsString());
-      return absl::OkStatus();
-    });
+  absl::Status NodeGroupTemplateNodeInfo(const pb::NodeGroupTemplateNodeInfoRequest& request,
+                                         pb::NodeGroupTemplateNodeInfoResponse& response,
+                                         absl::Time) const {
+    ASSIGN_OR_RETURN(const auto group, fleet.Group(PoolId(request.id())));
+    const absl::StatusOr<NodeTemplate>& node = group->profile->node;
+    // With any other code some autoscalers abandon the loop rather than skip the group.
+    if (!node.ok()) {
+      return absl::UnimplementedError(
+          absl::StrCat(group->id.str(), " has no template: ", node.status().message()));
+    }
+    ToWire(group->id, *node, *response.mutable_nodeinfo());
+    response.set_nodebytes(response.nodeinfo().SerializeAsString());
+    return absl::OkStatus();
   }
 
-  grpc::Status NodeGroupGetOptions(ServerContext* context,
-                                   const pb::NodeGroupAutoscalingOptionsRequest* request,
-                                   pb::NodeGroupAutoscalingOptionsResponse* response) override {
-    return WithGroup(*context, request->id(), [&](const GroupView& group) {
-      // Without overrides there must be no message: any makes newer autoscalers lose a default.
-      if (group.profile->options.any()) {
-        ToWire(group.profile->options, request->defaults(),
-               *response->mutable_nodegroupautoscalingoptions());
-      }
-      return absl::OkStatus();
-    });
+  absl::Status NodeGroupGetOptions(const pb::NodeGroupAutoscalingOptionsRequest& request,
+                                   pb::NodeGroupAutoscalingOptionsResponse& response,
+                                   absl::Time) const {
+    ASSIGN_OR_RETURN(const auto group, fleet.Group(PoolId(request.id())));
+    // Without overrides there must be no message: any makes newer autoscalers lose a default.
+    if (group->profile->options.any()) {
+      ToWire(group->profile->options, request.defaults(),
+             *response.mutable_nodegroupautoscalingoptions());
+    }
+    return absl::OkStatus();
   }
 
-  grpc::Status PricingNodePrice(ServerContext* context, const pb::PricingNodePriceRequest* request,
-                                pb::PricingNodePriceResponse* response) override {
-    return Synced(*context, [&](absl::Time) -> absl::Status {
-      ASSIGN_OR_RETURN(const double hours, HoursOf(*request));
-      ASSIGN_OR_RETURN(const double price, fleet_.HourlyPrice(FromWire(request->node())));
-      response->set_price(price * hours);
-      return absl::OkStatus();
-    });
+  absl::Status PricingNodePrice(const pb::PricingNodePriceRequest& request,
+                                pb::PricingNodePriceResponse& response, absl::Time) const {
+    ASSIGN_OR_RETURN(const double hours, HoursOf(request));
+    ASSIGN_OR_RETURN(const double price, fleet.HourlyPrice(FromWire(request.node())));
+    response.set_price(price * hours);
+    return absl::OkStatus();
   }
 
-  grpc::Status PricingPodPrice(ServerContext* context, const pb::PricingPodPriceRequest* request,
-                               pb::PricingPodPriceResponse* response) override {
-    return Synced(*context, [&](absl::Time) -> absl::Status {
-      ASSIGN_OR_RETURN(const double hours, HoursOf(*request));
-      ASSIGN_OR_RETURN(const PodRequests pod, PodOf(*request));
-      response->set_price(HourlyPrice(pod, policy_.catalog.prices.pods) * hours);
-      return absl::OkStatus();
-    });
+  absl::Status PricingPodPrice(const pb::PricingPodPriceRequest& request,
+                               pb::PricingPodPriceResponse& response, absl::Time) const {
+    ASSIGN_OR_RETURN(const double hours, HoursOf(request));
+    ASSIGN_OR_RETURN(const PodRequests pod, PodOf(request));
+    response.set_price(HourlyPrice(pod, policy.catalog.prices.pods) * hours);
+    return absl::OkStatus();
   }
 
-  grpc::Status NodeGroupIncreaseSize(ServerContext* context,
-                                     const pb::NodeGroupIncreaseSizeRequest* request,
-                                     pb::NodeGroupIncreaseSizeResponse*) override {
-    return Synced(*context, [&](absl::Time deadline) {
-      return fleet_.Increase(PoolId(request->id()), request->delta(), deadline);
-    });
+  absl::Status NodeGroupIncreaseSize(const pb::NodeGroupIncreaseSizeRequest& request,
+                                     pb::NodeGroupIncreaseSizeResponse&,
+                                     absl::Time deadline) const {
+    return fleet.Increase(PoolId(request.id()), request.delta(), deadline);
   }
 
-  grpc::Status NodeGroupDecreaseTargetSize(ServerContext* context,
-                                           const pb::NodeGroupDecreaseTargetSizeRequest* request,
-                                           pb::NodeGroupDecreaseTargetSizeResponse*) override {
-    return Synced(*context, [&](absl::Time deadline) {
-      return fleet_.DecreaseTarget(PoolId(request->id()), request->delta(), deadline);
-    });
+  absl::Status NodeGroupDecreaseTargetSize(const pb::NodeGroupDecreaseTargetSizeRequest& request,
+                                           pb::NodeGroupDecreaseTargetSizeResponse&,
+                                           absl::Time deadline) const {
+    return fleet.DecreaseTarget(PoolId(request.id()), request.delta(), deadline);
   }
 
-  grpc::Status NodeGroupDeleteNodes(ServerContext* context,
-                                    const pb::NodeGroupDeleteNodesRequest* request,
-                                    pb::NodeGroupDeleteNodesResponse*) override {
-    return Synced(*context, [&](absl::Time deadline) {
-      std::vector<NodeRef> nodes;
-      for (const pb::ExternalGrpcNode& node : request->nodes()) nodes.push_back(FromWire(node));
-      return fleet_.Delete(PoolId(request->id()), nodes, deadline);
-    });
+  absl::Status NodeGroupDeleteNodes(const pb::NodeGroupDeleteNodesRequest& request,
+                                    pb::NodeGroupDeleteNodesResponse&, absl::Time deadline) const {
+    std::vector<NodeRef> nodes;
+    for (const pb::ExternalGrpcNode& node : request.nodes()) nodes.push_back(FromWire(node));
+    return fleet.Delete(PoolId(request.id()), nodes, deadline);
   }
 
- private:
-  // Calls `handle` with the time by which it must return, once the first sync is over.
-  template <typename Handle>
-  grpc::Status Synced(const ServerContext& context, Handle handle) {
-    const absl::Duration left =
-        std::min(kLongestWait, absl::FromChrono(context.deadline()) - clock_.WallNow());
-    const absl::Time deadline = clock_.Now() + left - std::min(kReplyMargin, left / 4);
-    absl::Status status = fleet_.AwaitFirstSync(deadline);
-    if (status.ok()) status = handle(deadline);
-    return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
-  }
-
-  template <typename Handle>
-  grpc::Status WithGroup(const ServerContext& context, const std::string& id, Handle handle) {
-    return Synced(context, [&](absl::Time) -> absl::Status {
-      ASSIGN_OR_RETURN(const auto group, fleet_.Group(PoolId(id)));
-      return handle(*group);
-    });
-  }
-
-  Fleet& fleet_;
-  const Policy& policy_;
-  const NodeObserver& observer_;
-  const ocisdk::Clock& clock_;
+  Fleet& fleet;
+  const Policy& policy;
+  NodeObserver observer;
 };
+
+enum class Waits { kNever, kForFirstSync, kForOci };
+
+template <typename Request, typename Response>
+Method Bind(const Service& service, Waits waits,
+            absl::Status (Service::*handler)(const Request&, Response&, absl::Time) const) {
+  const auto may_wait = [&fleet = service.fleet, waits] {
+    return waits == Waits::kForOci || (waits == Waits::kForFirstSync && !fleet.synced());
+  };
+  const auto handle = [=](absl::string_view bytes, absl::Time deadline, std::string& reply) {
+    Request request;
+    if (!request.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+      return absl::InvalidArgumentError("the request is not a " + request.GetTypeName());
+    }
+    if (waits != Waits::kNever) RETURN_IF_ERROR(service.fleet.AwaitFirstSync(deadline));
+    Response response;
+    RETURN_IF_ERROR((service.*handler)(request, response, deadline));
+    response.SerializeToString(&reply);
+    return absl::OkStatus();
+  };
+  return {may_wait, handle};
+}
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeService(Fleet& fleet, const Policy& policy,
-                                           const NodeObserver& observer,
-                                           const ocisdk::Clock& clock) {
-  return std::make_unique<Service>(fleet, policy, observer, clock);
+Methods MakeService(Fleet& fleet, const Policy& policy, NodeObserver observer) {
+  const Service service{fleet, policy, std::move(observer)};
+  const auto always = [&](auto handler) { return Bind(service, Waits::kNever, handler); };
+  const auto read = [&](auto handler) { return Bind(service, Waits::kForFirstSync, handler); };
+  const auto write = [&](auto handler) { return Bind(service, Waits::kForOci, handler); };
+  return {{"Cleanup", always(&Service::Cleanup)},
+          {"GPULabel", always(&Service::GPULabel)},
+          {"GetAvailableGPUTypes", always(&Service::GetAvailableGPUTypes)},
+          {"Refresh", read(&Service::Refresh)},
+          {"NodeGroups", read(&Service::NodeGroups)},
+          {"NodeGroupForNode", read(&Service::NodeGroupForNode)},
+          {"NodeGroupTargetSize", read(&Service::NodeGroupTargetSize)},
+          {"NodeGroupNodes", read(&Service::NodeGroupNodes)},
+          {"NodeGroupTemplateNodeInfo", read(&Service::NodeGroupTemplateNodeInfo)},
+          {"NodeGroupGetOptions", read(&Service::NodeGroupGetOptions)},
+          {"PricingNodePrice", read(&Service::PricingNodePrice)},
+          {"PricingPodPrice", read(&Service::PricingPodPrice)},
+          {"NodeGroupIncreaseSize", write(&Service::NodeGroupIncreaseSize)},
+          {"NodeGroupDecreaseTargetSize", write(&Service::NodeGroupDecreaseTargetSize)},
+          {"NodeGroupDeleteNodes", write(&Service::NodeGroupDeleteNodes)}};
 }
 
 }  // namespace provider

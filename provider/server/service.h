@@ -1,18 +1,12 @@
 // The CloudProvider service: each RPC as a call on the fleet. Thread-safe.
 #pragma once
 
-#include <memory>
-
 #include "provider/groups/fleet.h"
-
-namespace grpc {
-class Service;
-}
+#include "provider/server/method.h"
 
 namespace provider {
 
-std::unique_ptr<grpc::Service> MakeService(Fleet& fleet, const Policy& policy,
-                                           const NodeObserver& observer,
-                                           const ocisdk::Clock& clock);
+// `fleet` and `policy` must outlive the result.
+Methods MakeService(Fleet& fleet, const Policy& policy, NodeObserver observer);
 
 }  // namespace provider

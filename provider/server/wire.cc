@@ -8,13 +8,6 @@ namespace {
 constexpr int kOutOfResourcesErrorClass = 1;
 constexpr int kOtherErrorClass = 99;
 
-NodeRef::Lookup LookupIn(const google::protobuf::Map<std::string, std::string>& map) {
-  return [&map](const char* key) {
-    const auto found = map.find(key);
-    return found == map.end() ? nullptr : &found->second;
-  };
-}
-
 pb::InstanceStatus::InstanceState ToWire(InstanceView::State state) {
   switch (state) {
     case InstanceView::State::kCreating:
@@ -74,7 +67,8 @@ absl::StatusOr<Resources> RequestsOf(const k8s::Container& container) {
 }  // namespace
 
 NodeRef FromWire(const pb::ExternalGrpcNode& node) {
-  return {node.providerid(), node.name(), LookupIn(node.labels()), LookupIn(node.annotations())};
+  return {node.providerid(), node.name(), NodeRef::In(node.labels()),
+          NodeRef::In(node.annotations())};
 }
 
 void ToWire(const GroupView& group, pb::NodeGroup& out) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "absl/strings/str_cat.h"
+
 namespace provider {
 namespace {
 
@@ -14,26 +16,36 @@ constexpr Quantity kOutsideRoot = Quantity::Kibi(11'659'008);
 constexpr int kDefaultMaxPods = 110;
 constexpr int kPodsPerVnic = 31;
 
-Quantity MemoryOf(const cache::MachineShape& shape) {
-  // What the firmware and the kernel keep.
+Figure MemoryOf(const cache::MachineShape& shape) {
   const double kept_mib = 600 + 19 * shape.memory_gb;
-  return Quantity::Mebi(
-      std::max<int64_t>(0, static_cast<int64_t>(shape.memory_gb * 1024 - kept_mib)));
+  return {
+      Quantity::Mebi(std::max<int64_t>(0, static_cast<int64_t>(shape.memory_gb * 1024 - kept_mib))),
+      absl::StrCat("the shape's ", shape.memory_gb,
+                   " GB, less what the firmware and the kernel keep")};
 }
 
-Quantity DiskOf(const PoolDescription& pool, const BootFacts& boot) {
-  if (!boot.grows_root || !pool.boot_volume_gb) return kUngrownRoot;
+Figure DiskOf(const PoolDescription& pool, const BootFacts& boot) {
+  if (!boot.grows_root)
+    return {kUngrownRoot, "Oracle Linux's root, since the user data does not grow it"};
+  if (!pool.boot_volume_gb)
+    return {kUngrownRoot, "Oracle Linux's root, since no boot volume size is set"};
   const int64_t gb = std::min(*pool.boot_volume_gb, 32768);
-  return std::max(kUngrownRoot, Quantity::Mebi(gb * 1024) - kOutsideRoot);
+  return {std::max(kUngrownRoot, Quantity::Mebi(gb * 1024) - kOutsideRoot),
+          absl::StrCat("the ", gb, " GB boot volume, which the user data grows the root into")};
 }
 
-int PodsOf(const PoolDescription& pool, const BootFacts& boot) {
-  if (boot.max_pods) return *boot.max_pods;
+Figure PodsOf(const PoolDescription& pool, const BootFacts& boot) {
+  if (boot.max_pods) return {Quantity::Units(*boot.max_pods), "the kubelet's max-pods"};
+  if (!pool.vcn_native && !boot.vcn_native) {
+    return {Quantity::Units(boot.oke_max_pods.value_or(kDefaultMaxPods)),
+            boot.oke_max_pods ? "the machine's metadata" : "the kubelet's default"};
+  }
   const std::optional<int> stated = pool.max_pods ? pool.max_pods : boot.oke_max_pods;
-  if (!pool.vcn_native && !boot.vcn_native) return boot.oke_max_pods.value_or(kDefaultMaxPods);
   // The first VNIC is the node's own.
   const int vnics = std::clamp(pool.shape.max_vnics.value_or(24), 2, 24);
-  return std::min({stated.value_or(kPodsPerVnic), (vnics - 1) * kPodsPerVnic, kDefaultMaxPods});
+  return {Quantity::Units(std::min(
+              {stated.value_or(kPodsPerVnic), (vnics - 1) * kPodsPerVnic, kDefaultMaxPods})),
+          "VCN-native networking: the pool's limit, within the shape's VNICs"};
 }
 
 Resources OkeKubeReserved(const cache::MachineShape& shape) {
@@ -55,15 +67,17 @@ Resources OkeKubeReserved(const cache::MachineShape& shape) {
 
 }  // namespace
 
-Resources CapacityOf(const PoolDescription& pool, const BootFacts& boot) {
-  return {{"cpu", Quantity::Units(pool.shape.vcpus)},
+Figures CapacityOf(const PoolDescription& pool, const BootFacts& boot) {
+  return {{"cpu",
+           {Quantity::Units(pool.shape.vcpus),
+            absl::StrCat("the vCPUs of ", pool.shape.ocpus, " OCPUs")}},
           {"memory", MemoryOf(pool.shape)},
           {"ephemeral-storage", DiskOf(pool, boot)},
-          {"pods", Quantity::Units(PodsOf(pool, boot))}};
+          {"pods", PodsOf(pool, boot)}};
 }
 
-Resources AllocatableOf(const Resources& capacity, const cache::MachineShape& shape,
-                        const BootFacts& boot, bool oke_worker) {
+Figures AllocatableOf(const Resources& capacity, const cache::MachineShape& shape,
+                      const BootFacts& boot, bool oke_worker) {
   Resources kube;
   Resources system;
   if (oke_worker) {
@@ -81,15 +95,27 @@ Resources AllocatableOf(const Resources& capacity, const cache::MachineShape& sh
                                                {"ephemeral-storage", {.share = 0.1F}}};
   Overlay(eviction, boot.eviction);
 
-  Resources allocatable = capacity;
-  for (auto& [name, amount] : allocatable) {
+  Figures allocatable;
+  for (const auto& [name, amount] : capacity) {
+    Figure& figure = allocatable[name] = {amount, "capacity"};
+    const auto take = [&figure, &resource = name](Quantity part, absl::string_view what,
+                                                  bool stated) {
+      if (part == Quantity()) return;
+      figure.amount = figure.amount - part;
+      absl::StrAppend(&figure.origin, ", less ", part.Format(resource), " ", what,
+                      stated ? " (the kubelet's arguments)" : "");
+    };
+    const bool cpu_list = name == "cpu" && boot.reserved_cpus;
+    take(kube[name], "kube-reserved", boot.kube_reserved.contains(name));
+    take(system[name], "system-reserved", cpu_list || boot.system_reserved.contains(name));
     const Threshold threshold = eviction[name];
     // The share is a float in the kubelet too, which shows in the last digits.
     const auto shared = static_cast<int64_t>(amount.value() * static_cast<double>(threshold.share));
-    amount = amount - kube[name] - system[name] - threshold.amount - Quantity::Units(shared);
+    take(threshold.amount, "for eviction", boot.eviction.contains(name));
+    take(Quantity::Units(shared), "for eviction", boot.eviction.contains(name));
     // Huge pages are taken from ordinary memory.
     for (const auto& [other, size] : capacity) {
-      if (name == "memory" && other.starts_with("hugepages-")) amount = amount - size;
+      if (name == "memory" && other.starts_with("hugepages-")) take(size, other, false);
     }
   }
   return allocatable;

@@ -7,10 +7,18 @@
 
 namespace provider {
 
-Resources CapacityOf(const PoolDescription& pool, const BootFacts& boot);
+struct Figure {
+  Quantity amount;
+  // How it came about, for the user.
+  std::string origin;
+};
+// By resource.
+using Figures = std::map<std::string, Figure>;
+
+Figures CapacityOf(const PoolDescription& pool, const BootFacts& boot);
 
 // `capacity` less the reservations and the eviction thresholds.
-Resources AllocatableOf(const Resources& capacity, const cache::MachineShape& shape,
-                        const BootFacts& boot, bool oke_worker);
+Figures AllocatableOf(const Resources& capacity, const cache::MachineShape& shape,
+                      const BootFacts& boot, bool oke_worker);
 
 }  // namespace provider

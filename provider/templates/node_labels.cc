@@ -11,8 +11,9 @@ std::string ZoneOf(const std::string& availability_domain) {
   return availability_domain.substr(availability_domain.find(':') + 1);
 }
 
-void AddMachineLabels(const PoolDescription& pool, const std::string& region, NodeTemplate& node,
-                      std::vector<std::string>& warnings) {
+NodeTemplate MachineLabels(const PoolDescription& pool, const std::string& region,
+                           std::vector<std::string>& warnings) {
+  NodeTemplate node;
   const auto set = [&](const char* key, const char* legacy_key, const std::string& value) {
     node.labels[key] = node.labels[legacy_key] = value;
   };
@@ -34,7 +35,7 @@ void AddMachineLabels(const PoolDescription& pool, const std::string& region, No
     zones.insert(ZoneOf(placement.availability_domain));
     fault_domains.insert(placement.fault_domains.size() == 1 ? placement.fault_domains[0] : "");
   }
-  if (zones.empty()) return;
+  if (zones.empty()) return node;
   set("topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone", *zones.begin());
   if (zones.size() > 1) {
     warnings.push_back(absl::StrCat(
@@ -44,10 +45,11 @@ void AddMachineLabels(const PoolDescription& pool, const std::string& region, No
   if (fault_domains.size() == 1 && !fault_domains.begin()->empty()) {
     node.labels["oci.oraclecloud.com/fault-domain"] = *fault_domains.begin();
   }
+  return node;
 }
 
-void AddOkeLabels(const PoolDescription& pool, const GpuHardware& gpus, bool vcn_native,
-                  NodeTemplate& node) {
+NodeTemplate OkeLabels(const PoolDescription& pool, const GpuHardware& gpus, bool vcn_native) {
+  NodeTemplate node;
   if (pool.kind == PoolKind::kNodePool) {
     node.labels["oci.oraclecloud.com/node.info.managed"] = "true";
     node.labels["node-role.kubernetes.io/node"] = "";
@@ -71,6 +73,7 @@ void AddOkeLabels(const PoolDescription& pool, const GpuHardware& gpus, bool vcn
     node.labels[key] = "true";
     node.taints[{key, "NoSchedule"}] = "present";
   }
+  return node;
 }
 
 }  // namespace provider

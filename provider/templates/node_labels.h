@@ -14,10 +14,9 @@ namespace provider {
 // The availability domain without the tenancy's prefix.
 std::string ZoneOf(const std::string& availability_domain);
 
-void AddMachineLabels(const PoolDescription& pool, const std::string& region, NodeTemplate& node,
-                      std::vector<std::string>& warnings);
+NodeTemplate MachineLabels(const PoolDescription& pool, const std::string& region,
+                           std::vector<std::string>& warnings);
 
-void AddOkeLabels(const PoolDescription& pool, const GpuHardware& gpus, bool vcn_native,
-                  NodeTemplate& node);
+NodeTemplate OkeLabels(const PoolDescription& pool, const GpuHardware& gpus, bool vcn_native);
 
 }  // namespace provider

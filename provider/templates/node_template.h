@@ -20,4 +20,12 @@ struct NodeTemplate {
   Resources allocatable;
 };
 
+// Where each entry of a template came from, under the same keys.
+struct TemplateOrigins {
+  std::map<std::string, std::string> labels;
+  std::map<Taints::key_type, std::string> taints;
+  std::map<std::string, std::string> capacity;
+  std::map<std::string, std::string> allocatable;
+};
+
 }  // namespace provider

@@ -30,7 +30,7 @@ void CheckGpuLabel(const std::string& label, const GpuHardware& gpus, NodeTempla
   if (labelled && !counted) {
     node.labels.erase(label);
     warnings.push_back(absl::StrCat(
-        "DANGER: its nodes carry the GPU label ", label,
+        kDangerWarning, "its nodes carry the GPU label ", label,
         " but no resource that the autoscaler counts as a GPU. It will hold them unready, delete "
         "them, and may stop all scaling. Take the label off the pool, or change --gpu-label"));
   } else if (labelled && !has("nvidia.com/gpu")) {
@@ -45,8 +45,27 @@ void CheckGpuLabel(const std::string& label, const GpuHardware& gpus, NodeTempla
   }
 }
 
-NodeTemplate BuildTemplate(const PoolDescription& pool, const PoolSettings& settings,
-                           const Policy& policy, Warnings& warnings) {
+// A template in the making, which remembers who last set each entry.
+struct Draft {
+  void Add(const std::string& origin, const NodeTemplate& part) {
+    const auto overlay = [&](auto& values, auto& sources, const auto& over) {
+      Overlay(values, over);
+      for (const auto& entry : over) sources[entry.first] = origin;
+    };
+    overlay(node.labels, origins.labels, part.labels);
+    overlay(node.taints, origins.taints, part.taints);
+    overlay(node.capacity, origins.capacity, part.capacity);
+    overlay(node.allocatable, origins.allocatable, part.allocatable);
+    Overlay(node.annotations, part.annotations);
+  }
+
+  NodeTemplate node;
+  TemplateOrigins origins;
+};
+
+Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer>& layers,
+                    const Policy& policy, Warnings& warnings) {
+  const PoolSettings settings = Merge(layers);
   const BootFacts boot = ReadBootFacts(pool.metadata);
   warnings.insert(warnings.end(), boot.warnings.begin(), boot.warnings.end());
   const bool oke_worker =
@@ -54,27 +73,36 @@ NodeTemplate BuildTemplate(const PoolDescription& pool, const PoolSettings& sett
   const GpuHardware gpus = policy.catalog.GpusOf(pool.shape);
   const GpuOffer offer = OfferOrPlainPlugin(gpus, settings, warnings);
 
-  NodeTemplate node{.annotations = offer.annotations, .capacity = CapacityOf(pool, boot)};
-  AddMachineLabels(pool, policy.region, node, warnings);
-  if (oke_worker) AddOkeLabels(pool, gpus, pool.vcn_native || boot.vcn_native, node);
-  for (const Labels* labels :
-       {&offer.labels, &pool.initial_labels, &boot.labels, &settings.labels}) {
-    Overlay(node.labels, *labels);
+  Draft draft;
+  NodeTemplate& node = draft.node;
+  for (const auto& [name, figure] : CapacityOf(pool, boot)) {
+    draft.Add(figure.origin, {.capacity = {{name, figure.amount}}});
+  }
+  draft.Add("the shape and the placement", MachineLabels(pool, policy.region, warnings));
+  if (oke_worker) draft.Add("OKE", OkeLabels(pool, gpus, pool.vcn_native || boot.vcn_native));
+  draft.Add(
+      "the GPU stack",
+      {.labels = offer.labels, .annotations = offer.annotations, .capacity = offer.resources});
+  draft.Add("the pool's initial node labels", {.labels = pool.initial_labels});
+  draft.Add("the machine's metadata or user data", {.labels = boot.labels, .taints = boot.taints});
+  for (const auto& [origin, layer] : layers) {
+    draft.Add(origin,
+              {.labels = layer.labels, .taints = layer.taints, .capacity = layer.resources});
   }
   std::erase_if(node.labels,
                 [](const auto& label) { return !CheckLabel(label.first, label.second).ok(); });
-  Overlay(node.taints, boot.taints);
-  Overlay(node.taints, settings.taints);
 
-  Overlay(node.capacity, offer.resources);
-  Overlay(node.capacity, settings.resources);
-  node.allocatable = AllocatableOf(node.capacity, pool.shape, boot, oke_worker);
+  for (const auto& [name, figure] : AllocatableOf(node.capacity, pool.shape, boot, oke_worker)) {
+    draft.Add(figure.origin, {.allocatable = {{name, figure.amount}}});
+  }
+  for (const auto& [origin, layer] : layers) draft.Add(origin, {.allocatable = layer.allocatable});
   for (const auto& [name, amount] : settings.allocatable) {
-    node.allocatable[name] = amount;
-    node.capacity[name] = std::max(node.capacity[name], amount);
+    if (!node.capacity.contains(name) || node.capacity.at(name) < amount) {
+      draft.Add("raised to the allocatable amount", {.capacity = {{name, amount}}});
+    }
   }
   CheckGpuLabel(policy.settings.gpu_label, gpus, node, warnings);
-  return node;
+  return draft;
 }
 
 }  // namespace
@@ -82,7 +110,9 @@ NodeTemplate BuildTemplate(const PoolDescription& pool, const PoolSettings& sett
 PoolProfile BuildProfile(const PoolSummary& summary,
                          const absl::StatusOr<PoolDescription>& description, const Policy& policy) {
   PoolProfile profile;
-  const PoolSettings settings = SettingsFor(summary, policy.settings.rules, profile.warnings);
+  const std::vector<SettingsLayer> layers =
+      LayersFor(summary, policy.settings.rules, profile.warnings);
+  const PoolSettings settings = Merge(layers);
   profile.options = settings.options;
   profile.check_capacity = settings.check_capacity.value_or(policy.settings.check_capacity);
   profile.paused = policy.settings.paused || settings.paused.value_or(false);
@@ -93,16 +123,23 @@ PoolProfile BuildProfile(const PoolSummary& summary,
         "allowance, so a node that is slow to get ready can be bought again each loop");
   }
   if (description.ok()) {
-    profile.node = BuildTemplate(*description, settings, policy, profile.warnings);
+    profile.node = BuildTemplate(*description, layers, policy, profile.warnings).node;
     profile.hourly_price = HourlyPrice(*description, policy.catalog.prices);
   } else {
     profile.node = description.status();
     profile.hourly_price = description.status();
-    profile.warnings.push_back(absl::StrCat("no template, so it cannot scale from zero: ",
-                                            description.status().message()));
+    profile.warnings.push_back(absl::StrCat(kNoTemplateWarning, description.status().message()));
   }
   if (settings.hourly_price) profile.hourly_price = *settings.hourly_price;
   return profile;
+}
+
+TemplateOrigins ExplainTemplate(const PoolSummary& summary, const PoolDescription& description,
+                                const Policy& policy) {
+  Warnings ignored;
+  return BuildTemplate(description, LayersFor(summary, policy.settings.rules, ignored), policy,
+                       ignored)
+      .origins;
 }
 
 }  // namespace provider

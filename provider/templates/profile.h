@@ -17,6 +17,10 @@ struct Policy {
   std::string region;
 };
 
+// How the warnings begin that mean a pool will not scale properly.
+inline constexpr char kDangerWarning[] = "DANGER: ";
+inline constexpr char kNoTemplateWarning[] = "no template, so it cannot scale from zero: ";
+
 struct PoolProfile {
   absl::StatusOr<NodeTemplate> node;
   absl::StatusOr<double> hourly_price;
@@ -30,5 +34,9 @@ struct PoolProfile {
 
 PoolProfile BuildProfile(const PoolSummary& summary,
                          const absl::StatusOr<PoolDescription>& description, const Policy& policy);
+
+// Of the template that BuildProfile gives for the same arguments.
+TemplateOrigins ExplainTemplate(const PoolSummary& summary, const PoolDescription& description,
+                                const Policy& policy);
 
 }  // namespace provider

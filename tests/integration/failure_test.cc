@@ -139,6 +139,12 @@ TEST_P(Failure, GrowsFromOcisSizeNotFromOurs) {
   ChangePool(R"({"size":10})");
   EXPECT_EQ(Increase(1), "OK");
   EXPECT_TRUE(Settles(11));
+}
+
+TEST_P(Failure, HoldsTheMaximumAgainstOcisSizeNotOurs) {
+  pool_ = AddPool("main", R"("size":3)", GetParam());
+  StartProvider({"--nodes=0:12:" + pool_, "--list-interval=1h"});
+  ASSERT_EQ(Target(), 3);
   ChangePool(R"({"size":12})");
   EXPECT_THAT(Increase(1), StartsWith("OUT_OF_RANGE"));
   EXPECT_TRUE(Settles(12));
@@ -209,6 +215,17 @@ TEST_P(Failure, AnOwedDeletionDiesWithTheAutoscalerThatAsked) {
     EXPECT_EQ(Plain(restart), "OK");
     EXPECT_TRUE(Settles(3));
   }
+  Heal();
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_TRUE(Settles(4));
+}
+
+TEST_P(Failure, AnOwedDeletionDiesWhenTheAutoscalerFallsSilent) {
+  pool_ = AddPool("main", R"("size":3)", GetParam());
+  StartProvider({"--nodes=0:9:" + pool_, "--autoscaler-timeout=3s"});
+  BusyRemovals();
+  EXPECT_EQ(Delete({RealNode(Machines()[0])}), "OK");
+  ASSERT_TRUE(Eventually([&] { return Status()["pools"].Items()[0]["target"].Count() == 3; }));
   Heal();
   EXPECT_EQ(Increase(1), "OK");
   EXPECT_TRUE(Settles(4));

@@ -56,13 +56,13 @@ Process::~Process() {
 
 std::string Process::Log() const { return ocisdk::ReadTextFile(log_).value_or(""); }
 
-int Process::AwaitPort() const {
+int Process::AwaitPort(const std::string& words) const {
   constexpr absl::string_view kHost = "127.0.0.1:";
   std::string log;
   size_t address = 0;
   const auto announced = [&] {
     log = Log();
-    address = log.find(kHost.data(), log.find(" on "));
+    address = log.find(kHost.data(), log.find(words));
     return log.find('\n', address) != std::string::npos;
   };
   if (!Eventually(announced)) throw std::runtime_error("no port was announced:\n" + log);

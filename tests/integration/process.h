@@ -23,8 +23,8 @@ class Process {
   ~Process();
 
   std::string Log() const;
-  // The port in the first " on <address>" of its output. Throws if none comes.
-  int AwaitPort() const;
+  // The port of the first address after those words in its output. Throws if none comes.
+  int AwaitPort(const std::string& words = " on ") const;
   // Sends the signal, unless it is 0, and returns the exit code; -1 if a signal ended it.
   int Finish(int signal);
   void Signal(int signal) const;

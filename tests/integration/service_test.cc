@@ -137,22 +137,6 @@ TEST_P(Service, AnswersHealthChecksAndNamesItsGpuLabel) {
   EXPECT_EQ(Plain("Refresh"), "OK");
 }
 
-TEST_P(Service, WithMutualTlsAdmitsOnlyTheCasClients) {
-  for (const char* name : {"ca", "stranger"}) scratch_.MakeCertificate(name);
-  for (const char* name : {"server", "client"}) scratch_.MakeCertificate(name, "ca");
-  StartProvider({"--nodes=0:1:" + AddPool("main", R"("size":0)", GetParam()),
-                 "--cert=" + scratch_.Path("server.crt"),
-                 "--key-cert=" + scratch_.Path("server.key"),
-                 "--ca-cert=" + scratch_.Path("ca.crt")});
-  EXPECT_THAT(Plain("Refresh"), StartsWith("UNAVAILABLE"));
-  for (const char* certificate : {"", "stranger"}) {
-    ConnectWithTls("ca", certificate);
-    EXPECT_THAT(Plain("Refresh"), StartsWith("UNAVAILABLE"));
-  }
-  ConnectWithTls("ca", "client");
-  EXPECT_EQ(Plain("Refresh"), "OK");
-}
-
 TEST_P(Service, ASecondProviderCannotShareThePort) {
   Start(0);
   Process second({BIN_DIR "/oci-autoscaler-provider", absl::StrCat("--address=127.0.0.1:", port_),

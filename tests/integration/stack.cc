@@ -91,8 +91,9 @@ void Stack::Start(int size, const std::string& limits) {
 
 void Stack::StartProvider(std::vector<std::string> flags) {
   flags_ = flags;
-  flags.insert(flags.begin(), {BIN_DIR "/oci-autoscaler-provider", "--address=127.0.0.1:0",
-                               "--oci-endpoint=" + sim_origin_.Url()});
+  flags.insert(flags.begin(),
+               {BIN_DIR "/oci-autoscaler-provider", "--address=127.0.0.1:0",
+                "--metrics-address=127.0.0.1:0", "--oci-endpoint=" + sim_origin_.Url()});
   for (const std::string name : {"--read-lag=", "--list-interval=", "--shutdown-grace="}) {
     const auto given = [&](const std::string& flag) { return flag.starts_with(name); };
     if (std::ranges::none_of(flags, given)) flags.push_back(name + "2s");
@@ -109,6 +110,19 @@ void Stack::RestartProvider(int signal) {
   StartProvider(flags_);
 }
 
+Stack::Outcome Stack::Run(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), BIN_DIR "/oci-autoscaler-provider");
+  arguments.push_back("--oci-endpoint=" + SimUrl());
+  Process process(arguments, environment_, scratch_.Path("run.log"));
+  const int status = process.Finish(0);
+  return {status, process.Log()};
+}
+
+ocisdk::HttpResponse Stack::Page(const std::string& path) {
+  const ocisdk::Origin origin{false, "127.0.0.1", provider_->AwaitPort(" are at ")};
+  return Must(transport_->Send({"GET", origin, path}, absl::Seconds(30)));
+}
+
 void Stack::ConnectInPlaintext() {
   channel_ =
       grpc::CreateChannel(absl::StrCat("127.0.0.1:", port_), grpc::InsecureChannelCredentials());
@@ -117,6 +131,8 @@ void Stack::ConnectInPlaintext() {
 void Stack::ConnectWithTls(const std::string& ca, const std::string& certificate) {
   grpc::ChannelArguments arguments;
   arguments.SetSslTargetNameOverride("localhost");
+  // Otherwise an earlier channel's connection would be used again.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   channel_ = grpc::CreateCustomChannel(
       absl::StrCat("127.0.0.1:", port_),
       grpc::SslCredentials({scratch_.Read(ca + ".crt"), scratch_.Read(certificate + ".key"),

@@ -82,6 +82,17 @@ class Stack : public testing::TestWithParam<std::string> {
   bool Settles(int size, const std::string& pool = "");
   absl::StatusOr<pb::NodeGroupTemplateNodeInfoResponse> Template(const std::string& pool = "");
 
+  // From the provider's monitoring port.
+  ocisdk::HttpResponse Page(const std::string& path);
+  ocisdk::Json Status() { return Must(ocisdk::Json::Parse(Page("/status").body)); }
+
+  struct Outcome {
+    int status;
+    std::string output;
+  };
+  // Runs the provider against the simulator until it ends by itself.
+  Outcome Run(std::vector<std::string> arguments);
+
   std::string SimUrl() const { return sim_origin_.Url(); }
   // Workload identity has a fixed port, so each test process has a loopback address of its own.
   static std::string PodHost();

@@ -42,4 +42,10 @@ void Scratch::MakeCertificate(const std::string& name, const std::string& ca) co
         ".crt" + (ca.empty() ? "" : " -CA " + ca + ".crt -CAkey " + ca + ".key"));
 }
 
+void Scratch::MakeExpiredCertificate(const std::string& name, const std::string& ca) const {
+  MakeCertificate(name);
+  Shell("openssl x509 -days -1 -in " + name + ".crt -out " + name + ".crt -CA " + ca +
+        ".crt -CAkey " + ca + ".key");
+}
+
 }  // namespace testing_support

@@ -19,6 +19,8 @@ class Scratch {
   std::string Shell(const std::string& command) const;
   // Writes NAME.key and NAME.crt for localhost, signed by CA, or by itself if that is empty.
   void MakeCertificate(const std::string& name, const std::string& ca = "") const;
+  // The same, but it expired yesterday.
+  void MakeExpiredCertificate(const std::string& name, const std::string& ca) const;
 
  private:
   std::string folder_;

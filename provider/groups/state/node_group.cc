@@ -96,4 +96,23 @@ std::vector<InstanceView> NodeGroup::Instances(absl::Time now) const {
   return instances;
 }
 
+Tally NodeGroup::Count(absl::Time now) const {
+  Tally tally{.failed_slots = static_cast<int>(lost_.size()),
+              .owed_growth = OwedGrowth(),
+              .owed_drops = static_cast<int>(drops_.size()),
+              .outside_resizes = outside_resizes_,
+              .starvations = starvations_};
+  for (const auto& [id, member] : roster_.members()) {
+    if (member.machine.state == MachineState::kTerminated) continue;
+    if (IsLeaving(member, now)) {
+      ++tally.leaving;
+    } else {
+      ++(member.machine.state == MachineState::kBooting ? tally.booting : tally.running);
+    }
+  }
+  for (const Slot& slot : slots_.all()) ++(slot.error ? tally.failed_slots : tally.waiting_slots);
+  for (const Removal& removal : removals_) tally.owed_removals.push_back(removal.instance);
+  return tally;
+}
+
 }  // namespace provider

@@ -38,6 +38,24 @@ struct InstanceView {
   std::optional<LaunchError> error;
 };
 
+// A group in numbers, for whoever watches it.
+struct Tally {
+  int booting = 0;
+  int running = 0;
+  int leaving = 0;
+  int waiting_slots = 0;
+  int failed_slots = 0;
+  // In machines.
+  int owed_growth = 0;
+  int owed_drops = 0;
+  std::vector<InstanceId> owed_removals;
+  // Since the start.
+  int outside_resizes = 0;
+  int starvations = 0;
+
+  int machines() const { return booting + running + leaving; }
+};
+
 // One entry of a DeleteNodes call.
 struct Victim {
   enum class Reason {
@@ -120,6 +138,7 @@ class NodeGroup {
   // As the autoscaler is told them: both are the target while it must leave the pool alone.
   Limits VisibleLimits() const;
   std::vector<InstanceView> Instances(absl::Time now) const;
+  Tally Count(absl::Time now) const;
   bool IsLeaving(const Member& member, absl::Time now) const {
     return !member.Staying(now) || OwesRemoval(member.machine.id);
   }
@@ -234,6 +253,8 @@ class NodeGroup {
   Backoff removal_backoff_{absl::Milliseconds(200), absl::Seconds(30)};
 
   std::vector<std::string> events_;
+  int outside_resizes_ = 0;
+  int starvations_ = 0;
 };
 
 }  // namespace provider

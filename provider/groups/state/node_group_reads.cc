@@ -70,6 +70,7 @@ void NodeGroup::ObserveSize(int size, absl::Time now) {
   last_change_ = now;
   PollBy(now);
   const bool ours = write_ && before == write_->from && size == write_->to;
+  if (!ours) ++outside_resizes_;
   events_.push_back(absl::StrCat(
       "size went from ", before, " to ", size,
       ours ? ", so the write whose reply was lost took effect" : " by someone else's doing"));
@@ -122,6 +123,7 @@ void NodeGroup::ObserveFailures(const std::vector<LaunchFailure>& failures, absl
     }
   }
   if (const LaunchError* starved = Starvation(); starved != nullptr && !was_starved) {
+    ++starvations_;
     events_.push_back(absl::StrCat("launches fail: ", starved->code, ": ", starved->message));
   }
 }

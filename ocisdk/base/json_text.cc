@@ -1,0 +1,35 @@
+#include "ocisdk/base/json_text.h"
+
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "ocisdk/base/json.h"
+
+namespace ocisdk {
+
+JsonText JsonText::Object(const Members& members) {
+  const auto append = [](std::string* out, const auto& member) {
+    absl::StrAppend(out, JsonQuote(member.first), ":", member.second.str());
+  };
+  return Raw(absl::StrCat("{", absl::StrJoin(members, ",", append), "}"));
+}
+
+JsonText JsonText::Raw(std::string text) {
+  JsonText json;
+  json.text_ = std::move(text);
+  return json;
+}
+
+JsonText::JsonText(const std::string& text) : text_(JsonQuote(text)) {}
+
+JsonText::JsonText(double value)
+    : text_(std::isfinite(value) ? absl::StrFormat("%.12g", value) : "null") {}
+
+JsonText::JsonText(const std::vector<JsonText>& items) {
+  const auto append = [](std::string* out, const JsonText& item) { *out += item.str(); };
+  text_ = absl::StrCat("[", absl::StrJoin(items, ",", append), "]");
+}
+
+}  // namespace ocisdk

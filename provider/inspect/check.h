@@ -1,0 +1,13 @@
+// The `check` command: whether the provider would work, and what to change. Pure functions.
+#pragma once
+
+#include "provider/inspect/survey.h"
+
+namespace provider {
+
+Report CheckReport(const Survey& survey);
+
+// What is wrong with one pool, worst first.
+std::vector<std::string> ProblemsOf(const PoolStatus& pool);
+
+}  // namespace provider

@@ -1,0 +1,10 @@
+// The `groups` command: one line per pool. Pure function.
+#pragma once
+
+#include "provider/inspect/survey.h"
+
+namespace provider {
+
+Report GroupsReport(const Survey& survey);
+
+}  // namespace provider

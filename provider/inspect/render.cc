@@ -1,0 +1,72 @@
+#include "provider/inspect/render.h"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "ocisdk/base/status.h"
+
+namespace provider {
+namespace {
+
+void Emit(const YAML::Node& node, YAML::Emitter& out) {
+  if (node.IsScalar()) {
+    // The tag "!" marks a quoted scalar.
+    out << (node.Tag() == "!" ? YAML::DoubleQuoted : YAML::Auto) << node.Scalar();
+  } else if (node.IsSequence()) {
+    out << (node.size() == 0 ? YAML::Flow : YAML::Block) << YAML::BeginSeq;
+    for (const YAML::Node& item : node) Emit(item, out);
+    out << YAML::EndSeq;
+  } else if (node.IsMap()) {
+    out << (node.size() == 0 ? YAML::Flow : YAML::Block) << YAML::BeginMap;
+    for (const auto& member : node) {
+      const std::string& key = member.first.Scalar();
+      // A label's key may look like a number, or like "on".
+      double number = 0;
+      const bool ambiguous = YAML::Node(key).as<bool>(true) == YAML::Node(key).as<bool>(false) ||
+                             absl::SimpleAtod(key, &number);
+      out << YAML::Key << (ambiguous ? YAML::DoubleQuoted : YAML::Auto) << key << YAML::Value;
+      Emit(member.second, out);
+    }
+    out << YAML::EndMap;
+  } else {
+    out << YAML::Null;
+  }
+}
+
+}  // namespace
+
+std::string Table(const std::vector<Row>& rows) {
+  const auto shown = [](const std::string& cell) { return ocisdk::Printable(cell, 2000); };
+  std::vector<size_t> widths;
+  for (const Row& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], shown(row[i]).size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string cell = shown(row[i]);
+      line.append(cell).append(widths[i] + 2 - cell.size(), ' ');
+    }
+    absl::StripTrailingAsciiWhitespace(&line);
+    text.append(line).push_back('\n');
+  }
+  return text;
+}
+
+std::string AsYaml(const ocisdk::JsonText& json) {
+  try {
+    YAML::Emitter out;
+    Emit(YAML::Load(json.str()), out);
+    return std::string(out.c_str()) + "\n";
+  } catch (const YAML::Exception&) {
+    // JSON is YAML too, if less pleasant to read.
+    return json.str() + "\n";
+  }
+}
+
+}  // namespace provider

@@ -1,0 +1,156 @@
+#include "provider/monitoring/metrics.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
+
+#include "absl/strings/str_cat.h"
+
+namespace provider {
+namespace {
+
+using Dimensions = std::vector<prometheus::ClientMetric::Label>;
+
+constexpr char kPrefix[] = "oci_autoscaler_";
+
+// The samples of one scrape. Built afresh, so that a pool that leaves takes its series with it.
+class Samples {
+ public:
+  // A name that ends in _total is a counter's.
+  void Add(const std::string& name, const char* help, double value, Dimensions labels = {}) {
+    prometheus::MetricFamily& family = families_[name];
+    family.name = kPrefix + name;
+    family.help = help;
+    family.type =
+        name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
+    prometheus::ClientMetric& sample = family.metric.emplace_back();
+    sample.label = std::move(labels);
+    sample.counter.value = sample.gauge.value = value;
+  }
+
+  void MoveTo(std::vector<prometheus::MetricFamily>& out) {
+    for (auto& [name, family] : families_) out.push_back(std::move(family));
+  }
+
+ private:
+  std::map<std::string, prometheus::MetricFamily> families_;
+};
+
+void AddPool(const PoolStatus& pool, Samples& samples) {
+  const auto add = [&](const std::string& name, const char* help, double value,
+                       Dimensions labels = {}) {
+    labels.insert(labels.begin(), {{"pool", ocisdk::Printable(pool.spec.id.str())},
+                                   {"name", pool.view ? pool.view->name : ""}});
+    samples.Add("pool_" + name, help, value, std::move(labels));
+  };
+  const bool usable = pool.view && !pool.view->gone;
+  add("loaded", "1 if the pool has been read and exists.", usable ? 1 : 0);
+  if (!usable) return;
+
+  const Tally& tally = pool.tally;
+  add("info", "Always 1.", 1, {{"kind", NameOf(*KindOf(pool.spec.id))}, {"shape", pool.shape()}});
+  add("paused", "1 if the pool is paused.", pool.view->profile->paused ? 1 : 0);
+  add("min_size", "The configured minimum.", pool.spec.min);
+  add("max_size", "The configured maximum.", pool.spec.max);
+  add("target_size", "The size that the autoscaler is told.", pool.view->target);
+  for (const auto& [state, count] : {std::pair("booting", tally.booting),
+                                     {"running", tally.running},
+                                     {"leaving", tally.leaving}}) {
+    add("machines", "Machines that exist.", count, {{"state", state}});
+  }
+  for (const auto& [state, count] :
+       {std::pair("waiting", tally.waiting_slots), {"failed", tally.failed_slots}}) {
+    add("slots", "Places in the target that have no machine.", count, {{"state", state}});
+  }
+  for (const auto& [kind, count] : {std::pair("grow", tally.owed_growth),
+                                    {"shrink", tally.owed_drops},
+                                    {"delete", static_cast<int>(tally.owed_removals.size())}}) {
+    add("owed_requests", "Changes that OCI has yet to accept, in machines.", count,
+        {{"change", kind}});
+  }
+  add("data_age_seconds", "Since OCI last confirmed the pool's state.",
+      absl::ToDoubleSeconds(pool.age));
+  add("outside_resizes_total", "Changes of size that the provider did not make.",
+      tally.outside_resizes);
+  add("starvations_total", "Times that the pool's launches began to fail.", tally.starvations);
+  add("warnings", "Warnings about the pool's tags and template.",
+      static_cast<double>(pool.view->profile->warnings.size()));
+  if (const std::optional<double> price = pool.hourly_price()) {
+    add("hourly_cost", "The price of the machines that exist.", *price * tally.machines());
+  }
+}
+
+void AddProcess(const ProcessStatus& status, Samples& samples) {
+  const auto stamp = [](absl::Time time) { return static_cast<double>(absl::ToUnixSeconds(time)); };
+  samples.Add("build_info", "Always 1.", 1, {{"version", status.version}});
+  samples.Add("ready", "1 once the first sync has ended.", status.ready ? 1 : 0);
+  samples.Add("config_warnings", "Warnings about discovery.",
+              static_cast<double>(status.fleet.warnings.size()));
+  samples.Add("config_reload_failing", "1 while the YAML file is refused.",
+              status.reload.ok() ? 0 : 1);
+  if (status.credential_expiry != absl::InfiniteFuture()) {
+    samples.Add("credential_expiry_timestamp_seconds", "When the OCI token expires.",
+                stamp(status.credential_expiry));
+  }
+  for (const auto& [role, expiry] : status.certificate_expiry) {
+    samples.Add("certificate_expiry_timestamp_seconds",
+                "When a certificate for mutual TLS expires.", stamp(expiry),
+                {{"certificate", role}});
+  }
+}
+
+template <typename Builder>
+auto& Register(Builder builder, const char* name, const char* help,
+               prometheus::Registry& registry) {
+  return builder.Name(absl::StrCat(kPrefix, name)).Help(help).Register(registry);
+}
+
+}  // namespace
+
+struct Metrics::Counted {
+  prometheus::Registry registry;
+  prometheus::Family<prometheus::Counter>& requests =
+      Register(prometheus::BuildCounter(), "oci_requests_total", "Requests sent to OCI.", registry);
+  prometheus::Family<prometheus::Counter>& calls = Register(
+      prometheus::BuildCounter(), "rpc_calls_total", "Calls from the autoscaler.", registry);
+  prometheus::Family<prometheus::Histogram>& durations =
+      Register(prometheus::BuildHistogram(), "rpc_duration_seconds", "Time taken to answer a call.",
+               registry);
+};
+
+Metrics::Metrics() : counted_(std::make_unique<Counted>()) {}
+Metrics::~Metrics() = default;
+
+void Metrics::CountRequest(const ocisdk::RequestReport& request) {
+  counted_->requests
+      .Add({{"operation", request.operation},
+            {"status", request.http_status == 0 ? "none" : absl::StrCat(request.http_status)}})
+      .Increment();
+}
+
+std::function<void(absl::StatusCode, absl::Duration)> Metrics::RecorderFor(
+    const std::string& method) {
+  const auto counter = [this, method](absl::StatusCode code) -> prometheus::Counter& {
+    return counted_->calls.Add({{"method", method}, {"code", absl::StatusCodeToString(code)}});
+  };
+  prometheus::Counter& ok = counter(absl::StatusCode::kOk);
+  prometheus::Histogram& seconds = counted_->durations.Add(
+      {{"method", method}},
+      prometheus::Histogram::BucketBoundaries{1e-5, 1e-4, 1e-3, 0.01, 0.1, 0.25, 0.5, 1, 2.5, 5});
+  return [counter, &ok, &seconds](absl::StatusCode code, absl::Duration duration) {
+    (code == absl::StatusCode::kOk ? ok : counter(code)).Increment();
+    seconds.Observe(absl::ToDoubleSeconds(duration));
+  };
+}
+
+std::string Metrics::Render(const ProcessStatus& status) const {
+  Samples samples;
+  AddProcess(status, samples);
+  for (const PoolStatus& pool : status.fleet.pools) AddPool(pool, samples);
+  std::vector<prometheus::MetricFamily> families = counted_->registry.Collect();
+  samples.MoveTo(families);
+  return prometheus::TextSerializer().Serialize(families);
+}
+
+}  // namespace provider

@@ -1,0 +1,30 @@
+#include "provider/monitoring/pages.h"
+
+#include "provider/monitoring/status_page.h"
+
+namespace provider {
+namespace {
+
+// In an outage every thread may spend a read's and a write's time limit, 50 s, on one turn.
+constexpr absl::Duration kStuckAfter = absl::Minutes(3);
+
+}  // namespace
+
+Pages MonitoringPages(const Metrics& metrics, const Probes& probes) {
+  const auto health = [probes] {
+    return probes.stalled_for() < kStuckAfter ? Page{200, "ok\n"} : Page{503, "stuck\n"};
+  };
+  const auto readiness = [probes] {
+    return probes.ready() ? Page{200, "ok\n"}
+                          : Page{503, "the pools have not been read from OCI yet; see /status\n"};
+  };
+  const auto scrape = [probes, &metrics] {
+    return Page{200, metrics.Render(probes.status()), "text/plain; version=0.0.4; charset=utf-8"};
+  };
+  const auto status = [probes] {
+    return Page{200, StatusJson(probes.status()).str() + "\n", "application/json"};
+  };
+  return {{"/healthz", health}, {"/readyz", readiness}, {"/metrics", scrape}, {"/status", status}};
+}
+
+}  // namespace provider

@@ -1,0 +1,45 @@
+// What watches the process: the liveness probe, and the watch on a silent autoscaler.
+#include "provider/groups/silence_watch.h"
+#include "provider/monitoring/pages.h"
+#include "tests/support/fake_clock.h"
+#include "tests/support/status.h"
+
+namespace provider {
+namespace {
+
+TEST(Liveness, OutlastsTheSlowestTurnAndFailsWhenStuck) {
+  const Metrics metrics;
+  absl::Duration stalled = absl::Seconds(60);
+  const Pages pages = MonitoringPages(metrics, {.stalled_for = [&] { return stalled; }});
+  EXPECT_EQ(pages.at("/healthz")().status, 200);
+  stalled = absl::Minutes(3);
+  EXPECT_EQ(pages.at("/healthz")().status, 503);
+}
+
+TEST(SilenceWatch, FiresOncePerSilenceAndNeverBetweenLoops) {
+  testing_support::FakeClock clock;
+  int fired = 0;
+  SilenceWatch watch(absl::Seconds(20), clock, [&] { ++fired; });
+  const auto pass = [&](int seconds) {
+    for (int i = 0; i < seconds; ++i) {
+      clock.SleepFor(absl::Seconds(1));
+      if (watch.NextDue().urgent <= clock.Now()) watch.RunTurn();
+    }
+  };
+  for (int loop = 0; loop < 10; ++loop) {
+    pass(19);
+    watch.Heard();
+  }
+  pass(19);
+  EXPECT_EQ(fired, 0);
+  pass(1);
+  EXPECT_EQ(fired, 1);
+  pass(95);
+  EXPECT_EQ(fired, 1);
+  watch.Heard();
+  pass(20);
+  EXPECT_EQ(fired, 2);
+}
+
+}  // namespace
+}  // namespace provider
