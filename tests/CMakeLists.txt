@@ -1,6 +1,8 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+project_executable(bench-floor SOURCES bench/cpp/floor.cc LINK protos absl::synchronization)
+
 # Optimising the tests would take longer than it saves.
 add_compile_options(-O0)
 
@@ -10,11 +12,10 @@ project_executable(unit_tests
   SOURCES
     unit/auth_test.cc unit/connection_test.cc unit/node_group_model_test.cc
     unit/node_group_test.cc unit/settings_test.cc unit/gpu_and_price_test.cc
-    unit/template_test.cc unit/transport_test.cc
+    unit/template_test.cc unit/transport_test.cc unit/watching_test.cc
   LINK cli test_support OpenSSL::SSL GTest::gmock_main)
 
-set_source_files_properties(unit/settings_test.cc PROPERTIES COMPILE_DEFINITIONS
-                            SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Apart, so that ThreadSanitizer need not build gRPC's side of the provider.
 project_executable(concurrency_tests
@@ -25,7 +26,8 @@ project_executable(integration_tests
   SOURCES
     integration/failure_test.cc integration/process.cc integration/service_test.cc
     integration/membership_test.cc integration/profile_test.cc integration/sign_in_test.cc
-    integration/soak_test.cc integration/stack.cc
+    integration/soak_test.cc integration/stack.cc integration/commands_test.cc
+    integration/monitoring_test.cc integration/tls_test.cc
   LINK protos test_support GTest::gmock_main)
 target_compile_definitions(integration_tests PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(integration_tests oci-autoscaler-provider oci-sim)

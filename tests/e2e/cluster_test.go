@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/tls"
@@ -32,13 +33,17 @@ const token = "test-token"
 
 // forEachAutoscaler runs the test once per binary in CLUSTER_AUTOSCALER_BINS.
 func forEachAutoscaler(t *testing.T, test func(t *testing.T, autoscaler string)) {
-	t.Parallel()
-	binaries := filepath.SplitList(os.Getenv("CLUSTER_AUTOSCALER_BINS"))
-	if len(binaries) == 0 {
+	if os.Getenv("CLUSTER_AUTOSCALER_BINS") == "" {
 		t.Skip("CLUSTER_AUTOSCALER_BINS names no autoscaler")
 	}
-	for _, autoscaler := range binaries {
-		t.Run(filepath.Base(autoscaler), func(t *testing.T) {
+	withAnyAutoscalers(t, test)
+}
+
+// withAnyAutoscalers is the same, but if there is none it runs the test once, with "".
+func withAnyAutoscalers(t *testing.T, test func(t *testing.T, autoscaler string)) {
+	t.Parallel()
+	for _, autoscaler := range strings.Split(os.Getenv("CLUSTER_AUTOSCALER_BINS"), ":") {
+		t.Run(filepath.Base(cmp.Or(autoscaler, "no-autoscaler")), func(t *testing.T) {
 			t.Parallel()
 			test(t, autoscaler)
 		})
@@ -46,6 +51,7 @@ func forEachAutoscaler(t *testing.T, test func(t *testing.T, autoscaler string))
 }
 
 func startCluster(t *testing.T, tenancy string) *cluster {
+	need(t, "etcd", "kube-apiserver", "kube-scheduler")
 	etcd, peers := fmt.Sprint("http://127.0.0.1:", nextPort()), fmt.Sprint("http://127.0.0.1:", nextPort())
 	start(t, nil, "etcd", "--data-dir", filepath.Join(t.TempDir(), "data"), "--unsafe-no-fsync",
 		"--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", peers)
@@ -69,16 +75,28 @@ func startCluster(t *testing.T, tenancy string) *cluster {
 			Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}},
 		providerAddress: fmt.Sprint("127.0.0.1:", nextPort()),
 	}
-	c.kubeconfig = writeFile(t, "kubeconfig", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "c",
-		"clusters": [{"name": "c", "cluster": {"server": %q, "insecure-skip-tls-verify": true}}],
-		"users": [{"name": "u", "user": {"token": %q}}],
-		"contexts": [{"name": "c", "context": {"cluster": "c", "user": "u"}}]}`, c.apiURL, token))
+	c.kubeconfig = c.kubeconfigFor(token)
 	for _, path := range []string{"/readyz", "/api/v1/namespaces/default", "/api/v1/namespaces/kube-system"} {
 		eventually(t, path, func() bool { return c.api("GET", path, nil, nil) == nil })
 	}
 	start(t, nil, "kube-scheduler", "--kubeconfig="+c.kubeconfig, "--leader-elect=false", "--secure-port=0")
 	t.Cleanup(func() { expect(t, "machines that died unnamed", c.state().UnnamedDeaths, 0) })
 	return c
+}
+
+func (c *cluster) kubeconfigFor(token string) string {
+	return writeFile(c.t, "kubeconfig", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "c",
+		"clusters": [{"name": "c", "cluster": {"server": %q, "insecure-skip-tls-verify": true}}],
+		"users": [{"name": "u", "user": {"token": %q}}],
+		"contexts": [{"name": "c", "context": {"cluster": "c", "user": "u"}}]}`, c.apiURL, token))
+}
+
+// podEnvironment leads the provider to the API server, as a pod's does.
+func (c *cluster) podEnvironment(token string) []string {
+	return []string{"KUBERNETES_SERVICE_HOST=127.0.0.1",
+		"KUBERNETES_SERVICE_PORT=" + c.apiURL[strings.LastIndex(c.apiURL, ":")+1:],
+		"OCI_KUBERNETES_SERVICE_ACCOUNT_CERT_PATH=" + filepath.Join(c.certificates, "apiserver.crt"),
+		"OCI_KUBERNETES_SERVICE_ACCOUNT_TOKEN_PATH=" + writeFile(c.t, "token", token+"\n")}
 }
 
 func (c *cluster) api(method, path string, body, result any) error {
@@ -91,7 +109,7 @@ func (c *cluster) api(method, path string, body, result any) error {
 
 // startProvider manages every pool of the simulator.
 func (c *cluster) startProvider(flags ...string) {
-	flags = append(flags, "--address="+c.providerAddress, "--oci-endpoint="+c.url)
+	flags = append(flags, "--address="+c.providerAddress, "--metrics-address=", "--oci-endpoint="+c.url)
 	for id := range c.state().Pools {
 		flags = append(flags, "--nodes=0:5:"+id)
 	}

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -43,10 +42,7 @@ func (c *cluster) enterPod() {
 	must(c.t, c.api("POST", rbac+"clusterrolebindings", object{"metadata": name,
 		"roleRef":  object{"kind": "ClusterRole", "name": "provider"},
 		"subjects": []object{{"kind": "User", "name": "provider"}}}, nil))
-	c.providerEnvironment = []string{"KUBERNETES_SERVICE_HOST=127.0.0.1",
-		"KUBERNETES_SERVICE_PORT=" + c.apiURL[strings.LastIndex(c.apiURL, ":")+1:],
-		"OCI_KUBERNETES_SERVICE_ACCOUNT_CERT_PATH=" + filepath.Join(c.certificates, "apiserver.crt"),
-		"OCI_KUBERNETES_SERVICE_ACCOUNT_TOKEN_PATH=" + writeFile(c.t, "token", "provider-token\n")}
+	c.providerEnvironment = c.podEnvironment("provider-token")
 }
 
 func TestSelfManagedNodesAreMatchedByAddressAndMarked(t *testing.T) {

@@ -45,6 +45,47 @@ func start(t *testing.T, environment []string, program string, arguments ...stri
 	return p
 }
 
+// need skips the test unless the programs are installed. In CI it fails instead.
+func need(t *testing.T, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
+			t.Fatal(err)
+		} else if err != nil {
+			t.Skip(err)
+		}
+	}
+}
+
+// run waits for a program, and returns its standard output and error together.
+func run(t *testing.T, environment []string, program string, arguments ...string) (string, error) {
+	t.Helper()
+	need(t, program)
+	command := exec.CommandContext(t.Context(), program, arguments...)
+	command.Env = append([]string{"HOME=" + t.TempDir()}, environment...)
+	output, err := command.CombinedOutput()
+	return string(output), err
+}
+
+// succeed is run for a program that must work.
+func succeed(t *testing.T, environment []string, program string, arguments ...string) string {
+	t.Helper()
+	output, err := run(t, environment, program, arguments...)
+	if err != nil {
+		t.Fatalf("%s %v: %v\n%s", program, arguments, err, output)
+	}
+	return output
+}
+
+func expectText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !regexp.MustCompile(part).MatchString(text) {
+			t.Errorf("no %q in:\n%s", part, text)
+		}
+	}
+}
+
 func (p *process) kill() {
 	_ = p.command.Process.Kill()
 	_ = p.command.Wait()

@@ -1,0 +1,68 @@
+# A standby replica sees the leader's resizes as someone else's, so rules combine the replicas.
+groups:
+  - name: oci-autoscaler-provider
+    rules:
+      - alert: OciAutoscalerAbsent
+        expr: absent(oci_autoscaler_ready)
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "No provider is reporting metrics"
+      - alert: OciAutoscalerNotReady
+        expr: max by (namespace) (oci_autoscaler_ready) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The provider has not read its pools from OCI; see /status"
+      - alert: OciAutoscalerPoolUnreadable
+        expr: max by (namespace, pool) (oci_autoscaler_pool_loaded) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.pool }} cannot be read or was deleted"
+      - alert: OciAutoscalerDataStale
+        expr: min by (namespace, pool, name) (oci_autoscaler_pool_data_age_seconds) > 300
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "OCI has not confirmed the state of {{ $labels.name }} for minutes"
+      - alert: OciAutoscalerLaunchesFailing
+        expr: max by (namespace, pool, name) (increase(oci_autoscaler_pool_starvations_total[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Launches in {{ $labels.name }} have failed; /status or the log has the reason"
+      - alert: OciAutoscalerWritesOwed
+        expr: max by (namespace, pool, name) (oci_autoscaler_pool_owed_requests) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "OCI keeps putting off changes to {{ $labels.name }}"
+      - alert: OciAutoscalerPoolAtMaximum
+        expr: max by (namespace, pool, name) (oci_autoscaler_pool_target_size >= oci_autoscaler_pool_max_size > 0)
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $labels.name }} cannot grow further"
+      - alert: OciAutoscalerResizedBySomeoneElse
+        expr: min by (namespace, pool, name) (increase(oci_autoscaler_pool_outside_resizes_total[15m])) > 0
+        labels: {severity: info}
+        annotations:
+          summary: "Something else, such as Terraform, resized {{ $labels.name }}"
+      - alert: OciAutoscalerCredentialExpiring
+        expr: oci_autoscaler_credential_expiry_timestamp_seconds - time() < 60
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "The OCI token is not being renewed"
+      - alert: OciAutoscalerCertificateExpiring
+        expr: oci_autoscaler_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.certificate }} certificate expires within two weeks"
+      - alert: OciAutoscalerConfigRefused
+        expr: max by (namespace) (oci_autoscaler_config_reload_failing) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A change to the settings was refused; the previous ones are in force"

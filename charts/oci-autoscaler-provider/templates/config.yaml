@@ -1,0 +1,52 @@
+{{- $config := deepCopy .Values.config -}}
+{{- $nodes := list -}}
+{{- range .Values.pools -}}
+  {{- $nodes = append $nodes (printf "%d:%d:%s" (int .min) (int .max) .ocid) -}}
+{{- end -}}
+{{- $specs := list -}}
+{{- range .Values.discovery -}}
+  {{- $tags := list -}}
+  {{- range $key, $value := .tags }}{{ $tags = append $tags (print $key "=" (toString $value)) }}{{ end -}}
+  {{- $kind := ternary "instancepoolTags" (printf "clusterId:%s,nodepoolTags" .clusterId) (empty .clusterId) -}}
+  {{- $specs = append $specs (printf "compartmentId:%s,%s:%s,min:%d,max:%d" .compartmentId $kind (join "&" $tags) (int .min) (int .max)) -}}
+{{- end -}}
+{{- $_ := set $config "nodes" $nodes -}}
+{{- $_ = set $config "nodeGroupAutoDiscovery" $specs -}}
+{{- $_ = set $config "paused" .Values.paused -}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "oci.metadata" (list . "") | nindent 2 }}
+data:
+  config.yaml: |
+    {{- toYaml $config | nindent 4 }}
+  {{- with .Values.catalog }}
+  catalog.yaml: |
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+  # The autoscaler's --cloud-config.
+  externalgrpc.yaml: |
+    {{- if eq .Values.layout "sidecar" }}
+    address: 127.0.0.1:8086
+    {{- else }}
+    address: {{ include "oci.host" . }}:8086
+    cert: /etc/oci-autoscaler-tls/tls.crt
+    key: /etc/oci-autoscaler-tls/tls.key
+    cacert: /etc/oci-autoscaler-tls/ca.crt
+    {{- end }}
+{{- with .Values.autoscaler.priorities }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  # The autoscaler looks for this name.
+  name: cluster-autoscaler-priority-expander
+  namespace: {{ $.Release.Namespace | quote }}
+  labels:
+    {{- include "oci.labels" $ | nindent 4 }}
+data:
+  priorities: |
+    {{- range $priority, $patterns := . }}
+    {{ $priority }}: {{ toJson $patterns }}
+    {{- end }}
+{{- end }}

@@ -1,0 +1,75 @@
+{{- $v := .Values -}}
+{{- $sidecar := eq $v.layout "sidecar" -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "oci.metadata" (list . "") | nindent 2 }}
+spec:
+  {{- if $sidecar }}
+  replicas: {{ int $v.autoscaler.replicas }}
+  strategy:
+    type: RollingUpdate
+    # Without a surge, an upgrade needs no spare room.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+  {{- else }}
+  # What the provider owes OCI is in its memory, so two must never share an autoscaler.
+  replicas: 1
+  strategy:
+    type: Recreate
+  {{- end }}
+  selector:
+    matchLabels:
+      {{- include "oci.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- merge (include "oci.labels" . | fromYaml) $v.podLabels | toYaml | nindent 8 }}
+      annotations:
+        {{- /* Only settings that the provider does not reload restart the pod. */}}
+        {{- $fixed := list (omit $v.config "defaults" "pools" "checkCapacity") $v.catalog | toJson | sha256sum }}
+        {{- merge (deepCopy $v.podAnnotations) (dict "checksum/settings" $fixed "cluster-autoscaler.kubernetes.io/safe-to-evict" "false") | toYaml | nindent 8 }}
+    spec:
+      serviceAccountName: {{ include "oci.serviceAccount" . | quote }}
+      automountServiceAccountToken: {{ or $sidecar $v.patchNodes.enabled (eq $v.oci.auth "workload-identity") }}
+      terminationGracePeriodSeconds: {{ add (int $v.provider.shutdownGraceSeconds) 20 }}
+      securityContext:
+        {{- toYaml $v.podSecurityContext | nindent 8 }}
+      {{- range $key := list "priorityClassName" "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
+      {{- with get $v $key }}
+      {{- dict $key . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      {{- if and $sidecar (not $v.affinity) }}
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels:
+                    {{- include "oci.selector" . | nindent 20 }}
+      {{- end }}
+      {{- if $sidecar }}
+      initContainers:
+        - {{ include "oci.provider" . | indent 10 | trim }}
+      containers:
+        - {{ include "oci.autoscaler" . | indent 10 | trim }}
+      {{- else }}
+      containers:
+        - {{ include "oci.provider" . | indent 10 | trim }}
+      {{- end }}
+      volumes:
+        - name: config
+          configMap: {name: {{ include "oci.name" . | quote }}}
+        {{- with $v.oci.secretName }}
+        - name: credentials
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
+        {{- if not $sidecar }}
+        - name: tls
+          secret: {secretName: {{ $v.tls.existingSecret | default (print (include "oci.name" .) "-server-tls") | quote }}}
+        {{- end }}
+        {{- with $v.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}

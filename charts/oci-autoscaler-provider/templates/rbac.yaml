@@ -1,0 +1,68 @@
+{{- $v := .Values -}}
+{{- $sidecar := eq $v.layout "sidecar" -}}
+{{- $name := include "oci.name" . -}}
+{{- if and $v.rbac.create (or $sidecar $v.patchNodes.enabled) -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ quote $name }}
+  labels:
+    {{- include "oci.labels" . | nindent 4 }}
+rules:
+  {{- if $v.patchNodes.enabled }}
+  # The provider. Only its commands list Nodes.
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, patch]}
+  {{- end }}
+  {{- if $v.patchNodes.hamiTotals }}
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  {{- end }}
+  {{- if $sidecar }}
+  # The autoscaler taints and drains nodes, and watches all that the scheduler does.
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, update]}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+  - apiGroups: [""]
+    resources: [namespaces, persistentvolumeclaims, persistentvolumes, pods, replicationcontrollers, services]
+    verbs: [get, list, watch]
+  - {apiGroups: [apps], resources: [daemonsets, replicasets, statefulsets], verbs: [list, watch]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  - apiGroups: [storage.k8s.io]
+    resources: [csidrivers, csinodes, csistoragecapacities, storageclasses, volumeattachments]
+    verbs: [get, list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, devicetaintrules, resourceclaims, resourceslices]
+    verbs: [list, watch]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ quote $name }}
+  labels:
+    {{- include "oci.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ quote $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "oci.serviceAccount" . | quote }}, namespace: {{ quote .Release.Namespace }}}
+{{- end }}
+{{- if and $v.rbac.create $sidecar }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "oci.metadata" (list . "") | nindent 2 }}
+rules:
+  # RBAC cannot limit creation to a name.
+  - {apiGroups: [""], resources: [configmaps], verbs: [create{{ if $v.autoscaler.priorities }}, list, watch{{ end }}]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [cluster-autoscaler-status], verbs: [get, update, delete]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [cluster-autoscaler], verbs: [get, update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "oci.metadata" (list . "") | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ quote $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "oci.serviceAccount" . | quote }}, namespace: {{ quote .Release.Namespace }}}
+{{- end }}

@@ -1,0 +1,25 @@
+# Values for upstream's cluster-autoscaler chart, beside a release named oci-autoscaler-provider
+# with layout=standalone in the same namespace. Set image.tag to your cluster's minor version.
+cloudProvider: externalgrpc
+# That chart renders no Deployment without this. The provider decides which pools there are.
+autoDiscovery:
+  clusterName: unused
+extraArgs:
+  cloud-config: /etc/oci-autoscaler/externalgrpc.yaml
+  max-node-provision-time: 25m
+  balance-similar-node-groups: true
+  balancing-ignore-label_1: displayName
+  balancing-ignore-label_2: hostname
+  balancing-ignore-label_3: internal_addr
+  balancing-ignore-label_4: name
+  balancing-ignore-label_5: oci.oraclecloud.com/fault-domain
+  balancing-ignore-label_6: oci.oraclecloud.com/host.id
+  balancing-ignore-label_7: oci.oraclecloud.com/host.rack_id
+extraVolumes:
+  - name: provider-address
+    configMap: {name: oci-autoscaler-provider}
+  - name: provider-tls
+    secret: {secretName: oci-autoscaler-provider-client-tls}
+extraVolumeMounts:
+  - {name: provider-address, mountPath: /etc/oci-autoscaler, readOnly: true}
+  - {name: provider-tls, mountPath: /etc/oci-autoscaler-tls, readOnly: true}
