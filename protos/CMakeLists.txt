@@ -1,8 +1,10 @@
 set(out ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${out})
-set(schemas ${CMAKE_CURRENT_SOURCE_DIR}/externalgrpc.proto ${CMAKE_CURRENT_SOURCE_DIR}/kubernetes.proto)
-set(generated ${out}/protos/externalgrpc.pb.cc ${out}/protos/externalgrpc.grpc.pb.cc
-              ${out}/protos/kubernetes.pb.cc)
+set(schemas externalgrpc.proto health.proto kubernetes.proto node_head.proto)
+list(TRANSFORM schemas PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(generated externalgrpc.pb.cc externalgrpc.grpc.pb.cc health.pb.cc health.grpc.pb.cc
+              kubernetes.pb.cc node_head.pb.cc)
+list(TRANSFORM generated PREPEND ${out}/protos/)
 
 add_custom_command(
   OUTPUT ${generated}

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <iostream>
 
@@ -16,6 +18,10 @@ int Complain(const absl::Status& status, int exit_status) {
 
 int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
+#ifdef M_ARENA_MAX
+  // Otherwise each of the many threads that once parsed a reply keeps that much memory.
+  mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): no thread has started.
+#endif
   const absl::StatusOr<provider::CommandLine> command =
       provider::ParseCommandLine({argv + 1, argv + argc}, ocisdk::Environment::OfProcess());
   if (!command.ok()) return Complain(command.status(), 2);

@@ -82,12 +82,12 @@ address_of() {
 
 # The benchmark's Go types for the protocol.
 generate_go_messages() {
-  local schema packages=()
-  for schema in protos/*.proto; do
+  local schemas=(protos/externalgrpc.proto protos/kubernetes.proto) schema packages=()
+  for schema in "${schemas[@]}"; do
     packages+=("--go_opt=M$schema=./pb")
   done
   protoc --plugin=protoc-gen-go="$(go -C tests/bench tool -n protoc-gen-go)" \
-    --go_out=tests/bench "${packages[@]}" protos/*.proto
+    --go_out=tests/bench "${packages[@]}" "${schemas[@]}"
 }
 
 # build_from_autoscaler PIN NAME TAG PACKAGE VARIABLE: builds a program of the autoscaler's module

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <memory>
 #include <ostream>
 #include <string>
 #include <utility>
@@ -10,20 +11,25 @@
 
 namespace ocisdk {
 
+// Copies share their text: an OCID is long, and each machine's is kept in several places.
 template <typename Tag>
 class Id {
  public:
   Id() = default;
-  explicit Id(absl::string_view value) : value_(value) {}
+  explicit Id(absl::string_view value) : value_(std::make_shared<const std::string>(value)) {}
 
-  const std::string& str() const { return value_; }
-  bool empty() const { return value_.empty(); }
+  const std::string& str() const { return value_ ? *value_ : kNone; }
+  bool empty() const { return str().empty(); }
 
-  friend auto operator<=>(const Id&, const Id&) = default;
-  friend std::ostream& operator<<(std::ostream& out, const Id& id) { return out << id.value_; }
+  friend bool operator==(const Id& a, const Id& b) {
+    return a.value_ == b.value_ || a.str() == b.str();
+  }
+  friend std::strong_ordering operator<=>(const Id& a, const Id& b) { return a.str() <=> b.str(); }
+  friend std::ostream& operator<<(std::ostream& out, const Id& id) { return out << id.str(); }
 
  private:
-  std::string value_;
+  static inline const std::string kNone;
+  std::shared_ptr<const std::string> value_;
 };
 
 using ClusterId = Id<struct ClusterTag>;

@@ -4,4 +4,4 @@ project_library(groups
     unmatched_nodes.cc
     state/node_group.cc state/node_group_actions.cc state/node_group_reads.cc
     state/node_group_requests.cc state/roster.cc state/size_ledger.cc state/slots.cc
-  LINK config pools templates absl::flat_hash_map glog::glog)
+  LINK config pools templates glog::glog)

@@ -327,6 +327,7 @@ void ManagedPool::Publish() {
 
   const absl::Time now = context_.clock.Now();
   std::vector<MachineKeys> machines;
+  machines.reserve(group_.roster().members().size());
   for (const auto& [id, member] : group_.roster().members()) {
     const std::string provider_id = member.provider_id.value_or("");
     machines.push_back({id_, id, absl::AsciiStrToLower(member.machine.name),

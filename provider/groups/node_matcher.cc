@@ -75,7 +75,7 @@ NodeMatch MatchNode(const NodeRef& node, const Snapshot& snapshot) {
                                        : CandidatesWithoutOcid(node, ClaimedPool(node), snapshot);
   // Names are reused, and a machine can move from one pool to another.
   if (AnyExists(candidates)) std::erase_if(candidates, std::mem_fn(&MachineKeys::terminated));
-  if (candidates.size() == 1) return {candidates[0].pool, candidates[0]};
+  if (candidates.size() == 1) return {candidates[0].pool, std::move(candidates[0])};
 
   // A full domain name is too weak a match to delete by, and enough to be careful.
   if (const std::string host = HostName(node); candidates.empty()) {

@@ -1,32 +1,45 @@
 #include "provider/groups/snapshot.h"
 
+#include <algorithm>
 #include <mutex>
 
 namespace provider {
 
 void Snapshot::Reindex(Entry& entry, std::vector<MachineKeys> machines) {
-  const auto for_each_key = [&](auto visit) {
-    for (const MachineKeys& machine : entry.machines) {
-      visit(by_id_, machine.instance.str(), &machine);
-      if (!machine.provider_id.empty()) visit(by_id_, machine.provider_id, &machine);
-      if (!machine.name.empty()) visit(by_name_, machine.name, &machine);
-    }
+  const auto for_each_key = [&](const MachineKeys& machine, auto visit) {
+    visit(by_id_, machine.instance.str(), &machine);
+    if (!machine.provider_id.empty()) visit(by_id_, machine.provider_id, &machine);
+    if (!machine.name.empty()) visit(by_name_, machine.name, &machine);
   };
-  for_each_key([](Index& index, const std::string& key, const MachineKeys* machine) {
-    std::erase(index[key], machine);
-    if (index[key].empty()) index.erase(key);
-  });
-  entry.machines = std::move(machines);
-  for_each_key([](Index& index, const std::string& key, const MachineKeys* machine) {
-    index[key].push_back(machine);
-  });
+  const auto remove = [](Index& index, absl::string_view key, const MachineKeys* machine) {
+    auto [at, end] = index.equal_range(key);
+    index.erase(std::find(at, end, Index::value_type(key, machine)));
+  };
+  const auto add = [](Index& index, absl::string_view key, const MachineKeys* machine) {
+    index.emplace(key, machine);
+  };
+
+  if (entry.machines.size() != machines.size()) {
+    for (const MachineKeys& machine : entry.machines) for_each_key(machine, remove);
+    entry.machines = std::move(machines);
+    entry.machines.shrink_to_fit();
+    for (const MachineKeys& machine : entry.machines) for_each_key(machine, add);
+    return;
+  }
+  // In an autoscaler's first loop, each Node changes one machine.
+  for (size_t i = 0; i < machines.size(); ++i) {
+    if (entry.machines[i] == machines[i]) continue;
+    for_each_key(entry.machines[i], remove);
+    entry.machines[i] = std::move(machines[i]);
+    for_each_key(entry.machines[i], add);
+  }
 }
 
 void Snapshot::Publish(std::shared_ptr<const GroupView> view, std::vector<MachineKeys> machines) {
   const std::unique_lock lock(mutex_);
   Entry& entry = entries_[view->id];
   entry.view = std::move(view);
-  if (entry.machines != machines) Reindex(entry, std::move(machines));
+  Reindex(entry, std::move(machines));
 }
 
 void Snapshot::Remove(const PoolId& id) {
@@ -51,9 +64,7 @@ std::vector<std::shared_ptr<const GroupView>> Snapshot::Groups() const {
 
 std::vector<MachineKeys> Snapshot::Lookup(const Index& index, absl::string_view key) const {
   std::vector<MachineKeys> machines;
-  if (const auto found = index.find(key); found != index.end()) {
-    for (const MachineKeys* machine : found->second) machines.push_back(*machine);
-  }
+  for (auto [at, end] = index.equal_range(key); at != end; ++at) machines.push_back(*at->second);
   return machines;
 }
 

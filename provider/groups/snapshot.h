@@ -6,9 +6,10 @@
 #include <memory>
 #include <shared_mutex>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/hash/hash.h"
 #include "provider/groups/state/node_group.h"
 #include "provider/templates/profile.h"
 
@@ -65,8 +66,9 @@ class Snapshot {
     std::shared_ptr<const GroupView> view;
     std::vector<MachineKeys> machines;
   };
-  // Points into entries_.
-  using Index = absl::flat_hash_map<std::string, std::vector<const MachineKeys*>>;
+  // Keys and values point into entries_. Several machines may have one name.
+  using Index =
+      std::unordered_multimap<absl::string_view, const MachineKeys*, absl::Hash<absl::string_view>>;
 
   // These need mutex_.
   void Reindex(Entry& entry, std::vector<MachineKeys> machines);

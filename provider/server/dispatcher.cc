@@ -19,6 +19,8 @@ namespace pb = clusterautoscaler::cloudprovider::v1::externalgrpc;
 constexpr absl::Duration kLongestWait = absl::Seconds(5);
 // The reply must arrive in time too: a late OK counts as a failure.
 constexpr absl::Duration kReplyMargin = absl::Milliseconds(500);
+// One DeleteNodes may carry a whole pool's Nodes, with their annotations.
+constexpr size_t kMaxRequestBytes = 32 << 20;
 // By default the autoscaler makes ten at once.
 constexpr int kMaxWaitingCalls = 1000;
 
@@ -96,6 +98,9 @@ class QueueDispatcher final : public Dispatcher {
   void Begin(Call& call) {
     const absl::Time start = clock_.Now();
     busy_since_.Set(start);
+    if (call.request.Length() > kMaxRequestBytes) {
+      return Finish(call, start, absl::ResourceExhaustedError("the request is over 32 MiB"), "");
+    }
     if (!call.route.method.may_wait()) return Answer(call, start, start);
 
     const absl::Duration left =
@@ -117,13 +122,13 @@ class QueueDispatcher final : public Dispatcher {
 
   void Answer(Call& call, absl::Time start, absl::Time deadline) const {
     grpc::Slice request;
-    std::string reply;
-    absl::Status status = absl::InvalidArgumentError("the call holds no readable request");
-    if (call.request.TrySingleSlice(&request).ok() ||
-        call.request.DumpToSingleSlice(&request).ok()) {
-      status = call.route.method.handle(
-          {reinterpret_cast<const char*>(request.begin()), request.size()}, deadline, reply);
+    if (!call.request.TrySingleSlice(&request).ok() &&
+        !call.request.DumpToSingleSlice(&request).ok()) {
+      return Finish(call, start, absl::InvalidArgumentError("the call holds no request"), "");
     }
+    std::string reply;
+    const absl::Status status = call.route.method.handle(
+        {reinterpret_cast<const char*>(request.begin()), request.size()}, deadline, reply);
     Finish(call, start, status, reply);
   }
 

@@ -4,10 +4,11 @@
 #include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/security/tls_certificate_provider.h>
 
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
+#include "protos/health.grpc.pb.h"
 #include "provider/server/dispatcher.h"
 #include "provider/server/tls_files.h"
 
@@ -15,8 +16,6 @@ namespace provider {
 namespace {
 
 constexpr unsigned kCertificateReloadSeconds = 5;
-// One DeleteNodes may carry a whole pool's Nodes, with their annotations.
-constexpr int kMaxRequestBytes = 32 << 20;
 
 std::shared_ptr<grpc::ServerCredentials> Credentials(const TlsFiles& files) {
   if (files.cert.empty()) return grpc::InsecureServerCredentials();
@@ -29,24 +28,38 @@ std::shared_ptr<grpc::ServerCredentials> Credentials(const TlsFiles& files) {
   return tls::TlsServerCredentials(options);
 }
 
+// gRPC's own starts threads that poll our sockets, so that every call changes threads.
+class Health final : public grpc::health::v1::Health::Service {
+  grpc::Status Check(grpc::ServerContext* /*context*/,
+                     const grpc::health::v1::HealthCheckRequest* request,
+                     grpc::health::v1::HealthCheckResponse* response) override {
+    if (!request->service().empty())
+      return {grpc::StatusCode::NOT_FOUND, "ask about the server as a whole"};
+    response->set_status(grpc::health::v1::HealthCheckResponse::SERVING);
+    return grpc::Status::OK;
+  }
+};
+
 class GrpcServer final : public Server {
  public:
   GrpcServer(const std::string& address, const TlsFiles& tls, const Methods& methods,
              const CallObservers& observers, const ocisdk::Clock& clock) {
+    // Debian builds Abseil with this check on, and gRPC takes dozens of locks per call.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     // gRPC's own messages quote peers, so they must pass through our log too.
     gpr_set_log_function(
         [](gpr_log_func_args* line) { LOG(WARNING) << "gRPC: " << line->message; });
-    grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     // Two providers sharing a port would each see half the calls.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-    // gRPC inflates a message whole before it checks the size. The autoscaler compresses nothing.
-    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
-    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
-    builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
+    // Every call pays for gRPC's filters. Without them nothing is inflated, and the dispatcher
+    // keeps the deadline and the limit on size.
+    builder.AddChannelArgument(GRPC_ARG_MINIMAL_STACK, 1);
+    builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
     builder.AddListeningPort(address, Credentials(tls), &port_);
+    builder.RegisterService(&health_);
     dispatcher_ = MakeDispatcher(builder, methods, observers, clock);
     server_ = builder.BuildAndStart();
     if (server_) dispatcher_->Start();
@@ -56,7 +69,6 @@ class GrpcServer final : public Server {
 
   void Stop() override {
     if (!server_) return;
-    server_->GetHealthCheckService()->Shutdown();
     server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(5));
   }
 
@@ -65,6 +77,7 @@ class GrpcServer final : public Server {
   absl::Time busy_since() const override { return dispatcher_->busy_since(); }
 
  private:
+  Health health_;
   std::unique_ptr<grpc::Server> server_;
   // Destroyed first: its last calls still refer to the server.
   std::unique_ptr<Dispatcher> dispatcher_;

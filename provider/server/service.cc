@@ -38,11 +38,10 @@ struct Service {
     return absl::OkStatus();
   }
 
-  absl::Status NodeGroupForNode(const pb::NodeGroupForNodeRequest& request,
+  absl::Status NodeGroupForNode(const LazyNodeRequest& request,
                                 pb::NodeGroupForNodeResponse& response, absl::Time) const {
     pb::NodeGroup& answer = *response.mutable_nodegroup();
-    if (const auto group = fleet.GroupForNode(FromWire(request.node()), observer))
-      ToWire(*group, answer);
+    if (const auto group = fleet.GroupForNode(request.node(), observer)) ToWire(*group, answer);
     return absl::OkStatus();
   }
 
@@ -139,7 +138,7 @@ Method Bind(const Service& service, Waits waits,
   const auto handle = [=](absl::string_view bytes, absl::Time deadline, std::string& reply) {
     Request request;
     if (!request.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-      return absl::InvalidArgumentError("the request is not a " + request.GetTypeName());
+      return absl::InvalidArgumentError("the request is not the message that this call takes");
     }
     if (waits != Waits::kNever) RETURN_IF_ERROR(service.fleet.AwaitFirstSync(deadline));
     Response response;

@@ -1,5 +1,7 @@
 #include "provider/server/wire.h"
 
+#include <cstring>
+
 #include "absl/strings/str_cat.h"
 
 namespace provider {
@@ -69,6 +71,24 @@ absl::StatusOr<Resources> RequestsOf(const k8s::Container& container) {
 NodeRef FromWire(const pb::ExternalGrpcNode& node) {
   return {node.providerid(), node.name(), NodeRef::In(node.labels()),
           NodeRef::In(node.annotations())};
+}
+
+bool LazyNodeRequest::ParseFromArray(const char* bytes, int size) {
+  bytes_ = {bytes, static_cast<size_t>(size)};
+  return head_.ParseFromArray(bytes, size);
+}
+
+const pb::ExternalGrpcNode& LazyNodeRequest::NodeThatMayHold(const char* key) const {
+  if (!whole_ && memmem(bytes_.data(), bytes_.size(), key, std::strlen(key)) != nullptr) {
+    whole_.emplace().ParseFromArray(bytes_.data(), static_cast<int>(bytes_.size()));
+  }
+  return whole_ ? whole_->node() : pb::ExternalGrpcNode::default_instance();
+}
+
+NodeRef LazyNodeRequest::node() const {
+  return {head_.node().provider_id(), head_.node().name(),
+          [this](const char* key) { return NodeRef::In(NodeThatMayHold(key).labels())(key); },
+          [this](const char* key) { return NodeRef::In(NodeThatMayHold(key).annotations())(key); }};
 }
 
 void ToWire(const GroupView& group, pb::NodeGroup& out) {

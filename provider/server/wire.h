@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protos/externalgrpc.pb.h"
+#include "protos/node_head.pb.h"
 #include "provider/groups/node_matcher.h"
 
 namespace provider {
@@ -11,6 +12,23 @@ namespace pb = clusterautoscaler::cloudprovider::v1::externalgrpc;
 
 // The result borrows from `node`.
 NodeRef FromWire(const pb::ExternalGrpcNode& node);
+
+// A NodeGroupForNodeRequest whose labels and annotations are decoded only if it may hold a key
+// that is asked for. For most Nodes it holds none. Not thread-safe.
+class LazyNodeRequest {
+ public:
+  // As a message's. The bytes must outlive this.
+  bool ParseFromArray(const char* bytes, int size);
+  // Borrows from this.
+  NodeRef node() const;
+
+ private:
+  const pb::ExternalGrpcNode& NodeThatMayHold(const char* key) const;
+
+  absl::string_view bytes_;
+  NodeHead head_;
+  mutable std::optional<pb::NodeGroupForNodeRequest> whole_;
+};
 
 void ToWire(const GroupView& group, pb::NodeGroup& out);
 void ToWire(const InstanceView& instance, pb::Instance& out);

@@ -53,21 +53,24 @@ func (s *server) awaitTemplates() float64 {
 
 func (s *server) callsPerLoop() int { return 2 + len(s.pools)*(4+3*nodesPerPool) }
 
-// loop makes the calls of one loop, and returns the seconds that they took.
-func (s *server) loop() float64 {
-	return seconds(func() {
+const slicesPerLoop = 20
+
+// loopSlice makes its share of one loop's calls.
+func (s *server) loopSlice(slice int) {
+	if slice == 0 {
 		must(s.refresh())
 		must(s.call("NodeGroups", &pb.NodeGroupsRequest{}, &pb.NodeGroupsResponse{}))
-		for _, pool := range s.pools {
-			must(s.template(pool))
-			for range 3 {
-				s.target(pool)
-			}
-			for _, node := range s.nodes[pool] {
-				s.askAbout(node, pool)
-			}
+	}
+	share := len(s.pools) / slicesPerLoop
+	for _, pool := range s.pools[slice*share:][:share] {
+		must(s.template(pool))
+		for range 3 {
+			s.target(pool)
 		}
-	})
+		for _, node := range s.nodes[pool] {
+			s.askAbout(node, pool)
+		}
+	}
 }
 
 func (s *server) askAbout(node *pb.ExternalGrpcNode, pool string) {

@@ -14,6 +14,7 @@ import (
 var (
 	binaries = flag.String("bin", "build/bin", "the folder with the provider, the simulator and the C++ floor")
 	peerPath = flag.String("peer", "", "upstream's example server, built with the tag oci")
+	others   = flag.String("against", "", "other builds of the provider for the warm loop, separated by commas")
 	parts    = flag.String("parts", "warm,endure,scale", "any of warm, endure, scale and soak")
 	kindList = flag.String("kinds", "instancepool,nodepool", "the kinds of pool")
 	rounds   = flag.Int("rounds", 9, "warm loops per server")

@@ -3,24 +3,33 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
 
-// interleave gives each server a loop in turn, so that the machine's moods fall on all alike.
+// interleave runs loops in slices, each server in turn, so that the machine's moods fall on all
+// alike. The first loop only warms up.
 func interleave(servers []*server, more func(round int) bool) (loops, cpu map[*server]samples) {
 	loops, cpu = map[*server]samples{}, map[*server]samples{}
-	for _, s := range servers {
-		s.loop()
-	}
-	for round := 0; more(round); round++ {
-		for i := range servers {
-			s := servers[(i+round)%len(servers)]
+	for round := -1; more(round); round++ {
+		elapsed, cpuBefore := map[*server]float64{}, map[*server]float64{}
+		for _, s := range servers {
 			// A peer whose cache has expired stalls here, outside the warm loop.
 			must(s.refresh())
-			before := s.cpuSeconds()
-			loops[s] = append(loops[s], s.loop())
-			cpu[s] = append(cpu[s], s.cpuSeconds()-before)
+		}
+		for _, s := range servers {
+			cpuBefore[s] = s.cpuSeconds()
+		}
+		for slice := range slicesPerLoop {
+			for _, s := range servers {
+				elapsed[s] += seconds(func() { s.loopSlice(slice) })
+			}
+		}
+		for _, s := range servers {
+			if round >= 0 {
+				loops[s], cpu[s] = append(loops[s], elapsed[s]), append(cpu[s], s.cpuSeconds()-cpuBefore[s])
+			}
 		}
 	}
 	return loops, cpu
@@ -36,6 +45,9 @@ func (b *bench) warm(kinds []string) {
 		add := func(s *server) { servers, starts[s] = append(servers, s), s.awaitTemplates() }
 		add(b.startOurs(t, false))
 		add(b.startOurs(t, true))
+		for _, other := range strings.Fields(strings.ReplaceAll(*others, ",", " ")) {
+			add(b.startBuild(other, other, t, false))
+		}
 		if *peerPath != "" {
 			add(b.startPeer(t))
 		}

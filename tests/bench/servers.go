@@ -40,14 +40,18 @@ func poolFlags(t *tenancy, address string) []string {
 }
 
 func (b *bench) startOurs(t *tenancy, mutualTLS bool) *server {
-	name, security := "this provider", insecure.NewCredentials()
+	return b.startBuild("this provider", filepath.Join(*binaries, "oci-autoscaler-provider"), t, mutualTLS)
+}
+
+func (b *bench) startBuild(name, program string, t *tenancy, mutualTLS bool) *server {
+	security := insecure.NewCredentials()
 	flags := []string{"--oci-config=" + t.configFile(), "--oci-endpoint=https://localhost", "--oci-ca-cert=" + b.front.certificate, "--metrics-address=127.0.0.1:0"}
 	if mutualTLS {
-		name, security = "this provider, mutual TLS", credentials.NewTLS(b.front.tlsConfig())
+		name, security = name+", mutual TLS", credentials.NewTLS(b.front.tlsConfig())
 		flags = append(flags, "--cert="+b.front.certificate, "--key-cert="+b.front.key, "--ca-cert="+b.front.certificate)
 	}
 	return b.startServer(name, t, security, func(address string) *process {
-		return b.start(nil, filepath.Join(*binaries, "oci-autoscaler-provider"), append(flags, poolFlags(t, address)...)...)
+		return b.start(nil, program, append(flags, poolFlags(t, address)...)...)
 	})
 }
 

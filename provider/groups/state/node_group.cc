@@ -73,6 +73,7 @@ void NodeGroup::Settle(absl::Time now) {
 std::vector<InstanceView> NodeGroup::Instances(absl::Time now) const {
   using State = InstanceView::State;
   std::vector<InstanceView> instances;
+  instances.reserve(roster_.members().size() + slots_.all().size() + lost_.size());
   for (const auto& [id, member] : roster_.members()) {
     if (member.machine.state == MachineState::kTerminated) continue;
     const bool anonymous = member.provider_id && member.provider_id->empty();

@@ -24,7 +24,7 @@ bool Roster::Update(const std::vector<Machine>& machines, absl::Time server_time
   for (const Machine& machine : machines) {
     const bool known = members_.contains(machine.id);
     if (!known && machine.state == MachineState::kTerminated) continue;
-    Member& member = members_[machine.id];
+    auto& [id, member] = *members_.try_emplace(machine.id).first;
     if (!known) {
       member.born = machine.created ? now - (server_time - *machine.created)
                                     : (first ? absl::InfinitePast() : now);
@@ -32,6 +32,8 @@ bool Roster::Update(const std::vector<Machine>& machines, absl::Time server_time
     changed |= !known || member.machine.state != machine.state;
     SetState(member, machine.state, now);
     member.machine = machine;
+    // The same id, but with the text that is already kept.
+    member.machine.id = id;
     if (machine.state != MachineState::kTerminated) member.absent_since.reset();
   }
 
