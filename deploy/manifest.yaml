@@ -194,7 +194,7 @@ spec:
             - --metrics-address=:8087
             - --shutdown-grace=25s
             - --address=127.0.0.1:8086
-            # After this, another replica may lead.
+            # Over before another replica can lead.
             - --autoscaler-timeout=20s
           # As variables, so that `kubectl exec … check` signs in the same way.
           env:
@@ -239,6 +239,8 @@ spec:
             - --namespace=kube-system
             - --address=:8085
             - --scan-interval=10s
+            # Outlasts the 10 s that a leader clings on, and then its provider's --autoscaler-timeout.
+            - --leader-elect-lease-duration=35s
             - --max-node-provision-time=25m
             - --expander=least-waste
             - --balance-similar-node-groups=true

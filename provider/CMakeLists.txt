@@ -12,4 +12,3 @@ add_subdirectory(inspect)
 add_subdirectory(cli)
 
 project_executable(oci-autoscaler-provider SOURCES main.cc LINK cli)
-install(TARGETS oci-autoscaler-provider)

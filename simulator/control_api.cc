@@ -29,16 +29,18 @@ Reply SetFaults(Tenancy& tenancy, const Request& request) {
   std::vector<Fault> faults;
   for (const Json& entry : request.body) {
     RequireOnly(entry, {"operation", "resource", "mode", "status", "code", "message", "delay",
-                        "count", "probability"});
+                        "count", "probability", "body", "endless"});
     faults.push_back({.operation = entry.value("operation", ""),
                       .resource = entry.value("resource", ""),
                       .mode = entry.value("mode", "reject"),
                       .error = ErrorFrom(entry, {500, "InternalError", "Injected fault."}),
                       .delay = DurationFrom(entry.value("delay", "0s")),
                       .count = entry.value("count", -1),
-                      .probability = entry.value("probability", 1.0)});
+                      .probability = entry.value("probability", 1.0),
+                      .body = entry.value("body", ""),
+                      .endless = entry.value("endless", false)});
     const std::string& mode = faults.back().mode;
-    if (mode != "reject" && mode != "lose-reply" && mode != "delay") {
+    if (mode != "reject" && mode != "lose-reply" && mode != "delay" && mode != "garble") {
       throw std::invalid_argument("unknown mode " + mode);
     }
   }

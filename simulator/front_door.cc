@@ -131,6 +131,10 @@ class FrontDoor::Implementation {
       reply = ErrorReply(401, "NotAuthenticated", "Failed to verify the request: " + problem);
     } else if (fault.mode == "reject") {
       reply = ErrorReply(fault.error.status, fault.error.code, fault.error.message);
+    } else if (fault.mode == "garble") {
+      reply.text = fault.body;
+      reply.headers = {{"etag", "garbled"}};
+      if (fault.endless) reply.headers.emplace("opc-next-page", absl::StrCat(++serial_));
     } else {
       reply = Dispatch(route, in);
     }

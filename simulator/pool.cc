@@ -137,8 +137,11 @@ std::string Pool::Resize(int size, absl::Time now) {
   RememberForLag(now);
   Touch();
   const bool grows = size > state_.size;
+  int extra = behaviour_.shrink_takes_slots_first
+                  ? state_.CountLive() - size - surge_
+                  : std::min(state_.CountLive(), state_.size - size);
   state_.size = size;
-  for (int extra = state_.CountLive() - size - surge_; extra > 0; --extra) TerminateOldest(now);
+  for (; extra > 0; --extra) TerminateOldest(now);
   if (state_.CountLive() >= size) {
     state_.failure.reset();
     FinishWorkRequests("FAILED", now);

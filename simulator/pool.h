@@ -21,6 +21,8 @@ struct Behaviour {
   // How long reads go on showing a pool as it was before a write.
   absl::Duration read_lag = absl::ZeroDuration();
   bool resize_while_scaling = true;
+  // False breaks an assumption of the provider's, for the acceptance trial to find.
+  bool shrink_takes_slots_first = true;
   bool removal_rotates_etag = true;
   bool resize_inside_cluster_network = false;
   // OKE lists a failed launch as a node without an id, beside the work request.

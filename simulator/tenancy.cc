@@ -85,6 +85,7 @@ void ApplySettings(Tenancy& tenancy, const Json& settings) {
       {"readLag", &behaviour.read_lag}};
   const std::map<std::string, bool*> switches = {
       {"resizeWhileScaling", &behaviour.resize_while_scaling},
+      {"shrinkTakesSlotsFirst", &behaviour.shrink_takes_slots_first},
       {"removalRotatesEtag", &behaviour.removal_rotates_etag},
       {"resizeInsideClusterNetwork", &behaviour.resize_inside_cluster_network},
       {"listFailedNodes", &behaviour.list_failed_nodes}};

@@ -31,13 +31,16 @@ struct Fault {
   std::string operation;
   std::string resource;
   // "reject" answers with `error`; "lose-reply" acts and then breaks the connection; "delay" only
-  // waits.
+  // waits; "garble" answers 200 with `body`.
   std::string mode = "reject";
   Error error;
   absl::Duration delay;
   // How many more requests it hits; negative for all.
   int count = -1;
   double probability = 1;
+  std::string body;
+  // Each garbled reply names a next page.
+  bool endless = false;
 };
 
 struct Tenancy {

@@ -13,6 +13,7 @@ project_executable(unit_tests
     unit/auth_test.cc unit/connection_test.cc unit/node_group_model_test.cc
     unit/node_group_test.cc unit/settings_test.cc unit/gpu_and_price_test.cc
     unit/template_test.cc unit/transport_test.cc unit/watching_test.cc
+    unit/round_trip_test.cc
   LINK cli test_support OpenSSL::SSL GTest::gmock_main)
 
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -27,10 +28,19 @@ project_executable(integration_tests
     integration/failure_test.cc integration/process.cc integration/service_test.cc
     integration/membership_test.cc integration/profile_test.cc integration/sign_in_test.cc
     integration/soak_test.cc integration/stack.cc integration/commands_test.cc
-    integration/monitoring_test.cc integration/tls_test.cc
+    integration/monitoring_test.cc integration/tls_test.cc integration/limits_test.cc
+    integration/acceptance_test.cc
   LINK protos test_support GTest::gmock_main)
 target_compile_definitions(integration_tests PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-add_dependencies(integration_tests oci-autoscaler-provider oci-sim)
+add_dependencies(integration_tests acceptance oci-autoscaler-provider oci-sim)
+
+# Without libFuzzer the targets are still compiled and linted.
+if(SANITIZE MATCHES fuzzer)
+  project_executable(fuzz SOURCES fuzz/targets.cc LINK nodes server test_support)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  project_library(fuzz SOURCES fuzz/targets.cc LINK nodes server test_support)
+endif()
 
 foreach(suite unit concurrency integration)
   gtest_discover_tests(${suite}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES

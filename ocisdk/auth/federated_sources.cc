@@ -9,6 +9,7 @@
 #include "ocisdk/base/json.h"
 #include "ocisdk/base/status.h"
 #include "ocisdk/http/error.h"
+#include "ocisdk/http/retry.h"
 
 namespace ocisdk {
 namespace {
@@ -39,11 +40,16 @@ absl::StatusOr<std::string> Metadata(const std::string& path, const SourceContex
 }
 
 absl::StatusOr<Region> InstanceRegion(const SourceContext& context) {
-  if (!context.region.empty()) return FindRegion(context.region, context.environment);
   const absl::Time never = absl::InfiniteFuture();
-  ASSIGN_OR_RETURN(const std::string name, Metadata("/instance/region", context, never));
-  ASSIGN_OR_RETURN(const Region region,
-                   FindRegion(absl::StripAsciiWhitespace(name), context.environment));
+  // Nothing asks again later, and a pod's network can be a moment late.
+  ASSIGN_OR_RETURN(const HttpResponse name,
+                   Retry({}, context.clock, never, [&]() -> absl::StatusOr<HttpResponse> {
+                     ASSIGN_OR_RETURN(std::string body,
+                                      Metadata("/instance/region", context, never));
+                     return HttpResponse{.body = std::move(body)};
+                   }));
+  ASSIGN_OR_RETURN(Region region,
+                   FindRegion(absl::StripAsciiWhitespace(name.body), context.environment));
   if (region.known) return region;
   const absl::StatusOr<std::string> info = Metadata("/instance/regionInfo", context, never);
   return info.ok() ? ReadJson(*info, ReadRegion) : region;
@@ -121,8 +127,12 @@ std::string MetadataBaseUrl(const Environment& environment) {
 }
 
 absl::StatusOr<SignIn> WithInstancePrincipal(const SourceContext& context) {
-  ASSIGN_OR_RETURN(const Region region, InstanceRegion(context));
-  ASSIGN_OR_RETURN(const Endpoints endpoints, EndpointsOf(region));
+  // A machine signs in at home, whichever region it goes on to call.
+  ASSIGN_OR_RETURN(const Region home, InstanceRegion(context));
+  ASSIGN_OR_RETURN(const Endpoints endpoints, EndpointsOf(home));
+  ASSIGN_OR_RETURN(const Region region, context.region.empty() || context.region == home.name
+                                            ? home
+                                            : FindRegion(context.region, context.environment));
   Origin federation = context.endpoint.value_or(endpoints.federation);
   if (const std::string url = context.environment.Get("OCI_SDK_AUTH_CLIENT_REGION_URL");
       !url.empty()) {
@@ -137,7 +147,7 @@ absl::StatusOr<SignIn> WithWorkloadIdentity(const SourceContext& context) {
   if (host.empty())
     return absl::FailedPreconditionError(
         "workload identity works only in a pod: KUBERNETES_SERVICE_HOST is not set");
-  ASSIGN_OR_RETURN(const Origin issuer, Origin::ForHost(host, "12250"));
+  ASSIGN_OR_RETURN(const Origin issuer, Origin::ForApiServer(host, "12250"));
   const std::string own_region = context.environment.Get("OCI_RESOURCE_PRINCIPAL_REGION");
   ASSIGN_OR_RETURN(
       const Region region,

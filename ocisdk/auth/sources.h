@@ -15,7 +15,7 @@ namespace ocisdk {
 struct SourceContext {
   const Environment& environment;
   Transport& transport;
-  const Clock& clock;
+  Clock& clock;
   // The user's choice, which wins over the source's own. May be empty.
   std::string region;
   // Replaces the federation service's host.

@@ -2,12 +2,34 @@
 
 #include <cpprest/json.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "ocisdk/base/status.h"
 
 namespace ocisdk {
+namespace {
+
+// A value takes two bytes to write and over a hundred to hold. A node pool of 1,000 has 30,000.
+constexpr size_t kMaxValues = 1'000'000;
+// Each member's path repeats the keys above it.
+constexpr size_t kMaxKeyBytes = 512;
+
+size_t CountValues(const std::string& text) {
+  size_t values = 1;
+  bool quoted = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '"') quoted = !quoted;
+    if (quoted && c == '\\') ++i;
+    if (!quoted && (c == ',' || c == '[' || c == '{')) ++values;
+  }
+  return values;
+}
+
+}  // namespace
 
 struct Json::Document {
   web::json::value root;
@@ -20,6 +42,7 @@ Json::Json(std::shared_ptr<Document> document, const web::json::value* value, st
       path_(std::move(path)) {}
 
 absl::StatusOr<Json> Json::Parse(const std::string& text) {
+  if (CountValues(text) > kMaxValues) return absl::DataLossError("JSON of over a million values");
   auto document = std::make_shared<Document>();
   try {
     document->root = web::json::value::parse(text);
@@ -58,6 +81,12 @@ const Json& Json::Required() const {
 
 std::string Json::String() const {
   return Holds(is_string(), "a string") ? value_->as_string() : "";
+}
+
+std::string Json::Word() const {
+  const std::string text = String();
+  return Holds(text.size() <= 255 && std::ranges::all_of(text, absl::ascii_isgraph), "an id") ? text
+                                                                                              : "";
 }
 
 std::optional<double> Json::Number() const {
@@ -100,6 +129,7 @@ std::map<std::string, Json> Json::Members() const {
   std::map<std::string, Json> members;
   if (!Holds(present() && value_->is_object(), "an object")) return members;
   for (const auto& [key, member] : value_->as_object()) {
+    if (!Holds(key.size() <= kMaxKeyBytes, "an object with keys of a sane length")) break;
     members.emplace(key, Json(document_, &member, absl::StrCat(path_, ".", key)));
   }
   return members;

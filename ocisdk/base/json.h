@@ -23,6 +23,7 @@ namespace ocisdk {
 
 class Json {
  public:
+  // At most a million values, nested at most 128 deep.
   static absl::StatusOr<Json> Parse(const std::string& text);
 
   Json operator[](const std::string& key) const;
@@ -32,6 +33,8 @@ class Json {
   const Json& Required() const;
 
   std::string String() const;
+  // An id: at most 255 printable ASCII characters.
+  std::string Word() const;
   std::optional<double> Number() const;
   // A whole number from 0 to 10^9.
   std::optional<int> Count() const;

@@ -12,6 +12,9 @@ namespace ocisdk {
 namespace {
 
 constexpr size_t kMaxPages = 1000;
+// Of all pages together. The members of a pool of 1,000 take 1 MiB.
+constexpr size_t kMaxListBytes = size_t{64} << 20;
+constexpr size_t kMaxItems = 200'000;
 
 std::string Describe(const Call& call) {
   return absl::StrCat(call.operation, " ", Printable(call.resource));
@@ -113,13 +116,22 @@ absl::Status Connection::ForEachItem(const Call& call, const CallOptions& option
                                      const Visitor& visit) {
   Call page_call = call;
   std::set<std::string> pages;
+  size_t bytes = 0;
+  size_t items = 0;
   while (true) {
     ASSIGN_OR_RETURN(const Reply<HttpResponse> reply, Exchange(page_call, options));
     RETURN_IF_ERROR(ReadBody(call, reply.value, [&](const Json& list) {
-      for (const Json& item : list.Items()) visit(item.Required());
+      for (const Json& item : list.Items()) {
+        if (++items <= kMaxItems) visit(item.Required());
+      }
     }));
-    // A short or empty page is not the end; only a missing token is.
     const std::string next = HeaderValue(reply.value.headers, "opc-next-page");
+    bytes += reply.value.body.size() + next.size();
+    if (items > kMaxItems || bytes > kMaxListBytes) {
+      return absl::DataLossError(
+          absl::StrCat(Describe(call), ": the list is over 200,000 items or 64 MiB"));
+    }
+    // A short or empty page is not the end; only a missing token is.
     if (next.empty()) return absl::OkStatus();
     if (!pages.insert(next).second || pages.size() >= kMaxPages) {
       return absl::DataLossError(absl::StrCat(Describe(call), ": the pages never end"));

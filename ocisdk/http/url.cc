@@ -76,9 +76,10 @@ bool IsLoopback(absl::string_view host) {
   return host == "localhost";
 }
 
-absl::StatusOr<Origin> Origin::ForHost(const std::string& host, const std::string& port) {
-  return Parse(
-      absl::StrCat("https://", absl::StrContains(host, ':') ? "[" + host + "]" : host, ":", port));
+absl::StatusOr<Origin> Origin::ForApiServer(const std::string& host, const std::string& port) {
+  // cpprestsdk cannot connect to an IPv6 address, only to a name that has one.
+  return Parse(absl::StrCat(
+      "https://", absl::StrContains(host, ':') ? "kubernetes.default.svc" : host, ":", port));
 }
 
 absl::StatusOr<Origin> ParseEndpoint(absl::string_view url) {

@@ -17,8 +17,8 @@ struct Origin {
 
   // "http[s]://host[:port]", with at most a final slash.
   static absl::StatusOr<Origin> Parse(absl::string_view url);
-  // HTTPS, from a host that may be a bare IPv6 address.
-  static absl::StatusOr<Origin> ForHost(const std::string& host, const std::string& port);
+  // `host` is a pod's KUBERNETES_SERVICE_HOST.
+  static absl::StatusOr<Origin> ForApiServer(const std::string& host, const std::string& port);
   // As in the Host header.
   std::string Authority() const;
   std::string Url() const;

@@ -8,7 +8,7 @@ namespace {
 Target Networks() { return Target("/20160918/clusterNetworks"); }
 
 ClusterNetwork ReadNetwork(const Json& json) {
-  ClusterNetwork network{ClusterNetworkId(json["id"].Required().String())};
+  ClusterNetwork network{ClusterNetworkId(json["id"].Required().Word())};
   for (const Json& pool : json["instancePools"].Items())
     network.pools.emplace_back(pool["id"].String());
   return network;

@@ -5,10 +5,10 @@
 namespace ocisdk {
 namespace {
 
-Target Pools() { return Target("/20180222/nodePools"); }
+Target NodePools() { return Target("/20180222/nodePools"); }
 
 Node ReadNode(const Json& json) {
-  Node node{.id = InstanceId(json["id"].String()),
+  Node node{.id = InstanceId(json["id"].Word()),
             .name = json["name"].String(),
             .state = json["lifecycleState"].String()};
   if (const Json error = json["nodeError"]; error.present()) {
@@ -19,12 +19,12 @@ Node ReadNode(const Json& json) {
   return node;
 }
 
-NodePool ReadPool(const Json& json) {
+NodePool ReadNodePool(const Json& json) {
   const Json config = json["nodeConfigDetails"];
   const Json network = config["nodePoolPodNetworkOptionDetails"];
-  NodePool pool{.id = PoolId(json["id"].Required().String()),
-                .compartment = CompartmentId(json["compartmentId"].String()),
-                .cluster = ClusterId(json["clusterId"].String()),
+  NodePool pool{.id = PoolId(json["id"].Required().Word()),
+                .compartment = CompartmentId(json["compartmentId"].Word()),
+                .cluster = ClusterId(json["clusterId"].Word()),
                 .name = json["name"].String(),
                 .state = json["lifecycleState"].String(),
                 .kubernetes_version = json["kubernetesVersion"].String(),
@@ -35,7 +35,8 @@ NodePool ReadPool(const Json& json) {
                 .vcn_native = network["cniType"].String() == "OCI_VCN_IP_NATIVE",
                 .max_pods = network["maxPodsPerNode"].Count(),
                 .tags = ReadTags(json),
-                .metadata = json["nodeMetadata"].StringMap()};
+                .metadata = json["nodeMetadata"].StringMap(),
+                .lists_nodes = json["nodes"].present()};
   for (const Json& placement : config["placementConfigs"].Items()) {
     pool.placements.push_back(ReadPlacement(placement));
   }
@@ -51,18 +52,16 @@ NodePool ReadPool(const Json& json) {
 absl::StatusOr<Reply<NodePool>> ContainerEngineClient::Get(const PoolId& pool,
                                                            const CallOptions& options) const {
   return connection_.Fetch(
-      {"GetNodePool", pool.str(), {"GET", origin_, Pools().Segment(pool.str()).str()}}, options,
-      ReadPool);
+      {"GetNodePool", pool.str(), {"GET", origin_, NodePools().Segment(pool.str()).str()}}, options,
+      ReadNodePool);
 }
 
 absl::StatusOr<std::vector<NodePool>> ContainerEngineClient::List(
     const CompartmentId& compartment, const CallOptions& options) const {
-  const Target target = Pools()
-                            .Query("compartmentId", compartment.str())
-
-                            .Query("limit", "1000");
+  const Target target =
+      NodePools().Query("compartmentId", compartment.str()).Query("limit", "1000");
   return connection_.List({"ListNodePools", compartment.str(), {"GET", origin_, target.str()}},
-                          options, ReadPool);
+                          options, ReadNodePool);
 }
 
 absl::StatusOr<ReplyInfo> ContainerEngineClient::Resize(const PoolId& pool, int size,
@@ -72,7 +71,7 @@ absl::StatusOr<ReplyInfo> ContainerEngineClient::Resize(const PoolId& pool, int 
                            pool.str(),
                            {"PUT",
                             origin_,
-                            Pools().Segment(pool.str()).str(),
+                            NodePools().Segment(pool.str()).str(),
                             {{"if-match", if_match}},
                             absl::StrCat(R"({"nodeConfigDetails":{"size":)", size, "}}")}},
                           options);
@@ -81,7 +80,7 @@ absl::StatusOr<ReplyInfo> ContainerEngineClient::Resize(const PoolId& pool, int 
 absl::StatusOr<ReplyInfo> ContainerEngineClient::DeleteNode(const PoolId& pool,
                                                             const InstanceId& instance,
                                                             const CallOptions& options) const {
-  const Target target = Pools()
+  const Target target = NodePools()
                             .Segment(pool.str())
                             .Segment("node")
                             .Segment(instance.str())

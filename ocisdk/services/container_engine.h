@@ -41,6 +41,8 @@ struct NodePool {
   // These two are empty in a listing. The metadata holds user data: never log it.
   std::map<std::string, std::string> metadata;
   std::vector<Node> nodes;
+  // False if `nodes` was null or absent, rather than a list.
+  bool lists_nodes = false;
 };
 
 class ContainerEngineClient {

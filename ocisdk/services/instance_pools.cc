@@ -5,17 +5,30 @@
 namespace ocisdk {
 namespace {
 
-Target Pools() { return Target("/20160918/instancePools"); }
+// Far more than there are shapes to fall back on.
+constexpr size_t kMaxOverrides = 1000;
 
-InstancePool ReadPool(const Json& json) {
+Target InstancePools() { return Target("/20160918/instancePools"); }
+
+InstancePool ReadInstancePool(const Json& json) {
   InstancePool pool{
-      .id = PoolId(json["id"].Required().String()),
-      .compartment = CompartmentId(json["compartmentId"].Required().String()),
-      .configuration = InstanceConfigurationId(json["instanceConfigurationId"].Required().String()),
+      .id = PoolId(json["id"].Required().Word()),
+      .compartment = CompartmentId(json["compartmentId"].Required().Word()),
+      .configuration = InstanceConfigurationId(json["instanceConfigurationId"].Required().Word()),
       .name = json["displayName"].String(),
       .state = json["lifecycleState"].Required().String(),
       .size = json["size"].Required().Count().value_or(0),
-      .tags = ReadTags(json)};
+      .tags = ReadTags(json),
+      .of_clusters = json["poolType"].String() == "GMC"};
+  for (const Json& statement : json["overridePolicy"]["overrideStatements"].Items()) {
+    for (const Json& option : statement["overrideOptions"].Items()) {
+      if (pool.overrides.size() == kMaxOverrides) break;
+      const Json size = option["override"]["shapeConfigDetails"];
+      pool.overrides.push_back(
+          {option["override"]["shape"].String(),
+           size.present() ? std::optional(ReadShapeConfig(size)) : std::nullopt});
+    }
+  }
   for (const Json& placement : json["placementConfigurations"].Items()) {
     pool.placements.push_back(ReadPlacement(placement));
   }
@@ -23,7 +36,7 @@ InstancePool ReadPool(const Json& json) {
 }
 
 PoolMember ReadMember(const Json& json) {
-  return {.id = InstanceId(json["id"].Required().String()),
+  return {.id = InstanceId(json["id"].Required().Word()),
           .name = json["displayName"].String(),
           .state = json["state"].String(),
           .availability_domain = json["availabilityDomain"].String(),
@@ -64,21 +77,21 @@ InstanceConfiguration ReadConfiguration(const Json& json) {
 absl::StatusOr<Reply<InstancePool>> InstancePoolClient::Get(const PoolId& pool,
                                                             const CallOptions& options) const {
   return connection_.Fetch(
-      {"GetInstancePool", pool.str(), {"GET", origin_, Pools().Segment(pool.str()).str()}}, options,
-      ReadPool);
+      {"GetInstancePool", pool.str(), {"GET", origin_, InstancePools().Segment(pool.str()).str()}},
+      options, ReadInstancePool);
 }
 
 absl::StatusOr<std::vector<InstancePool>> InstancePoolClient::List(
     const CompartmentId& compartment, const CallOptions& options) const {
-  const Target target = Pools().Query("compartmentId", compartment.str());
+  const Target target = InstancePools().Query("compartmentId", compartment.str());
   return connection_.List({"ListInstancePools", compartment.str(), {"GET", origin_, target.str()}},
-                          options, ReadPool);
+                          options, ReadInstancePool);
 }
 
 absl::StatusOr<std::vector<PoolMember>> InstancePoolClient::ListMembers(
     const PoolId& pool, const CompartmentId& compartment, const CallOptions& options) const {
   // Oldest first, so that a launch during paging lands on a page that is yet to be read.
-  const Target target = Pools()
+  const Target target = InstancePools()
                             .Segment(pool.str())
                             .Segment("instances")
                             .Query("compartmentId", compartment.str())
@@ -106,7 +119,7 @@ absl::StatusOr<ReplyInfo> InstancePoolClient::Resize(const PoolId& pool, int siz
                            pool.str(),
                            {"PUT",
                             origin_,
-                            Pools().Segment(pool.str()).str(),
+                            InstancePools().Segment(pool.str()).str(),
                             {{"if-match", if_match}, {"opc-retry-token", retry_token}},
                             absl::StrCat(R"({"size":)", size, "}")}},
                           options);
@@ -116,7 +129,8 @@ absl::StatusOr<ReplyInfo> InstancePoolClient::DetachAndTerminate(const PoolId& p
                                                                  const InstanceId& instance,
                                                                  const std::string& retry_token,
                                                                  const CallOptions& options) const {
-  const Target target = Pools().Segment(pool.str()).Segment("actions").Segment("detachInstance");
+  const Target target =
+      InstancePools().Segment(pool.str()).Segment("actions").Segment("detachInstance");
   const std::string body = absl::StrCat(R"({"instanceId":)", JsonQuote(instance.str()),
                                         R"(,"isDecrementSize":true,"isAutoTerminate":true})");
   return connection_.Send(

@@ -12,6 +12,12 @@
 
 namespace ocisdk {
 
+// What a pool may launch instead of what its configuration says. Empty fields change nothing.
+struct LaunchOverride {
+  std::string shape;
+  std::optional<ShapeConfig> shape_config;
+};
+
 struct InstancePool {
   PoolId id;
   CompartmentId compartment;
@@ -20,8 +26,11 @@ struct InstancePool {
   std::string state;
   int size = 0;
   Tags tags;
-  // Empty in a listing.
+  // Its size counts GPU memory clusters.
+  bool of_clusters = false;
+  // These two are empty in a listing.
   std::vector<Placement> placements;
+  std::vector<LaunchOverride> overrides;
 };
 
 struct PoolMember {

@@ -6,7 +6,7 @@ namespace ocisdk {
 namespace {
 
 WorkRequest ReadWorkRequest(const Json& json) {
-  return {.id = WorkRequestId(json["id"].Required().String()),
+  return {.id = WorkRequestId(json["id"].Required().Word()),
           .operation = json["operationType"].String(),
           .status = json["status"].String(),
           .accepted = json["timeAccepted"].Time().value_or(absl::InfinitePast()),

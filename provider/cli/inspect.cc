@@ -68,7 +68,6 @@ absl::StatusOr<ClusterSurvey> SurveyCluster(Session& session) {
   return cluster;
 }
 
-// A failure to sign in is the survey's `credentials`.
 void TakeSurvey(const CommandLine& command, Survey& survey) {
   std::mutex mutex;
   const auto opened =
@@ -76,12 +75,12 @@ void TakeSurvey(const CommandLine& command, Survey& survey) {
         const std::lock_guard lock(mutex);
         survey.requests.push_back(request);
       });
-  survey.credentials = opened.status();
+  survey.start = opened.status();
   if (!opened.ok()) return;
   Session& session = **opened;
   survey.policy = session.policy;
-  survey.credentials = session.credentials->Get(session.clock.Now() + kPatience).status();
-  if (!survey.credentials.ok()) return;
+  survey.start = session.credentials->Get(session.clock.Now() + kPatience).status();
+  if (!survey.start.ok()) return;
 
   survey.fleet = AwaitReads(session);
   const bool check = command.action == CommandLine::Action::kCheck;
@@ -99,7 +98,7 @@ absl::StatusOr<Report> Inspect(const CommandLine& command) {
   Survey survey;
   TakeSurvey(command, survey);
   if (command.action == CommandLine::Action::kCheck) return CheckReport(survey);
-  RETURN_IF_ERROR(survey.credentials);
+  RETURN_IF_ERROR(survey.start);
   if (command.action == CommandLine::Action::kGroups) return GroupsReport(survey);
   return TemplateReport(survey, command.pool, command.explain);
 }

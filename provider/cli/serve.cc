@@ -57,9 +57,8 @@ ProcessStatus StatusOf(const Session& session, const ConfigReloader& reloader) {
   status.credential_expiry = std::max(absl::UnixEpoch(), session.credentials->Expiry());
   const TlsFiles& tls = session.policy->settings.tls;
   if (tls.cert.empty()) return status;
-  status.certificate_expiry = {
-      {"server", CertificateExpiry(tls.cert).value_or(absl::UnixEpoch())},
-      {"client-ca", CertificateExpiry(tls.ca).value_or(absl::UnixEpoch())}};
+  status.certificate_expiry = {{"server", CertificateExpiry(tls.cert).value_or(absl::UnixEpoch())},
+                               {"client-ca", BundleExpiry(tls.ca).value_or(absl::UnixEpoch())}};
   return status;
 }
 

@@ -13,9 +13,6 @@
 
 namespace provider {
 
-// Far above any real pool. Every unfilled place costs memory.
-inline constexpr int kLargestPool = 100'000;
-
 struct PoolSpec {
   ocisdk::PoolId id;
   int min = 0;

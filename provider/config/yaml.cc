@@ -21,23 +21,40 @@ namespace provider {
 namespace {
 
 constexpr int kMaxDocuments = 100;
+// yaml-cpp takes about 500 bytes for each.
+constexpr int kMaxNodes = 200'000;
+// Aliases let a short file repeat itself without end. A file of 1,000 pools takes a tenth of this.
+constexpr size_t kMaxWork = 3'000'000;
 
 class DocumentFinder final : public YAML::EventHandler {
  public:
   void OnDocumentStart(const YAML::Mark& mark) override { last = mark; }
   void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t,
-                const std::string&) override {}
-  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
-                       YAML::EmitterStyle::value) override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t) override { Count(mark); }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t) override { Count(mark); }
+  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t,
+                const std::string&) override {
+    Count(mark);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {
+    Count(mark);
+  }
   void OnSequenceEnd() override {}
-  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
-                  YAML::EmitterStyle::value) override {}
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t,
+                  YAML::EmitterStyle::value) override {
+    Count(mark);
+  }
   void OnMapEnd() override {}
 
   YAML::Mark last;
+
+ private:
+  void Count(const YAML::Mark& mark) {
+    if (++nodes_ > kMaxNodes) throw YAML::ParserException(mark, "over 200,000 values");
+  }
+
+  int nodes_ = 0;
 };
 
 // Levenshtein's, ignoring case.
@@ -81,13 +98,16 @@ std::string UnknownKey(const std::string& key, const std::vector<std::string>& k
 struct Yaml::Document {
   std::string file;
   absl::Status status;
+  size_t work = 0;
 };
 
 Yaml::Yaml(std::shared_ptr<Document> document, const YAML::Node& node, std::string path, int line)
     : document_(std::move(document)),
       node_(std::make_shared<YAML::Node>(node)),
       path_(std::move(path)),
-      line_(line) {}
+      line_(line) {
+  document_->work += 1 + path_.size() / 64;
+}
 
 absl::StatusOr<Yaml> Yaml::Parse(const std::string& text, const std::string& file) {
   try {
@@ -115,13 +135,18 @@ absl::StatusOr<Yaml> Yaml::Load(const std::string& path) {
 bool Yaml::present() const { return !node_->IsNull(); }
 
 void Yaml::Check(const absl::Status& status) const {
-  if (status.ok()) return;
-  document_->status.Update(absl::InvalidArgumentError(
+  if (status.ok() || !document_->status.ok()) return;
+  document_->status = absl::InvalidArgumentError(
       absl::StrCat(document_->file, ":", line_, ": ", ocisdk::Printable(path_),
-                   path_.empty() ? "" : ": ", status.message())));
+                   path_.empty() ? "" : ": ", status.message()));
 }
 
 bool Yaml::Holds(bool right, const char* expected) const {
+  document_->work += node_->IsScalar() ? node_->Scalar().size() / 16 : 0;
+  if (document_->work > kMaxWork) {
+    Check(absl::InvalidArgumentError("too large with its aliases expanded; use defaults instead"));
+    return false;
+  }
   if (present() && !right) {
     const std::string found = node_->IsScalar()
                                   ? "\"" + ocisdk::Printable(node_->Scalar(), 60) + "\""
@@ -137,6 +162,7 @@ std::map<std::string, Yaml> Yaml::Members() const {
   if (!Holds(node_->IsMap(), "keys and values")) return members;
   for (const auto& entry : *node_) {
     const std::string key = entry.first.Scalar();
+    if (!Holds(key.size() <= 512, "keys of a sane length")) break;
     const Yaml member(document_, entry.second, path_.empty() ? key : absl::StrCat(path_, ".", key),
                       entry.first.Mark().line + 1);
     if (const auto [first, added] = members.emplace(key, member); !added) {

@@ -6,7 +6,7 @@
 namespace provider {
 namespace {
 
-absl::StatusOr<GpuOffer> Offer(const GpuHardware& hardware, const GpuSettings& settings) {
+absl::StatusOr<GpuOffer> OfferBiren(const GpuHardware& hardware, const GpuSettings& settings) {
   const int cards = settings.Count("count", std::max(1, hardware.cards));
   const int split = settings.Count("split", 1);
   if (cards > 64)
@@ -31,7 +31,7 @@ GpuStack BirenStack() {
   return {"biren",
           {{"count", kCount}, {"type", kText}, {"memory", kCount}, {"split", kCount}},
           false,
-          Offer};
+          OfferBiren};
 }
 
 }  // namespace provider

@@ -6,7 +6,7 @@
 namespace provider {
 namespace {
 
-absl::StatusOr<GpuOffer> Offer(const GpuHardware& hardware, const GpuSettings& settings) {
+absl::StatusOr<GpuOffer> OfferWholeCards(const GpuHardware& hardware, const GpuSettings& settings) {
   if (hardware.cards == 0) return GpuOffer{};
   const int64_t partitions = settings.Count("partitions", 1);
   if (hardware.model.vendor == GpuVendor::kNvidia) {
@@ -39,7 +39,7 @@ Labels NvidiaLabels(const GpuHardware& hardware) {
 }
 
 GpuStack DevicePluginStack() {
-  return {"device-plugin", {{"partitions", GpuStack::Kind::kCount}}, false, Offer};
+  return {"device-plugin", {{"partitions", GpuStack::Kind::kCount}}, false, OfferWholeCards};
 }
 
 }  // namespace provider

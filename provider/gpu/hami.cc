@@ -5,7 +5,7 @@
 namespace provider {
 namespace {
 
-absl::StatusOr<GpuOffer> Offer(const GpuHardware& hardware, const GpuSettings& settings) {
+absl::StatusOr<GpuOffer> OfferHami(const GpuHardware& hardware, const GpuSettings& settings) {
   const int memory = settings.Count("memory", hardware.model.memory_mib);
   if (memory == 0) {
     return absl::InvalidArgumentError(
@@ -39,7 +39,7 @@ GpuStack HamiStack() {
            {"memoryFactor", kCount},
            {"publish", kFlag}},
           true,
-          Offer};
+          OfferHami};
 }
 
 }  // namespace provider

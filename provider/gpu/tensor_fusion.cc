@@ -8,7 +8,8 @@
 namespace provider {
 namespace {
 
-absl::StatusOr<GpuOffer> Offer(const GpuHardware& hardware, const GpuSettings& settings) {
+absl::StatusOr<GpuOffer> OfferTensorFusion(const GpuHardware& hardware,
+                                           const GpuSettings& settings) {
   const std::string version = settings.Text("version", "2");
   const std::vector<std::string> parts = absl::StrSplit(absl::StripPrefix(version, "v"), '.');
   int major = 0;
@@ -39,7 +40,7 @@ GpuStack TensorFusionStack() {
   return {"tensor-fusion",
           {{"version", GpuStack::Kind::kText}, {"devicePlugin", GpuStack::Kind::kFlag}},
           true,
-          Offer};
+          OfferTensorFusion};
 }
 
 }  // namespace provider

@@ -190,7 +190,7 @@ std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node,
                                                      const NodeObserver& observer) {
   const NodeMatch match = MatchNode(node, snapshot_);
   auto group = snapshot_.Group(match.pool);
-  if (ReasonFor(node) == Victim::Reason::kScaleDown) {
+  if (ReasonFor(node) == Victim::Reason::kScaleDown && node.name.size() <= kLongestNodeId) {
     if (MayBeSelfManaged(node.provider_id))
       unmatched_.Note(node.name, group != nullptr, context_.clock.Now());
     for (const PoolId& id : match.suspects) {

@@ -95,7 +95,7 @@ absl::Status ManagedPool::Submit(const std::string& what, absl::Time deadline,
 absl::Status ManagedPool::LookBeforeGrowing(int delta, absl::Time deadline) {
   std::unique_lock lock(mutex_);
   if (!profile_->check_capacity || !description_.ok() || description_->several_shapes ||
-      !group_.CheckIncrease(delta).ok()) {
+      description_->overridden || !group_.CheckIncrease(delta).ok()) {
     return absl::OkStatus();
   }
   const PoolDescription description = *description_;

@@ -67,6 +67,7 @@ Victim::Reason ReasonFor(const NodeRef& node) {
 }
 
 NodeMatch MatchNode(const NodeRef& node, const Snapshot& snapshot) {
+  if (node.provider_id.size() > kLongestNodeId || node.name.size() > kLongestNodeId) return {};
   if (const std::optional<PoolId> pool = PoolOfSlot(node.provider_id)) return {*pool};
 
   const absl::string_view ocid = absl::StripPrefix(node.provider_id, "oci://");

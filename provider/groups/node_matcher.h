@@ -9,6 +9,10 @@
 
 namespace provider {
 
+// Four times what Kubernetes allows a name. A Node with a longer name or provider id is none of
+// ours.
+inline constexpr size_t kLongestNodeId = 1024;
+
 // A Node as the autoscaler presents it. It borrows from the request.
 struct NodeRef {
   // Null if the key is absent.

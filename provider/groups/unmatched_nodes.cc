@@ -12,7 +12,12 @@ void UnmatchedNodes::Note(absl::string_view name, bool matched, absl::Time now) 
     nodes_.erase(std::string(name));
     return;
   }
-  nodes_.emplace(name, Seen{now}).first->second.last = now;
+  if (nodes_.size() < kMaxNodes || nodes_.contains(std::string(name))) {
+    nodes_.emplace(name, Seen{now}).first->second.last = now;
+  } else {
+    // Those beyond the limit share an entry, and count as new.
+    nodes_[""] = {now, now};
+  }
   if (now - swept_ < Timing::kNodeRememberedFor) return;
   swept_ = now;
   std::erase_if(nodes_, [&](const auto& node) {

@@ -18,6 +18,8 @@ class UnmatchedNodes {
   absl::Time Newest(absl::Time now) const;
 
  private:
+  static constexpr size_t kMaxNodes = 50'000;
+
   struct Seen {
     absl::Time first;
     absl::Time last;

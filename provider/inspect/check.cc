@@ -36,7 +36,7 @@ constexpr char kAddresses[] = "matching Nodes by address";
 constexpr Permission kPermissions[] = {
     {"GetInstancePool", "read instance-pools", nullptr},
     {"ListInstancePoolInstances", "read instance-pools", nullptr},
-    {"GetInstanceConfiguration", "read instance-configurations", nullptr},
+    {"GetInstanceConfiguration", "manage instance-configurations", nullptr},
     {"GetNodePool", "read cluster-node-pools", nullptr},
     {"ListShapes", "read instance-family", nullptr},
     {"ListInstancePools", "read instance-pools", kLateChanges},
@@ -87,8 +87,8 @@ void CheckPermissions(const Survey& survey, Findings& findings) {
 }
 
 void CheckSignIn(const Survey& survey, Findings& findings) {
-  if (!survey.credentials.ok()) {
-    findings.push_back({Level::kError, "credentials", std::string(survey.credentials.message())});
+  if (!survey.start.ok()) {
+    findings.push_back({Level::kError, "start-up", std::string(survey.start.message())});
     return;
   }
   std::optional<absl::Duration> skew;
@@ -203,7 +203,7 @@ Report CheckReport(const Survey& survey) {
   CheckSignIn(survey, findings);
   if (!survey.tls_files.ok())
     findings.push_back({Level::kError, "mutual TLS", std::string(survey.tls_files.message())});
-  if (survey.credentials.ok()) {
+  if (survey.start.ok()) {
     CheckPermissions(survey, findings);
     CheckPools(survey, findings);
   }

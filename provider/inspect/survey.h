@@ -22,7 +22,8 @@ struct ClusterSurvey {
 
 struct Survey {
   std::shared_ptr<const Policy> policy;
-  absl::Status credentials;
+  // Of reading the files and signing in. Unless it is OK, nothing else was looked at.
+  absl::Status start;
   absl::Status tls_files;
   FleetStatus fleet;
   // All that were sent.

@@ -73,7 +73,7 @@ absl::StatusOr<KubeAccess> KubeAccess::InCluster(const ocisdk::Environment& envi
         "--in-cluster works only in a pod: KUBERNETES_SERVICE_HOST is not set");
   KubeAccess access{.peer = {.direct = true}, .token_file = environment.ServiceAccountTokenPath()};
   ASSIGN_OR_RETURN(access.server,
-                   ocisdk::Origin::ForHost(host, environment.Get("KUBERNETES_SERVICE_PORT")));
+                   ocisdk::Origin::ForApiServer(host, environment.Get("KUBERNETES_SERVICE_PORT")));
   ASSIGN_OR_RETURN(access.peer.ca, ocisdk::ReadTextFile(environment.ServiceAccountCaPath()));
   return access;
 }

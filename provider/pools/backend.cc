@@ -33,7 +33,6 @@ class OciCloud final : public Cloud {
 
   absl::StatusOr<std::vector<PoolSummary>> List(PoolKind kind,
                                                 const ocisdk::CompartmentId& compartment,
-
                                                 const ocisdk::CallOptions& options) override {
     return kind == PoolKind::kNodePool
                ? SummarizeAll(client_.node_pools.List(compartment, options))
@@ -80,6 +79,15 @@ std::optional<PoolKind> KindOf(const PoolId& id) {
   if (absl::StartsWith(type, "instancepool")) return PoolKind::kInstancePool;
   if (absl::StartsWith(type, "nodepool")) return PoolKind::kNodePool;
   return std::nullopt;
+}
+
+absl::Status CheckPlausible(const PoolId& asked, const PoolReading& reading) {
+  if (!absl::EqualsIgnoreCase(reading.summary.id.str(), asked.str())) {
+    return absl::DataLossError(absl::StrCat("OCI's reply is about ", reading.summary.id.str()));
+  }
+  if (reading.observation.size <= kLargestPool) return absl::OkStatus();
+  return absl::DataLossError(
+      absl::StrCat("OCI's reply gives a size of ", reading.observation.size));
 }
 
 std::unique_ptr<Cloud> MakeCloud(const ocisdk::Client& client, const cache::Processors& processors,

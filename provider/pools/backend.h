@@ -20,6 +20,9 @@ struct PoolReading {
   std::optional<absl::StatusOr<PoolDescription>> description;
 };
 
+// Fails if a reply cannot be the truth about the pool that was asked for.
+absl::Status CheckPlausible(const PoolId& asked, const PoolReading& reading);
+
 class PoolBackend {
  public:
   virtual ~PoolBackend() = default;
@@ -44,7 +47,6 @@ class Cloud {
   virtual std::unique_ptr<PoolBackend> Open(const PoolId& id) = 0;
   virtual absl::StatusOr<std::vector<PoolSummary>> List(PoolKind kind,
                                                         const ocisdk::CompartmentId& compartment,
-
                                                         const ocisdk::CallOptions& options) = 0;
   virtual absl::StatusOr<std::vector<std::string>> AddressesOf(
       const ocisdk::CompartmentId& compartment, const InstanceId& instance,

@@ -12,6 +12,9 @@
 
 namespace provider {
 
+// Far above any real pool. Every unfilled place costs memory.
+inline constexpr int kLargestPool = 100'000;
+
 enum class PoolKind { kInstancePool, kNodePool };
 
 // Empty if `id` is neither kind's OCID.
@@ -42,6 +45,8 @@ struct PoolDescription {
   cache::MachineShape shape;
   // The configuration offers several shapes, and `shape` has the least of each figure.
   bool several_shapes = false;
+  // The pool may fall back on other sizes or reservations, which no capacity report covers.
+  bool overridden = false;
   ocisdk::ShapeConfig shape_config;
   std::vector<ocisdk::Placement> placements;
   std::optional<int> boot_volume_gb;

@@ -9,7 +9,7 @@
 namespace provider {
 namespace {
 
-PoolPhase PhaseOf(const std::string& state) {
+PoolPhase InstancePoolPhase(const std::string& state) {
   if (state == "RUNNING") return PoolPhase::kSteady;
   if (state == "STOPPED" || state == "STOPPING") return PoolPhase::kStopped;
   if (state == "TERMINATING" || state == "TERMINATED") return PoolPhase::kGone;
@@ -29,6 +29,18 @@ Machine ToMachine(const ocisdk::PoolMember& member) {
   return machine;
 }
 
+std::vector<ocisdk::LaunchDetails> WithOverrides(
+    std::vector<ocisdk::LaunchDetails> options,
+    const std::vector<ocisdk::LaunchOverride>& overrides) {
+  for (const ocisdk::LaunchOverride& change : overrides) {
+    ocisdk::LaunchDetails launch = options.front();
+    if (!change.shape.empty()) launch.shape = change.shape;
+    launch.shape_config = change.shape_config.value_or(launch.shape_config);
+    options.push_back(std::move(launch));
+  }
+  return options;
+}
+
 class InstancePoolBackend final : public PoolBackend {
  public:
   InstancePoolBackend(PoolId id, const ocisdk::Client& client, cache::ShapeGetter& shapes)
@@ -44,11 +56,16 @@ class InstancePoolBackend final : public PoolBackend {
     ASSIGN_OR_RETURN(const auto reply, client_.instance_pools.Get(id_, options));
     compartment_ = reply.value.compartment;
     const ocisdk::InstancePool& pool = reply.value;
+    if (pool.of_clusters) {
+      return absl::FailedPreconditionError(
+          "its size counts GPU memory clusters rather than machines, so it cannot be scaled");
+    }
     PoolReading reading{.observation = {.size = pool.size,
                                         .etag = network_etag.value_or(reply.info.etag),
-                                        .phase = PhaseOf(pool.state),
+                                        .phase = InstancePoolPhase(pool.state),
                                         .server_time = reply.info.server_time},
                         .summary = Summarize(pool)};
+    RETURN_IF_ERROR(CheckPlausible(id_, reading));
     if (purpose == ReadFor::kGrowth || reading.summary.gone) return reading;
 
     ASSIGN_OR_RETURN(const auto members,
@@ -104,7 +121,8 @@ class InstancePoolBackend final : public PoolBackend {
       configuration_id_ = pool.configuration;
     }
     std::optional<PoolDescription> least;
-    for (const ocisdk::LaunchDetails& launch : configuration_.options) {
+    for (const ocisdk::LaunchDetails& launch :
+         WithOverrides(configuration_.options, pool.overrides)) {
       ASSIGN_OR_RETURN(PoolDescription option, DescribeOption(pool, launch, options));
       if (!least) {
         least = std::move(option);
@@ -124,6 +142,7 @@ class InstancePoolBackend final : public PoolBackend {
       least->boot_volume_gb = std::min(least->boot_volume_gb, option.boot_volume_gb);
       least->several_shapes |= option.shape.name != shape.name;
     }
+    least->overridden = !pool.overrides.empty();
     return *std::move(least);
   }
 
@@ -165,7 +184,7 @@ PoolSummary Summarize(const ocisdk::InstancePool& pool) {
           .compartment = pool.compartment,
           .name = pool.name,
           .tags = pool.tags,
-          .gone = PhaseOf(pool.state) == PoolPhase::kGone,
+          .gone = InstancePoolPhase(pool.state) == PoolPhase::kGone,
           .fingerprint = absl::StrCat(pool.size, " ", pool.state, " ", pool.configuration.str())};
 }
 

@@ -9,7 +9,7 @@
 namespace provider {
 namespace {
 
-PoolPhase PhaseOf(const std::string& state) {
+PoolPhase NodePoolPhase(const std::string& state) {
   if (state == "CREATING" || state == "UPDATING") return PoolPhase::kMoving;
   if (state == "DELETING" || state == "DELETED") return PoolPhase::kGone;
   return PoolPhase::kSteady;
@@ -28,7 +28,7 @@ MachineState StateOf(const ocisdk::Node& node) {
 Observation Observe(const ocisdk::Reply<ocisdk::NodePool>& reply) {
   Observation observation{.size = reply.value.size.value_or(0),
                           .etag = reply.info.etag,
-                          .phase = PhaseOf(reply.value.state),
+                          .phase = NodePoolPhase(reply.value.state),
                           .server_time = reply.info.server_time,
                           .machines = std::vector<Machine>()};
   for (const ocisdk::Node& node : reply.value.nodes) {
@@ -54,7 +54,7 @@ class NodePoolBackend final : public PoolBackend {
     ASSIGN_OR_RETURN(auto reply, client_.node_pools.Get(id_, options));
     bool update_queued = false;
     if ((purpose == ReadFor::kGrowth || purpose == ReadFor::kShrink) &&
-        PhaseOf(reply.value.state) == PoolPhase::kMoving) {
+        NodePoolPhase(reply.value.state) == PoolPhase::kMoving) {
       // OKE may queue updates and show the old size meanwhile. A size computed from that would
       // undo the queued one, and so could delete nodes.
       ASSIGN_OR_RETURN(update_queued, HasQueuedUpdate(reply.value, options));
@@ -68,11 +68,17 @@ class NodePoolBackend final : public PoolBackend {
     const ocisdk::NodePool& pool = reply.value;
     PoolReading reading{.observation = Observe(reply), .summary = Summarize(pool)};
     reading.observation.update_queued = update_queued;
+    RETURN_IF_ERROR(CheckPlausible(id_, reading));
     if (reading.summary.gone) return reading;
     if (!pool.size) {
       return absl::FailedPreconditionError(absl::StrCat(
           id_.str(), " has no nodeConfigDetails.size; a pool sized per subnet cannot be scaled"));
     }
+    // Taken for an empty list, it would let a shrink pass the machines that exist.
+    if (!pool.lists_nodes && *pool.size > 0 && had_machines_) {
+      return absl::DataLossError("OCI's reply leaves out the pool's nodes");
+    }
+    had_machines_ = std::ranges::any_of(*reading.observation.machines, IsLive, &Machine::state);
     if (purpose != ReadFor::kPoll) return reading;
 
     reading.description = Describe(pool, options);
@@ -131,6 +137,7 @@ class NodePoolBackend final : public PoolBackend {
   cache::ShapeGetter& shapes_;
   // Until a read shows it, or shows nothing queued.
   std::optional<int> size_sent_;
+  bool had_machines_ = false;
 };
 
 }  // namespace
@@ -141,7 +148,7 @@ PoolSummary Summarize(const ocisdk::NodePool& pool) {
           .cluster = pool.cluster,
           .name = pool.name,
           .tags = pool.tags,
-          .gone = PhaseOf(pool.state) == PoolPhase::kGone,
+          .gone = NodePoolPhase(pool.state) == PoolPhase::kGone,
           .fingerprint = absl::StrCat(
               pool.size.value_or(-1), " ", pool.state, " ", pool.shape, " ",
               pool.shape_config.ocpus.value_or(0), " ", pool.shape_config.memory_gb.value_or(0),

@@ -19,8 +19,8 @@ namespace pb = clusterautoscaler::cloudprovider::v1::externalgrpc;
 constexpr absl::Duration kLongestWait = absl::Seconds(5);
 // The reply must arrive in time too: a late OK counts as a failure.
 constexpr absl::Duration kReplyMargin = absl::Milliseconds(500);
-// One DeleteNodes may carry a whole pool's Nodes, with their annotations.
-constexpr size_t kMaxRequestBytes = 32 << 20;
+// gRPC's default, and enough for a DeleteNodes of 1,000 Nodes. Decoding can take 70 times as much.
+constexpr size_t kMaxRequestBytes = 4 << 20;
 // By default the autoscaler makes ten at once.
 constexpr int kMaxWaitingCalls = 1000;
 
@@ -70,6 +70,7 @@ class QueueDispatcher final : public Dispatcher {
     grpc::ByteBuffer request;
     grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> writer{&context};
     bool arrived = false;
+    std::atomic<bool> succeeded = false;
     std::jthread thread;
   };
 
@@ -89,17 +90,24 @@ class QueueDispatcher final : public Dispatcher {
         Expect(call->route);
         continue;
       }
-      if (call->thread.joinable()) --waiting_calls_;
-      delete call;
-      if (--calls_ == 0) calls_.notify_all();
+      End(call, ok);
     }
+  }
+
+  void End(Call* call, bool sent) {
+    if (const auto& undo = call->route.method.on_undelivered; undo && call->succeeded) {
+      if (!sent || clock_.WallNow() >= absl::FromChrono(call->context.deadline())) undo();
+    }
+    if (call->thread.joinable()) --waiting_calls_;
+    delete call;
+    if (--calls_ == 0) calls_.notify_all();
   }
 
   void Begin(Call& call) {
     const absl::Time start = clock_.Now();
     busy_since_.Set(start);
     if (call.request.Length() > kMaxRequestBytes) {
-      return Finish(call, start, absl::ResourceExhaustedError("the request is over 32 MiB"), "");
+      return Finish(call, start, absl::ResourceExhaustedError("the request is over 4 MiB"), "");
     }
     if (!call.route.method.may_wait()) return Answer(call, start, start);
 
@@ -135,6 +143,7 @@ class QueueDispatcher final : public Dispatcher {
   void Finish(Call& call, absl::Time start, const absl::Status& status,
               const std::string& reply) const {
     call.route.observer(status.code(), clock_.Now() - start);
+    call.succeeded = status.ok();
     const grpc::Slice slice(reply);
     call.writer.Finish(
         grpc::ByteBuffer(&slice, 1),

@@ -16,6 +16,8 @@ struct Method {
   // Returns by `deadline`, which is on Clock::Now(). Called on any thread.
   std::function<absl::Status(absl::string_view request, absl::Time deadline, std::string& reply)>
       handle;
+  // Optional. The call succeeded, but its caller had gone or given up, and takes it to have failed.
+  std::function<void()> on_undelivered;
 };
 
 // By name in the schema.

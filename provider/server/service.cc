@@ -117,6 +117,8 @@ struct Service {
 
   absl::Status NodeGroupDeleteNodes(const pb::NodeGroupDeleteNodesRequest& request,
                                     pb::NodeGroupDeleteNodesResponse&, absl::Time deadline) const {
+    if (request.nodes_size() > kLargestPool)
+      return absl::InvalidArgumentError("that is more nodes than a pool can have");
     std::vector<NodeRef> nodes;
     for (const pb::ExternalGrpcNode& node : request.nodes()) nodes.push_back(FromWire(node));
     return fleet.Delete(PoolId(request.id()), nodes, deadline);
@@ -156,6 +158,9 @@ Methods MakeService(Fleet& fleet, const Policy& policy, NodeObserver observer) {
   const auto always = [&](auto handler) { return Bind(service, Waits::kNever, handler); };
   const auto read = [&](auto handler) { return Bind(service, Waits::kForFirstSync, handler); };
   const auto write = [&](auto handler) { return Bind(service, Waits::kForOci, handler); };
+  Method deletion = write(&Service::NodeGroupDeleteNodes);
+  // After an error the autoscaler puts the drained nodes back to work.
+  deletion.on_undelivered = [&fleet] { fleet.ForgetUnsentRemovals(); };
   return {{"Cleanup", always(&Service::Cleanup)},
           {"GPULabel", always(&Service::GPULabel)},
           {"GetAvailableGPUTypes", always(&Service::GetAvailableGPUTypes)},
@@ -170,7 +175,7 @@ Methods MakeService(Fleet& fleet, const Policy& policy, NodeObserver observer) {
           {"PricingPodPrice", read(&Service::PricingPodPrice)},
           {"NodeGroupIncreaseSize", write(&Service::NodeGroupIncreaseSize)},
           {"NodeGroupDecreaseTargetSize", write(&Service::NodeGroupDecreaseTargetSize)},
-          {"NodeGroupDeleteNodes", write(&Service::NodeGroupDeleteNodes)}};
+          {"NodeGroupDeleteNodes", deletion}};
 }
 
 }  // namespace provider

@@ -2,11 +2,30 @@
 
 #include <openssl/ssl.h>
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "ocisdk/auth/crypto.h"
 #include "ocisdk/base/files.h"
 
 namespace provider {
+namespace {
+
+// Never empty.
+absl::StatusOr<std::vector<absl::Time>> ExpiriesIn(const std::string& file) {
+  constexpr char kBegin[] = "-----BEGIN CERTIFICATE-----";
+  ASSIGN_OR_RETURN(const std::string pem, ocisdk::ReadTextFile(file));
+  std::vector<absl::Time> expiries;
+  for (size_t at = 0; at != std::string::npos; at = pem.find(kBegin, at + 1)) {
+    ASSIGN_OR_RETURN(
+        const auto certificate,
+        ocisdk::WithContext(ocisdk::Certificate::FromPem(absl::string_view(pem).substr(at)), file));
+    expiries.push_back(certificate.expires);
+  }
+  return expiries;
+}
+
+}  // namespace
 
 absl::Status CheckTlsFiles(const TlsFiles& files, absl::Time wall_now) {
   if (files.cert.empty()) return absl::OkStatus();
@@ -26,17 +45,24 @@ absl::Status CheckTlsFiles(const TlsFiles& files, absl::Time wall_now) {
   if (SSL_CTX_load_verify_locations(tls.get(), files.ca.c_str(), nullptr) != 1) {
     return unusable(files.ca, "a PEM certificate");
   }
-  ASSIGN_OR_RETURN(const absl::Time expiry, CertificateExpiry(files.cert));
-  if (expiry > wall_now) return absl::OkStatus();
-  return absl::FailedPreconditionError(absl::StrCat(
-      files.cert, " expired at ", absl::FormatTime(expiry, absl::UTCTimeZone()), "; renew it"));
+  for (const auto& [file, expiry_of] :
+       {std::pair(files.cert, &CertificateExpiry), {files.ca, &BundleExpiry}}) {
+    ASSIGN_OR_RETURN(const absl::Time expiry, expiry_of(file));
+    if (expiry > wall_now) continue;
+    return absl::FailedPreconditionError(absl::StrCat(
+        file, " expired at ", absl::FormatTime(expiry, absl::UTCTimeZone()), "; renew it"));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<absl::Time> CertificateExpiry(const std::string& file) {
-  ASSIGN_OR_RETURN(const std::string pem, ocisdk::ReadTextFile(file));
-  ASSIGN_OR_RETURN(const auto certificate,
-                   ocisdk::WithContext(ocisdk::Certificate::FromPem(pem), file));
-  return certificate.expires;
+  ASSIGN_OR_RETURN(const std::vector<absl::Time> expiries, ExpiriesIn(file));
+  return expiries.front();
+}
+
+absl::StatusOr<absl::Time> BundleExpiry(const std::string& file) {
+  ASSIGN_OR_RETURN(const std::vector<absl::Time> expiries, ExpiriesIn(file));
+  return std::ranges::max(expiries);
 }
 
 }  // namespace provider

@@ -50,7 +50,7 @@ func withAnyAutoscalers(t *testing.T, test func(t *testing.T, autoscaler string)
 	}
 }
 
-func startCluster(t *testing.T, tenancy string) *cluster {
+func startCluster(t testing.TB, tenancy string, simulatorFlags ...string) *cluster {
 	need(t, "etcd", "kube-apiserver", "kube-scheduler")
 	etcd, peers := fmt.Sprint("http://127.0.0.1:", nextPort()), fmt.Sprint("http://127.0.0.1:", nextPort())
 	start(t, nil, "etcd", "--data-dir", filepath.Join(t.TempDir(), "data"), "--unsafe-no-fsync",
@@ -67,7 +67,7 @@ func startCluster(t *testing.T, tenancy string) *cluster {
 		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition", "--enable-priority-and-fairness=false")
 
 	c := &cluster{
-		simulator:    startSimulator(t, tenancy),
+		simulator:    startSimulator(t, tenancy, simulatorFlags...),
 		certificates: certificates,
 		apiURL:       fmt.Sprint("https://127.0.0.1:", port),
 		// The server on this loopback port has just signed its own certificate.
@@ -109,10 +109,14 @@ func (c *cluster) api(method, path string, body, result any) error {
 
 // startProvider manages every pool of the simulator.
 func (c *cluster) startProvider(flags ...string) {
-	flags = append(flags, "--address="+c.providerAddress, "--metrics-address=", "--oci-endpoint="+c.url)
 	for id := range c.state().Pools {
 		flags = append(flags, "--nodes=0:5:"+id)
 	}
+	c.launchProvider(flags...)
+}
+
+func (c *cluster) launchProvider(flags ...string) {
+	flags = append(flags, "--address="+c.providerAddress, "--metrics-address=", "--oci-endpoint="+c.url)
 	c.provider = start(c.t, append(c.providerEnvironment, "OCI_CONFIG_FILE="+c.configFile), binary("oci-autoscaler-provider"), flags...)
 	c.provider.await(c.t, "serving plaintext")
 }

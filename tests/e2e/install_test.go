@@ -2,9 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
-	"io"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -154,9 +152,8 @@ func TestStandaloneLayout(t *testing.T) {
 
 func TestChartSignsInEveryOtherWay(t *testing.T) {
 	t.Parallel()
-	c := startCluster(t, "basic.yaml")
 	// The simulator's workload identity service has a fixed port, so it gets an address of its own.
-	c.simulator = startSimulator(t, "basic.yaml", "--workload-identity-host=127.0.6.1")
+	c := startCluster(t, "basic.yaml", "--workload-identity-host=127.0.6.1")
 	secret, folder := c.credentialsSecret(), filepath.Dir(c.configFile)
 	for _, oci := range []object{
 		{"auth": "security-token", "secretName": secret, "profile": "SESSION"},
@@ -164,7 +161,7 @@ func TestChartSignsInEveryOtherWay(t *testing.T) {
 		{"auth": "workload-identity", "region": "us-ashburn-1"},
 	} {
 		c.install(object{"layout": "standalone", "oci": oci, "config": object{"ociEndpoint": c.url},
-			"catalog": object{"prices": object{"preemptibleFactor": 0.4}},
+			"catalog": object{"preemptibleFactor": 0.4},
 			"provider": object{"extraEnv": []object{
 				{"name": "KUBERNETES_SERVICE_HOST", "value": "127.0.6.1"},
 				{"name": "OCI_KUBERNETES_SERVICE_ACCOUNT_CERT_PATH", "value": folder + "/ca.crt"},
@@ -247,10 +244,4 @@ func TestChartRendersWhatNeedsOtherOperators(t *testing.T) {
 	expectText(t, render("1.34.0", object{"layout": "standalone", "tls": object{"source": "existing", "existingSecret": "mine"}}),
 		`secretName: "mine"`)
 	succeed(t, nil, "helm", "lint", "--strict", chart, "--kube-version=1.34.0", valuesFile(t))
-}
-
-func (p *pod) scrape() string {
-	response := got(http.Get(p.url(8087, "/metrics")))
-	defer response.Body.Close()
-	return string(got(io.ReadAll(response.Body)))
 }

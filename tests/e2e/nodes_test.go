@@ -130,7 +130,8 @@ func TestSecondWaveOfHAMiPodsGrowsAPoolThatHasANode(t *testing.T) {
 		c.startAutoscaler(autoscaler, "--scale-down-unneeded-time=1h")
 
 		name := c.live(pool)[0].Name
-		published := func() bool { return c.node(name).Status.Allocatable["nvidia.com/gpumem"] == fmt.Sprint(4*46000/2) }
+		// 4 × 46000 / 2, as the API server spells it.
+		published := func() bool { return c.node(name).Status.Allocatable["nvidia.com/gpumem"] == "92k" }
 		eventually(t, "the totals", published)
 		expect(t, "cores", c.node(name).Status.Allocatable["nvidia.com/gpucores"], "400")
 		expect(t, "pool of the first pod", c.poolOfPod("first"), pool)

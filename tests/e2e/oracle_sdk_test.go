@@ -36,7 +36,7 @@ func got[T any](value T, err error) T {
 	return value
 }
 
-func expect[T any](t *testing.T, what string, actual, wanted T) {
+func expect[T any](t testing.TB, what string, actual, wanted T) {
 	t.Helper()
 	if !reflect.DeepEqual(actual, wanted) {
 		t.Errorf("%s: got %v, want %v", what, actual, wanted)

@@ -26,7 +26,7 @@ type process struct {
 }
 
 // start runs a program until the test ends, with only the given environment.
-func start(t *testing.T, environment []string, program string, arguments ...string) *process {
+func start(t testing.TB, environment []string, program string, arguments ...string) *process {
 	t.Helper()
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	must(t, err)
@@ -46,7 +46,7 @@ func start(t *testing.T, environment []string, program string, arguments ...stri
 }
 
 // need skips the test unless the programs are installed. In CI it fails instead.
-func need(t *testing.T, programs ...string) {
+func need(t testing.TB, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
@@ -58,7 +58,7 @@ func need(t *testing.T, programs ...string) {
 }
 
 // run waits for a program, and returns its standard output and error together.
-func run(t *testing.T, environment []string, program string, arguments ...string) (string, error) {
+func run(t testing.TB, environment []string, program string, arguments ...string) (string, error) {
 	t.Helper()
 	need(t, program)
 	command := exec.CommandContext(t.Context(), program, arguments...)
@@ -68,7 +68,7 @@ func run(t *testing.T, environment []string, program string, arguments ...string
 }
 
 // succeed is run for a program that must work.
-func succeed(t *testing.T, environment []string, program string, arguments ...string) string {
+func succeed(t testing.TB, environment []string, program string, arguments ...string) string {
 	t.Helper()
 	output, err := run(t, environment, program, arguments...)
 	if err != nil {
@@ -97,21 +97,21 @@ func (p *process) log() string {
 }
 
 // await returns the first group of the pattern once the log matches it.
-func (p *process) await(t *testing.T, pattern string) string {
+func (p *process) await(t testing.TB, pattern string) string {
 	t.Helper()
 	expression := regexp.MustCompile(pattern)
 	eventually(t, "a log line matching "+pattern, func() bool { return expression.MatchString(p.log()) })
 	return append(expression.FindStringSubmatch(p.log()), "")[1]
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for end := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(end) {
@@ -120,7 +120,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func writeFile(t *testing.T, name, content string) string {
+func writeFile(t testing.TB, name, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	must(t, os.WriteFile(path, []byte(content), 0o600))
@@ -159,4 +159,10 @@ func exchange(client *http.Client, method, url string, header http.Header, body,
 		return nil
 	}
 	return json.Unmarshal(text, result)
+}
+
+func fetchText(url string) string {
+	response := got(http.Get(url))
+	defer response.Body.Close()
+	return string(got(io.ReadAll(response.Body)))
 }

@@ -19,7 +19,7 @@ func TestAlertsDashboardAndManualUseTheNamesReallyExported(t *testing.T) {
 		"oci": object{"auth": "security-token", "profile": "SESSION", "secretName": c.credentialsSecret()}})
 	p := c.placePod(release)
 	p.runProvider(p.Spec.Containers[0])
-	page := p.scrape()
+	page := fetchText(p.url(8087, "/metrics"))
 	lint := exec.Command("promtool", "check", "metrics")
 	lint.Stdin = strings.NewReader(page)
 	if output, err := lint.CombinedOutput(); err != nil {
@@ -55,7 +55,9 @@ func TestExplainPrintsTheOverrideThatClosesTheGap(t *testing.T) {
 	c := startCluster(t, "basic.yaml")
 	c.post("pools/"+okePool, object{"size": 2})
 	c.post("pools/"+computePool, object{"size": 1})
-	eventually(t, "machines", func() bool { return len(c.live(okePool)) == 2 && len(c.live(computePool)) == 1 })
+	eventually(t, "machines", func() bool {
+		return len(c.live(okePool)) == 2 && len(c.live(computePool)) == 1 && c.live(computePool)[0].State == "running"
+	})
 	kind := publishedNode(object{"team": "ml", "no": "007"})
 	kind.taints = []object{{"key": "dedicated", "value": "ml", "effect": "NoSchedule"}}
 	for _, m := range c.live(okePool) {

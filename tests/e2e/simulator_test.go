@@ -14,7 +14,7 @@ func binary(name string) string {
 }
 
 type simulator struct {
-	t          *testing.T
+	t          testing.TB
 	url        string
 	configFile string
 }
@@ -30,7 +30,7 @@ type simulatorState struct {
 }
 
 // startSimulator loads a file of testdata.
-func startSimulator(t *testing.T, tenancy string, flags ...string) *simulator {
+func startSimulator(t testing.TB, tenancy string, flags ...string) *simulator {
 	folder := t.TempDir()
 	p := start(t, nil, binary("oci-sim"), append(flags, "--tenancy", "testdata/"+tenancy, "--credentials", folder)...)
 	return &simulator{t, p.await(t, `listening on (\S+)\n`), filepath.Join(folder, "config")}

@@ -231,6 +231,25 @@ TEST_P(Failure, AnOwedDeletionDiesWhenTheAutoscalerFallsSilent) {
   EXPECT_TRUE(Settles(4));
 }
 
+TEST_P(Failure, ADeletionThatTheAutoscalerSawFailIsNotOwed) {
+  Start(3);
+  const std::vector<std::string> machines = Machines();
+  for (const bool stalled : {false, true}) {
+    Fault(Remove(), R"("status":409,"code":"IncorrectState","delay":"6s")");
+    const int sent = Requests(Remove());
+    if (!stalled) hang_up_after_ = absl::Seconds(3);
+    auto answer = std::async(std::launch::async, [&] { return Delete({RealNode(machines[0])}); });
+    ASSERT_TRUE(Eventually([&] { return Requests(Remove()) > sent; }));
+    if (stalled) provider_->Signal(SIGSTOP);
+    EXPECT_THAT(answer.get(), StartsWith(stalled ? "DEADLINE_EXCEEDED" : "CANCELLED"));
+    provider_->Signal(SIGCONT);
+    hang_up_after_.reset();
+    Heal();
+    EXPECT_TRUE(Settles(3));
+    EXPECT_EQ(Machines(), machines);
+  }
+}
+
 TEST_P(Failure, ADefiniteRefusalIsAnErrorAndChangesNothing) {
   Start(3);
   for (const char* fault :

@@ -14,6 +14,7 @@ using testing::StartsWith;
 
 class Service : public Stack {};
 FOR_BOTH_KINDS(Service);
+class InstancePools : public Stack {};
 
 TEST_P(Service, GrowsFromZeroAndRemovesTheNamedMachine) {
   Start(0);
@@ -103,6 +104,21 @@ TEST_P(Service, TenPoolsShareOneListingOf250Shapes) {
     EXPECT_EQ(generation.metadata().labels().at("kubernetes.io/arch"), "amd64");
     EXPECT_EQ(generation.status().conditions(0).status(), "True");
   }
+}
+
+// The field names are those of Oracle's Go SDK 65.131.
+TEST_F(InstancePools, PromisesTheLeastOfAPoolsOverridesAndLeavesAPoolOfClustersAlone) {
+  pool_ = AddPool("main", R"("overridePolicy":{"overrideStatements":[{"overrideOptions":[
+      {"override":{"shapeConfigDetails":{"ocpus":2,"memoryInGBs":64}}}]}]})",
+                  "instancepool");
+  const std::string clusters = AddPool("clusters", R"("poolType":"GMC")", "instancepool");
+  StartProvider({"--nodes=0:5:" + pool_, "--nodes=0:5:" + clusters});
+  EXPECT_THAT(Groups(), ElementsAre(pool_));
+  const k8s::Node node = Must(Template()).nodeinfo();
+  EXPECT_EQ(node.status().capacity().at("cpu").string(), "4");
+  EXPECT_EQ(node.status().capacity().at("memory").string(), "31560Mi")
+      << "of the configuration's 32 GB";
+  EXPECT_THAT(provider_->Log(), HasSubstr("GPU memory clusters"));
 }
 
 TEST_P(Service, APoolWithoutATemplateStillScales) {

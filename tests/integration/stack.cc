@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -98,6 +99,7 @@ void Stack::StartProvider(std::vector<std::string> flags) {
     const auto given = [&](const std::string& flag) { return flag.starts_with(name); };
     if (std::ranges::none_of(flags, given)) flags.push_back(name + "2s");
   }
+  flags.insert(flags.begin(), launcher_.begin(), launcher_.end());
   provider_.emplace(flags, environment_, scratch_.Path("provider.log"));
   port_ = provider_->AwaitPort();
   ConnectInPlaintext();
@@ -110,8 +112,9 @@ void Stack::RestartProvider(int signal) {
   StartProvider(flags_);
 }
 
-Stack::Outcome Stack::Run(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), BIN_DIR "/oci-autoscaler-provider");
+Stack::Outcome Stack::Run(std::vector<std::string> arguments, const std::string& program) {
+  arguments.insert(arguments.begin(), BIN_DIR "/" + program);
+  arguments.insert(arguments.begin(), launcher_.begin(), launcher_.end());
   arguments.push_back("--oci-endpoint=" + SimUrl());
   Process process(arguments, environment_, scratch_.Path("run.log"));
   const int status = process.Finish(0);
@@ -181,6 +184,13 @@ absl::Status Stack::Call(const std::string& method, const google::protobuf::Mess
           : "/clusterautoscaler.cloudprovider.v1.externalgrpc.CloudProvider/" + method;
   grpc::ClientContext context;
   context.set_deadline(absl::ToChronoTime(absl::Now() + absl::Seconds(5)));
+  std::jthread hang_up;
+  if (hang_up_after_) {
+    hang_up = std::jthread([&] {
+      absl::SleepFor(*hang_up_after_);
+      context.TryCancel();
+    });
+  }
   const grpc::Status status = grpc::internal::BlockingUnaryCall(
       channel_.get(), {path.c_str(), grpc::internal::RpcMethod::NORMAL_RPC}, &context, request,
       &response);

@@ -90,8 +90,9 @@ class Stack : public testing::TestWithParam<std::string> {
     int status;
     std::string output;
   };
-  // Runs the provider against the simulator until it ends by itself.
-  Outcome Run(std::vector<std::string> arguments);
+  // Runs a program against the simulator until it ends by itself.
+  Outcome Run(std::vector<std::string> arguments,
+              const std::string& program = "oci-autoscaler-provider");
 
   std::string SimUrl() const { return sim_origin_.Url(); }
   // Workload identity has a fixed port, so each test process has a loopback address of its own.
@@ -101,8 +102,12 @@ class Stack : public testing::TestWithParam<std::string> {
   std::string pool_;
   // The provider's, as NAME=value.
   std::vector<std::string> environment_ = {"OCI_CONFIG_FILE=" + scratch_.Path("oci/config")};
+  // A command that runs the provider, such as prlimit.
+  std::vector<std::string> launcher_;
   std::optional<Process> provider_;
   int port_ = 0;
+  // If set, each call is given up after this long, without a word to the provider before.
+  std::optional<absl::Duration> hang_up_after_;
 
  private:
   const std::string& Or(const std::string& pool) const { return pool.empty() ? pool_ : pool; }

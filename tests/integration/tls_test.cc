@@ -30,7 +30,9 @@ class MutualTls : public Stack {
 TEST_F(MutualTls, AdmitsOnlyTheCasCurrentClients) {
   scratch_.MakeCertificate("stranger");
   scratch_.MakeExpiredCertificate("expired", "ca");
-  StartProvider(Flags("server.crt", "server.key", "ca.crt"));
+  scratch_.MakeExpiredCertificate("retired", "stranger");
+  scratch_.Shell("cat retired.crt ca.crt > bundle.crt");
+  StartProvider(Flags("server.crt", "server.key", "bundle.crt"));
   EXPECT_THAT(Plain("Refresh"), StartsWith("UNAVAILABLE"));
   for (const char* certificate : {"", "stranger", "expired"}) {
     EXPECT_THAT(CallAs(certificate), StartsWith("UNAVAILABLE")) << certificate;
@@ -70,6 +72,8 @@ TEST_F(MutualTls, DoesNotStartOnUnusableFilesOrOpenPlaintext) {
     return outcome.output;
   };
   EXPECT_THAT(refusal(Flags("old.crt", "old.key", "ca.crt")), HasSubstr("old.crt expired at"));
+  EXPECT_THAT(refusal(Flags("server.crt", "server.key", "old.crt")),
+              HasSubstr("old.crt expired at"));
   EXPECT_THAT(refusal(Flags("server.crt", "client.key", "ca.crt")),
               HasSubstr("not the unencrypted PEM key"));
   EXPECT_THAT(refusal(Flags("server.crt", "server.key", "none")), HasSubstr("none is unreadable"));

@@ -1,4 +1,5 @@
-# A standby replica sees the leader's resizes as someone else's, so rules combine the replicas.
+# Any replica may be the leader, so a rule takes the worst. Only a resize must be foreign to all,
+# since a standby sees the leader's as someone else's.
 groups:
   - name: oci-autoscaler-provider
     rules:
@@ -9,19 +10,19 @@ groups:
         annotations:
           summary: "No provider is reporting metrics"
       - alert: OciAutoscalerNotReady
-        expr: max by (namespace) (oci_autoscaler_ready) == 0
+        expr: min by (namespace) (oci_autoscaler_ready) == 0
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: "The provider has not read its pools from OCI; see /status"
       - alert: OciAutoscalerPoolUnreadable
-        expr: max by (namespace, pool) (oci_autoscaler_pool_loaded) == 0
+        expr: min by (namespace, pool) (oci_autoscaler_pool_loaded) == 0
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.pool }} cannot be read or was deleted"
       - alert: OciAutoscalerDataStale
-        expr: min by (namespace, pool, name) (oci_autoscaler_pool_data_age_seconds) > 300
+        expr: max by (namespace, pool, name) (oci_autoscaler_pool_data_age_seconds) > 300
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -16,6 +16,8 @@ args:
   - --namespace={{ .Release.Namespace }}
   - --address=:8085
   - --scan-interval={{ int $v.scanIntervalSeconds }}s
+  # Outlasts the 10 s that a leader clings on, and then its provider's --autoscaler-timeout.
+  - --leader-elect-lease-duration={{ add (int $v.scanIntervalSeconds) 25 }}s
   - --max-node-provision-time={{ $v.maxNodeProvisionTime }}
   - --expander={{ join "," $v.expanders }}
   - --balance-similar-node-groups={{ $v.balanceSimilarNodeGroups }}

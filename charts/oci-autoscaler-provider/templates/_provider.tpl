@@ -14,7 +14,7 @@ args:
   - --shutdown-grace={{ int $v.provider.shutdownGraceSeconds }}s
   {{- if $sidecar }}
   - --address=127.0.0.1:8086
-  # After this, another replica may lead.
+  # Over before another replica can lead.
   - --autoscaler-timeout={{ add (int $v.autoscaler.scanIntervalSeconds) 10 }}s
   {{- else }}
   - --address=:8086

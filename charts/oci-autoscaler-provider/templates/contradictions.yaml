@@ -50,7 +50,7 @@
     {{- fail "autoscaler.priorities and the expander named priority go together" -}}
   {{- end -}}
   {{- range $v.autoscaler.extraArgs -}}
-    {{- if regexMatch "^--(cloud-provider|cloud-config|nodes|node-group-auto-discovery|scan-interval|expander|namespace|address|leader-elect|leader-elect-resource-name|status-config-map-name)(=|$)" . -}}
+    {{- if regexMatch "^--(cloud-provider|cloud-config|nodes|node-group-auto-discovery|scan-interval|expander|namespace|address|leader-elect[a-z-]*|status-config-map-name)(=|$)" . -}}
       {{- fail (printf "autoscaler.extraArgs: the chart sets %s, or has a value for it" .) -}}
     {{- end -}}
   {{- end -}}

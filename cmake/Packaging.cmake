@@ -1,0 +1,16 @@
+# `cmake --install` and `cpack`. The program needs no data files.
+include(GNUInstallDirs)
+install(TARGETS oci-autoscaler-provider)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The oci-autoscaler-provider maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Scales OCI pools for Kubernetes' cluster-autoscaler")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS ca-certificates)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
