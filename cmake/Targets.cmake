@@ -20,7 +20,7 @@ function(add_to_tidy name)
 
   # Never built: it only puts that file into compile_commands.json.
   add_library(${name}_unified OBJECT EXCLUDE_FROM_ALL ${unified})
-  foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS)
+  foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
     set_property(TARGET ${name}_unified PROPERTY ${property} $<TARGET_PROPERTY:${name},${property}>)
   endforeach()
 

@@ -29,7 +29,7 @@ int main(int argc, char** argv) {
     std::cout << command->output;
     return 0;
   }
-  if (command->action == provider::CommandLine::Action::kServe) {
+  if (command->subcommand == provider::Subcommand::kNone) {
     const absl::Status status = provider::Serve(command->sources, command->settings);
     return status.ok() ? 0 : Complain(status, 1);
   }

@@ -10,7 +10,7 @@ const char* NodeState(Machine::State state) {
   return kNames.at(static_cast<size_t>(state));
 }
 
-Json RenderSummary(const PoolResource& resource, const PoolState& state) {
+Json RenderNodePoolSummary(const PoolResource& resource, const PoolState& state) {
   Json json =
       WithNulls(resource.fields, {"nodeShapeConfig", "nodeSourceDetails", "lifecycleDetails",
                                   "initialNodeLabels", "quantityPerSubnet"});
@@ -23,10 +23,10 @@ Json RenderSummary(const PoolResource& resource, const PoolState& state) {
   return json;
 }
 
-Reply GetPool(Tenancy& tenancy, const Request& request) {
+Reply GetNodePool(Tenancy& tenancy, const Request& request) {
   const PoolResource& resource = FindPool(tenancy, request, true);
   const PoolState& state = resource.pool->Visible(request.now);
-  Json json = RenderSummary(resource, state);
+  Json json = RenderNodePoolSummary(resource, state);
   json["nodeMetadata"] = resource.fields.value("nodeMetadata", Json::object());
   Json& nodes = json["nodes"];
   for (const Machine& machine : state.machines) {
@@ -53,19 +53,19 @@ Reply GetPool(Tenancy& tenancy, const Request& request) {
   return {200, json, {{"etag", state.etag()}}};
 }
 
-Reply ListPools(Tenancy& tenancy, const Request& request) {
+Reply ListNodePools(Tenancy& tenancy, const Request& request) {
   const std::string cluster = request.Query("clusterId");
   Json items = Json::array();
   for (const PoolResource* resource : PoolsInCompartment(tenancy, request, true)) {
     if (!cluster.empty() && resource->fields["clusterId"] != cluster) continue;
-    items.push_back(RenderSummary(*resource, resource->pool->Visible(request.now)));
+    items.push_back(RenderNodePoolSummary(*resource, resource->pool->Visible(request.now)));
   }
   return Page(tenancy, request, items);
 }
 
 Refusal Updating() { return {409, "IncorrectState", "The node pool is being updated."}; }
 
-Reply UpdatePool(Tenancy& tenancy, const Request& request) {
+Reply UpdateNodePool(Tenancy& tenancy, const Request& request) {
   const PoolResource& resource = FindPool(tenancy, request, true);
   Pool& pool = *resource.pool;
   CheckEtag(request, resource);
@@ -93,7 +93,7 @@ Reply DeleteNode(Tenancy& tenancy, const Request& request) {
       202, nullptr, {{"opc-work-request-id", pool.Remove(request.ids[1], decrement, request.now)}}};
 }
 
-const char* OperationType(const WorkRequest& work) {
+const char* NodePoolOperation(const WorkRequest& work) {
   return work.error ? "NODEPOOL_RECONCILE" : "NODEPOOL_UPDATE";
 }
 
@@ -102,10 +102,10 @@ const char* OperationType(const WorkRequest& work) {
 std::vector<Route> ContainerEngineRoutes() {
   const std::string base = "/20180222";
   const std::string pool = base + "/nodePools/([^/]+)";
-  std::vector<Route> routes = WorkRequestRoutes(base, true, OperationType);
-  routes.insert(routes.end(), {{"GET", base + "/nodePools", "ListNodePools", ListPools},
-                               {"GET", pool, "GetNodePool", GetPool},
-                               {"PUT", pool, "UpdateNodePool", UpdatePool},
+  std::vector<Route> routes = WorkRequestRoutes(base, true, NodePoolOperation);
+  routes.insert(routes.end(), {{"GET", base + "/nodePools", "ListNodePools", ListNodePools},
+                               {"GET", pool, "GetNodePool", GetNodePool},
+                               {"PUT", pool, "UpdateNodePool", UpdateNodePool},
                                {"DELETE", pool + "/node/([^/]+)", "DeleteNode", DeleteNode}});
   return routes;
 }

@@ -61,7 +61,7 @@ absl::Duration DurationFrom(const Json& value) {
   return duration;
 }
 
-Error ErrorFrom(const Json& fields, Error defaults) {
+Error ErrorFrom(const Json& fields, const Error& defaults) {
   return {fields.value("status", defaults.status), fields.value("code", defaults.code),
           fields.value("message", defaults.message)};
 }

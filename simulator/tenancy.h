@@ -68,7 +68,7 @@ void Extend(Tenancy& tenancy, const Json& document, absl::Time now);
 void ApplySettings(Tenancy& tenancy, const Json& settings);
 Json ReadYamlFile(const std::string& path);
 
-Error ErrorFrom(const Json& fields, Error defaults);
+Error ErrorFrom(const Json& fields, const Error& defaults);
 absl::Duration DurationFrom(const Json& value);
 // Throws if `object` has any other key.
 void RequireOnly(const Json& object, const std::set<std::string>& keys);

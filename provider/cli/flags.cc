@@ -9,8 +9,6 @@
 namespace provider {
 namespace {
 
-using Action = CommandLine::Action;
-
 constexpr char kAbout[] =
     "Lets Kubernetes' cluster-autoscaler (--cloud-provider=externalgrpc) scale OCI instance pools\n"
     "and OKE node pools. Without a subcommand it serves; the subcommands only read, and take the\n"
@@ -39,20 +37,20 @@ void AddSettings(CLI::App& app, SettingsSources& sources) {
 }
 
 void AddCommands(CLI::App& app, CommandLine& command) {
-  const auto add = [&](Action action, const char* name, const char* help) {
-    CLI::App* subcommand = app.add_subcommand(name, help)->fallthrough();
-    subcommand->footer("It also takes every option of oci-autoscaler-provider --help.");
-    subcommand->callback([&command, action] { command.action = action; });
-    subcommand
+  const auto add = [&](Subcommand subcommand, const char* name, const char* help) {
+    CLI::App* parser = app.add_subcommand(name, help)->fallthrough();
+    parser->footer("It also takes every option of oci-autoscaler-provider --help.");
+    parser->callback([&command, subcommand] { command.subcommand = subcommand; });
+    parser
         ->add_option_function<std::string>(
             "-o,--output", [&command](const std::string& form) { command.json = form == "json"; },
             "The form of the output")
         ->check(CLI::IsMember({"text", "json"}));
-    return subcommand;
+    return parser;
   };
-  add(Action::kCheck, "check", "Check credentials, permissions and pools, and say what to fix");
-  add(Action::kGroups, "groups", "List the pools with their sizes, GPUs, prices and problems");
-  CLI::App* node = add(Action::kTemplate, "template", "Print the Node that a pool would add");
+  add(Subcommand::kCheck, "check", "Check credentials, permissions and pools, and say what to fix");
+  add(Subcommand::kGroups, "groups", "List the pools with their sizes, GPUs, prices and problems");
+  CLI::App* node = add(Subcommand::kTemplate, "template", "Print the Node that a pool would add");
   node->add_option("POOL", command.pool, "Its OCID, or the name of a configured pool")->required();
   node->add_flag("--explain", command.explain,
                  "Say where each value comes from, and compare with real Nodes");
@@ -100,7 +98,7 @@ absl::StatusOr<CommandLine> ParseCommandLine(std::vector<std::string> arguments,
   command.sources.environment = environment;
   if (const ocisdk::PoolId pool(command.pool); KindOf(pool)) command.sources.only_pool = pool;
   ASSIGN_OR_RETURN(command.settings, LoadSettings(command.sources));
-  if (command.action == Action::kServe) RETURN_IF_ERROR(ValidateServing(command.settings));
+  if (command.subcommand == Subcommand::kNone) RETURN_IF_ERROR(ValidateServing(command.settings));
   return command;
 }
 

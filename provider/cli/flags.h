@@ -9,12 +9,12 @@
 
 namespace provider {
 
-struct CommandLine {
-  enum class Action { kServe, kCheck, kGroups, kTemplate };
+enum class Subcommand { kNone, kCheck, kGroups, kTemplate };
 
+struct CommandLine {
   // If not empty, print this and do nothing else: the help or the version.
   std::string output;
-  Action action = Action::kServe;
+  Subcommand subcommand = Subcommand::kNone;
   bool json = false;
   // For `template`: an OCID or a name.
   std::string pool;

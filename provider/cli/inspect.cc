@@ -83,7 +83,7 @@ void TakeSurvey(const CommandLine& command, Survey& survey) {
   if (!survey.start.ok()) return;
 
   survey.fleet = AwaitReads(session);
-  const bool check = command.action == CommandLine::Action::kCheck;
+  const bool check = command.subcommand == Subcommand::kCheck;
   if (check) {
     survey.tls_files = CheckTlsFiles(command.settings.tls, session.clock.WallNow());
     TryOtherReads(session, survey.fleet);
@@ -97,9 +97,9 @@ absl::StatusOr<Report> Inspect(const CommandLine& command) {
   SilenceLogging();
   Survey survey;
   TakeSurvey(command, survey);
-  if (command.action == CommandLine::Action::kCheck) return CheckReport(survey);
+  if (command.subcommand == Subcommand::kCheck) return CheckReport(survey);
   RETURN_IF_ERROR(survey.start);
-  if (command.action == CommandLine::Action::kGroups) return GroupsReport(survey);
+  if (command.subcommand == Subcommand::kGroups) return GroupsReport(survey);
   return TemplateReport(survey, command.pool, command.explain);
 }
 

@@ -76,6 +76,7 @@ JsonText StatusJson(const ProcessStatus& status) {
   pools.reserve(status.fleet.pools.size());
   for (const PoolStatus& pool : status.fleet.pools) pools.push_back(PoolJson(pool));
   std::vector<JsonText> listings;
+  listings.reserve(status.fleet.listings.size());
   for (const auto& [place, outcome] : status.fleet.listings) {
     listings.push_back(
         JsonText::Object({{"kind", NameOf(place.first)},

@@ -20,7 +20,7 @@ const (
 var hurry = []string{"--scale-down-unneeded-time=2s", "--scale-down-delay-after-add=0s", "--unremovable-node-recheck-timeout=1s",
 	"--node-delete-delay-after-taint=0s", "--kube-client-qps=500", "--kube-client-burst=1000", "--v=4"}
 
-func valuesFile(t *testing.T, layers ...object) string {
+func valuesFile(t testing.TB, layers ...object) string {
 	values := object{"image": object{"repository": "example.com/provider"},
 		"pools": []object{{"ocid": computePool, "min": 0, "max": 5}}}
 	for _, layer := range layers {

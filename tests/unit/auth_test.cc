@@ -77,11 +77,47 @@ TEST(Signer, SignsAGetWithItsPortAndEncodedQuery) {
             "Verified OK\n");
 }
 
+// Answers nothing but the region, and that only at the second try.
+struct LateMetadata final : Transport {
+  absl::StatusOr<HttpResponse> Send(const HttpRequest& request, absl::Duration) override {
+    if (++requests == 1) return absl::UnavailableError("no route");
+    if (request.target.ends_with("/region")) return HttpResponse{200, {}, "phx"};
+    if (request.method == "GET")
+      return HttpResponse{
+          200, {}, scratch.Read(request.target.ends_with("key.pem") ? "key" : "cert")};
+    federation = request.origin.host;
+    return HttpResponse{401};
+  }
+  void Shutdown() override {}
+
+  const testing_support::Scratch scratch;
+  int requests = 0;
+  std::string federation;
+};
+
+TEST(InstancePrincipal, SignsInAtHomeWhicheverRegionItCalls) {
+  LateMetadata transport;
+  transport.scratch.Shell(
+      "openssl req -x509 -newkey rsa:2048 -nodes -subj /OU=opc-tenant:t -keyout key -out cert");
+  testing_support::FakeClock clock;
+  const Environment environment;
+  const SignIn sign_in = Must(WithInstancePrincipal({environment, transport, clock, "iad"}));
+  EXPECT_EQ(sign_in.region.name, "us-ashburn-1");
+  EXPECT_FALSE(sign_in.source(absl::InfiniteFuture()).ok());
+  EXPECT_EQ(transport.federation, "auth.us-phoenix-1.oraclecloud.com");
+}
+
+TEST(ApiServer, IsReachedByNameWhenItsAddressIsIpv6) {
+  EXPECT_EQ(Must(Origin::ForApiServer("10.96.0.1", "443")).Url(), "https://10.96.0.1");
+  EXPECT_EQ(Must(Origin::ForApiServer("fd00::1", "12250")).Url(),
+            "https://kubernetes.default.svc:12250");
+}
+
 class ConfigFile : public testing::Test {
  protected:
   absl::StatusOr<std::string> KeyId(const std::string& text, const std::string& name = "DEFAULT") {
     const Environment environment({{"HOME", scratch_.Path(".")}, {"UNUSED", ""}});
-    const testing_support::FakeClock clock;
+    testing_support::FakeClock clock;
     const auto transport = MakeTransport({});
     ASSIGN_OR_RETURN(const SignIn sign_in, WithApiKey(scratch_.Write("config", text), name,
                                                       {environment, *transport, clock, "iad"}));
