@@ -41,7 +41,8 @@ function(configure_project_target name)
   target_link_libraries(${name} PUBLIC ${ARG_LINK})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   # Designated initializers leave fields at their defaults on purpose.
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Wshadow=local -Wno-missing-field-initializers
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                         $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>
                                          $<$<BOOL:${WARNINGS_AS_ERRORS}>:-Werror>)
   add_to_tidy(${name} ${ARG_SOURCES})
 endfunction()

@@ -36,7 +36,7 @@ constexpr char kAddresses[] = "matching Nodes by address";
 constexpr Permission kPermissions[] = {
     {"GetInstancePool", "read instance-pools", nullptr},
     {"ListInstancePoolInstances", "read instance-pools", nullptr},
-    {"GetInstanceConfiguration", "manage instance-configurations", nullptr},
+    {"GetInstanceConfiguration", "read instance-configurations", nullptr},
     {"GetNodePool", "read cluster-node-pools", nullptr},
     {"ListShapes", "read instance-family", nullptr},
     {"ListInstancePools", "read instance-pools", kLateChanges},

@@ -19,7 +19,7 @@ namespace pb = clusterautoscaler::cloudprovider::v1::externalgrpc;
 constexpr absl::Duration kLongestWait = absl::Seconds(5);
 // The reply must arrive in time too: a late OK counts as a failure.
 constexpr absl::Duration kReplyMargin = absl::Milliseconds(500);
-// gRPC's default, and enough for a DeleteNodes of 1,000 Nodes. Decoding can take 70 times as much.
+// gRPC's default, and enough for a DeleteNodes of 1,000 Nodes.
 constexpr size_t kMaxRequestBytes = 4 << 20;
 // By default the autoscaler makes ten at once.
 constexpr int kMaxWaitingCalls = 1000;
@@ -71,6 +71,8 @@ class QueueDispatcher final : public Dispatcher {
     grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> writer{&context};
     bool arrived = false;
     std::atomic<bool> succeeded = false;
+    // From then on, the caller may give up before the reply reaches it.
+    absl::Time too_late = absl::InfiniteFuture();
     std::jthread thread;
   };
 
@@ -96,7 +98,7 @@ class QueueDispatcher final : public Dispatcher {
 
   void End(Call* call, bool sent) {
     if (const auto& undo = call->route.method.on_undelivered; undo && call->succeeded) {
-      if (!sent || clock_.WallNow() >= absl::FromChrono(call->context.deadline())) undo();
+      if (!sent || clock_.Now() >= call->too_late) undo();
     }
     if (call->thread.joinable()) --waiting_calls_;
     delete call;
@@ -111,9 +113,10 @@ class QueueDispatcher final : public Dispatcher {
     }
     if (!call.route.method.may_wait()) return Answer(call, start, start);
 
-    const absl::Duration left =
-        std::min(kLongestWait, absl::FromChrono(call.context.deadline()) - clock_.WallNow());
-    const absl::Time deadline = start + left - std::min(kReplyMargin, left / 4);
+    const absl::Duration left = absl::FromChrono(call.context.deadline()) - clock_.WallNow();
+    const absl::Duration margin = std::min(kReplyMargin, left / 4);
+    const absl::Time deadline = start + std::min(kLongestWait, left) - margin;
+    call.too_late = start + left - margin / 2;
     absl::Status refusal = absl::UnavailableError("too many calls are waiting; ask again");
     try {
       if (waiting_calls_ < kMaxWaitingCalls) {

@@ -117,8 +117,6 @@ struct Service {
 
   absl::Status NodeGroupDeleteNodes(const pb::NodeGroupDeleteNodesRequest& request,
                                     pb::NodeGroupDeleteNodesResponse&, absl::Time deadline) const {
-    if (request.nodes_size() > kLargestPool)
-      return absl::InvalidArgumentError("that is more nodes than a pool can have");
     std::vector<NodeRef> nodes;
     for (const pb::ExternalGrpcNode& node : request.nodes()) nodes.push_back(FromWire(node));
     return fleet.Delete(PoolId(request.id()), nodes, deadline);
@@ -138,6 +136,7 @@ Method Bind(const Service& service, Waits waits,
     return waits == Waits::kForOci || (waits == Waits::kForFirstSync && !fleet.synced());
   };
   const auto handle = [=](absl::string_view bytes, absl::Time deadline, std::string& reply) {
+    RETURN_IF_ERROR(CheckFieldCount(bytes));
     Request request;
     if (!request.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
       return absl::InvalidArgumentError("the request is not the message that this call takes");

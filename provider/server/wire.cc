@@ -1,5 +1,8 @@
 #include "provider/server/wire.h"
 
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/wire_format_lite.h>
+
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
@@ -67,6 +70,17 @@ absl::StatusOr<Resources> RequestsOf(const k8s::Container& container) {
 }
 
 }  // namespace
+
+absl::Status CheckFieldCount(absl::string_view request) {
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(request.data()),
+                                               static_cast<int>(request.size()));
+  for (int fields = 0; fields <= kLargestPool; ++fields) {
+    const uint32_t tag = input.ReadTag();
+    if (tag == 0 || !google::protobuf::internal::WireFormatLite::SkipField(&input, tag))
+      return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError("that is more nodes than a pool can have");
+}
 
 NodeRef FromWire(const pb::ExternalGrpcNode& node) {
   return {node.providerid(), node.name(), NodeRef::In(node.labels()),
@@ -155,9 +169,13 @@ absl::StatusOr<double> HoursOf(const pb::PricingNodePriceRequest& request) {
 absl::StatusOr<double> HoursOf(const pb::PricingPodPriceRequest& request) { return Hours(request); }
 
 absl::StatusOr<PodRequests> PodOf(const pb::PricingPodPriceRequest& request) {
-  k8s::Pod pod = request.pod();
-  if (!request.pod_bytes().empty() && !pod.ParseFromString(request.pod_bytes())) {
+  k8s::Pod decoded;
+  if (!decoded.ParseFromString(request.pod_bytes())) {
     return absl::InvalidArgumentError("pod_bytes is not an encoded Pod");
+  }
+  const k8s::Pod& pod = request.pod_bytes().empty() ? request.pod() : decoded;
+  if (pod.spec().containers_size() + pod.spec().initcontainers_size() > 1000) {
+    return absl::InvalidArgumentError("the Pod has over 1,000 containers");
   }
   PodRequests requests;
   RETURN_IF_ERROR(AddAmounts(pod.spec().overhead(), requests.overhead));

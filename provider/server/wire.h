@@ -10,6 +10,9 @@ namespace provider {
 
 namespace pb = clusterautoscaler::cloudprovider::v1::externalgrpc;
 
+// Before decoding: an empty Node takes two bytes to send and hundreds to hold.
+absl::Status CheckFieldCount(absl::string_view request);
+
 // The result borrows from `node`.
 NodeRef FromWire(const pb::ExternalGrpcNode& node);
 

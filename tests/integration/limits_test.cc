@@ -98,6 +98,13 @@ TEST_F(Limits, ARequestThatIsTooLargeOrMalformedChangesNothing) {
   EXPECT_THAT(Text(Ask<pb::RefreshResponse>("NodeGroupDeleteNodes", empty_nodes)),
               HasSubstr("more nodes than"));
 
+  pb::PricingPodPriceRequest pod;
+  for (int i = 0; i < 2'000'000; ++i) pod.mutable_pod()->mutable_spec()->add_initcontainers();
+  pod.mutable_starttime();
+  pod.mutable_endtime();
+  EXPECT_THAT(Text(Ask<pb::RefreshResponse>("PricingPodPrice", pod)),
+              HasSubstr("over 1,000 containers"));
+
   pb::NodeGroupNodesRequest not_a_node;
   not_a_node.set_id("\x7f\x7f\x7f");
   for (const char* method : {"NodeGroupForNode", "NodeGroupDeleteNodes", "PricingNodePrice"}) {

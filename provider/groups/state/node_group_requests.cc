@@ -186,9 +186,10 @@ void NodeGroup::WithdrawRemovals(Matches matches, const absl::Status& why, absl:
 }
 
 void NodeGroup::ForgetUnsentRemovals(absl::Time now) {
-  WithdrawRemovals(
-      [](const Removal&) { return true; },
-      absl::AbortedError("its deletion was withdrawn by an autoscaler restart or a pause"), now);
+  WithdrawRemovals([](const Removal&) { return true; },
+                   absl::AbortedError("its deletion was withdrawn, since the autoscaler lost track "
+                                      "of it or the pool is paused"),
+                   now);
 }
 
 Roster::Sighting NodeGroup::Present(const InstanceId& id, absl::string_view provider_id,
