@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "ocisdk/http/error.h"
 #include "provider/groups/state/timing.h"
 
@@ -25,7 +26,7 @@ bool Lives(const provider::Observation& pool, const Machine& machine) {
 }
 
 std::string Rounded(absl::Duration time) {
-  return absl::FormatDuration(absl::Trunc(time, absl::Milliseconds(100)));
+  return absl::StrFormat("%.1f s", absl::ToDoubleSeconds(time));
 }
 
 }  // namespace
@@ -97,8 +98,16 @@ absl::Status Trial::ShrinkWithASlot() {
     Note(assumption, "NOT SETTLED: the shrink was refused");
     return absl::OkStatus();
   }
+  ASSIGN_OR_RETURN(const Observation shrunk, AwaitSize("A shrink", 1));
+  const bool launched = std::ssize(Live(shrunk)) > (Lives(shrunk, old) ? 1 : 0);
   ASSIGN_OR_RETURN(const Observation after, AwaitSettled(1));
-  Assume(assumption, Lives(after, old));
+  if (launched && !Lives(after, old)) {
+    Note(assumption,
+         "NOT SETTLED: the old machine died, but the launch may have landed just before the "
+         "shrink; run this again");
+  } else {
+    Assume(assumption, Lives(after, old));
+  }
   return absl::OkStatus();
 }
 
@@ -123,7 +132,8 @@ absl::StatusOr<provider::Observation> Trial::Await(
   while (clock_.Now() - start < kLongestStep) {
     const auto reading = pool_.Read(provider::ReadFor::kPoll, {clock_.Now() + absl::Minutes(1)});
     status = reading.status();
-    if (reading.ok() && holds(last_ = reading->observation)) return last_;
+    if (status.ok()) last_ = reading->observation;
+    if (status.ok() && holds(last_)) return last_;
     if (!status.ok() && !ocisdk::IsPassing(status)) return status;
     clock_.SleepFor(
         std::clamp((clock_.Now() - start) / 10, absl::Milliseconds(500), absl::Seconds(10)));

@@ -128,7 +128,8 @@ const Machine& FindMachine(const Tenancy& tenancy, const std::string& id) {
 }
 
 Reply ListAttachments(Tenancy& tenancy, const Request& request) {
-  const Machine& machine = FindMachine(tenancy, request.RequiredQuery("instanceId"));
+  const std::string instance = request.RequiredQuery("instanceId");
+  const Machine& machine = FindMachine(tenancy, instance);
   const Json attachment = {{"id", "ocid1.vnicattachment." + machine.id},
                            {"instanceId", machine.id},
                            {"vnicId", kVnicPrefix + machine.id},

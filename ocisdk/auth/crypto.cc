@@ -7,6 +7,7 @@
 #include <openssl/x509.h>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
 namespace ocisdk {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "provider/pools/instance_pool_backend.h"
 #include "provider/pools/node_pool_backend.h"
 

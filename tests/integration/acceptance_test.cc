@@ -37,6 +37,15 @@ TEST_P(Acceptance, TellsAnotherOciApart) {
   EXPECT_EQ(SimSize(), 0);
 }
 
+TEST_P(Acceptance, DoesNotBlameOciForALaunchThatOvertookTheShrink) {
+  Sim("faults",
+      R"([{"mode":"delay","delay":"6s","operation":")" +
+          std::string(GetParam() == "nodepool" ? "UpdateNodePool" : "UpdateInstancePool") + "\"}]");
+  const Outcome outcome = Try();
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr("before a machine: NOT SETTLED"));
+}
+
 TEST_P(Acceptance, TouchesNothingWithoutConsentOrInAPoolWithMachines) {
   EXPECT_THAT(Try(1).output, HasSubstr("not empty"));
   EXPECT_EQ(Run({AddPool("empty", R"("size":0)", GetParam())}, "acceptance").status, 2);

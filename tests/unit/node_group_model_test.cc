@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "ocisdk/base/files.h"
 #include "tests/unit/model_cloud.h"
 
