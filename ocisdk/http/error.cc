@@ -73,8 +73,10 @@ absl::Status ToStatus(const ApiError& error) {
   if (code == "NotAuthorizedOrNotFound") text += " (check the OCID, the region and the IAM policy)";
   if (!request_id.empty()) absl::StrAppend(&text, " [opc-request-id ", request_id, "]");
   absl::Status status(CodeFor(error.http_status), text);
-  status.SetPayload(kPayloadType, absl::Cord(absl::StrCat(error.http_status, "\n", code, "\n",
-                                                          message, "\n", request_id)));
+  const std::string parts =
+      absl::StrCat(error.http_status, "\n", code, "\n", message, "\n", request_id);
+  // Clang cannot link to the constructor that takes a string, in an Abseil that GCC built.
+  status.SetPayload(kPayloadType, absl::Cord(absl::string_view(parts)));
   return status;
 }
 

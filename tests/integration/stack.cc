@@ -28,6 +28,8 @@ instanceConfigurations:
       launchDetails: {shape: VM.Standard.E4.Flex, shapeConfig: {ocpus: 4, memoryInGBs: 32}}
 )";
 
+std::string Program(const std::string& name) { return BIN_DIR "/" + name; }
+
 template <typename Request>
 Request About(const std::string& pool) {
   Request request;
@@ -51,7 +53,7 @@ Node FakeNode(const std::string& id, const std::string& reason) {
 }
 
 Stack::Stack()
-    : sim_({BIN_DIR "/oci-sim", "--tenancy", scratch_.Write("tenancy.yaml", kTenancy),
+    : sim_({Program("oci-sim"), "--tenancy", scratch_.Write("tenancy.yaml", kTenancy),
             "--credentials", scratch_.Path("oci"), "--workload-identity-host", PodHost()},
            {}, scratch_.Path("sim.log")),
       sim_origin_{false, "127.0.0.1", sim_.AwaitPort()} {}
@@ -93,7 +95,7 @@ void Stack::Start(int size, const std::string& limits) {
 void Stack::StartProvider(std::vector<std::string> flags) {
   flags_ = flags;
   flags.insert(flags.begin(),
-               {BIN_DIR "/oci-autoscaler-provider", "--address=127.0.0.1:0",
+               {Program("oci-autoscaler-provider"), "--address=127.0.0.1:0",
                 "--metrics-address=127.0.0.1:0", "--oci-endpoint=" + sim_origin_.Url()});
   for (const std::string name : {"--read-lag=", "--list-interval=", "--shutdown-grace="}) {
     const auto given = [&](const std::string& flag) { return flag.starts_with(name); };
@@ -113,7 +115,7 @@ void Stack::RestartProvider(int signal) {
 }
 
 Stack::Outcome Stack::Run(std::vector<std::string> arguments, const std::string& program) {
-  arguments.insert(arguments.begin(), BIN_DIR "/" + program);
+  arguments.insert(arguments.begin(), Program(program));
   arguments.insert(arguments.begin(), launcher_.begin(), launcher_.end());
   arguments.push_back("--oci-endpoint=" + SimUrl());
   Process process(arguments, environment_, scratch_.Path("run.log"));
