@@ -1,3 +1,4 @@
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "provider/config/layers.h"
 #include "tests/support/scratch.h"
@@ -151,10 +152,10 @@ TEST_F(Template, ReadsTheUsualWaysOfJoiningK3sRke2AndKubeadm) {
   const std::string write_file =
       "#cloud-config\nwrite_files:\n  - path: /etc/rancher/rke2/config.yaml\n";
   const std::vector<std::string> ways = {
-      "#!/bin/sh\ncurl -sfL $URL | K3S_TOKEN=s3cret sh -s - agent --node-label team=ml "
-      "--node-taint 'gpu=yes:NoSchedule' --kubelet-arg=max-pods=200\n",
-      "#!/bin/sh\nexport INSTALL_K3S_EXEC=\"agent --node-label=team=ml --node-taint "
-      "gpu=yes:NoSchedule --kubelet-arg max-pods=200\"\nsh install.sh",
+      ("#!/bin/sh\ncurl -sfL $URL | K3S_TOKEN=s3cret sh -s - agent --node-label team=ml "
+       "--node-taint 'gpu=yes:NoSchedule' --kubelet-arg=max-pods=200\n"),
+      ("#!/bin/sh\nexport INSTALL_K3S_EXEC=\"agent --node-label=team=ml --node-taint "
+       "gpu=yes:NoSchedule --kubelet-arg max-pods=200\"\nsh install.sh"),
       "#!/bin/bash\ncat <<'EOF' >/etc/rancher/rke2/config.yaml\n" + config +
           "EOF\nsystemctl start rke2-agent\n",
       "#!/bin/bash\nT=ml\ncat >config.yaml <<-END\n" +
@@ -206,8 +207,7 @@ TEST_F(Template, SaysSoWhenUserDataIsOpaqueBrokenOrEndless) {
   std::string doubling = "#!/bin/sh\nA='--x --y'\n";
   for (int i = 1; i < 60; ++i) {
     const std::string last = "*a" + std::to_string(i - 1) + ", ";
-    aliases += "a" + std::to_string(i) + ": &a" + std::to_string(i) + " [" + last + last + last +
-               last + "x]\n";
+    absl::StrAppend(&aliases, "a", i, ": &a", i, " [", last, last, last, last, "x]\n");
     doubling += "A=\"$A $A\"\n";
   }
   const std::vector<std::pair<std::string, std::string>> inputs = {
