@@ -99,7 +99,12 @@ TEST_F(Limits, ARequestThatIsTooLargeOrMalformedChangesNothing) {
               HasSubstr("more nodes than"));
 
   pb::PricingPodPriceRequest pod;
-  for (int i = 0; i < 2'000'000; ++i) pod.mutable_pod()->mutable_spec()->add_initcontainers();
+  k8s::PodSpec spec;
+  spec.add_containers();
+  k8s::Pod crowded;
+  k8s::Pod::GetReflection()->MutableUnknownFields(&crowded)->AddLengthDelimited(
+      k8s::Pod::kSpecFieldNumber, Repeat(spec.SerializeAsString(), 2'000'000));
+  pod.set_pod_bytes(crowded.SerializeAsString());
   pod.mutable_starttime();
   pod.mutable_endtime();
   EXPECT_THAT(Text(Ask<pb::RefreshResponse>("PricingPodPrice", pod)),
