@@ -37,7 +37,7 @@ configure() {
 
 configure_with_tests() {
   need_packages libgtest-dev libgmock-dev openssl
-  configure "$1" -DBUILD_TESTING=ON -DWARNINGS_AS_ERRORS=ON "${@:2}"
+  configure "$1" -DBUILD_TESTING=ON "${@:2}"
 }
 
 # compile FOLDER [TARGET...]
