@@ -163,10 +163,10 @@ TEST_F(Template, ReadsTheUsualWaysOfJoiningK3sRke2AndKubeadm) {
       write_file + "    content: |\n      " + absl::StrReplaceAll(config, {{"\n", "\n      "}}),
       write_file +
           "    encoding: gz+b64\n    content: " + scratch_.Shell("gzip <config | base64 -w0"),
-      "#cloud-config\nruncmd:\n  - [k3s, agent, --node-label, team=ml]\n  - sh -c 'k3s agent "
-      "--node-taint gpu=yes:NoSchedule --kubelet-arg max-pods=200'\n",
-      "#!/bin/sh\necho 'KUBELET_EXTRA_ARGS=--node-labels=team=ml "
-      "--register-with-taints=gpu=yes:NoSchedule --max-pods=200' >/etc/default/kubelet",
+      ("#cloud-config\nruncmd:\n  - [k3s, agent, --node-label, team=ml]\n  - sh -c 'k3s agent "
+       "--node-taint gpu=yes:NoSchedule --kubelet-arg max-pods=200'\n"),
+      ("#!/bin/sh\necho 'KUBELET_EXTRA_ARGS=--node-labels=team=ml "
+       "--register-with-taints=gpu=yes:NoSchedule --max-pods=200' >/etc/default/kubelet"),
       R"(#!/bin/sh
 cat >join.yaml <<EOF
 kind: JoinConfiguration
