@@ -54,13 +54,16 @@ absl::StatusOr<SigningKey> RenewingCredentials::Get(absl::Time deadline) {
     lock.unlock();
     absl::StatusOr<Lease> renewed = source_(deadline);
     lock.lock();
-    if (!renewed.ok() || rejected_) not_before_ = clock_.Now() + kPause;
+    // A hurried caller's failure must not leave the others without a usable key.
+    const bool cut_short = !renewed.ok() && clock_.Now() >= deadline && (rejected_ || !valid());
+    if (!cut_short && (!renewed.ok() || rejected_)) not_before_ = clock_.Now() + kPause;
     if (renewed.ok()) {
       lease_ = *std::move(renewed);
     } else {
       error_ = WithContext(renewed.status(), "OCI credentials");
     }
-    renewing_ = rejected_ = false;
+    renewing_ = false;
+    rejected_ &= cut_short;
     renewal_ended_.notify_all();
   }
   if (!valid()) return error_;

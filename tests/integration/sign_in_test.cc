@@ -32,8 +32,14 @@ class SignIn : public Stack {
     environment_ = environments.at(GetParam());
     environment_.push_back("OCI_METADATA_BASE_URL=" + SimUrl() + "/opc/v2");
     pool_ = AddPool("main", R"("size":0)", "nodepool");
-    StartProvider({"--nodes=0:9:" + pool_, "--check-capacity", "--v=9"});
+    // A capacity report needs the tenancy, which each way gives differently.
+    checked_ = AddPool("checked", R"("size":0)", "nodepool");
+    StartProvider(
+        {"--nodes=0:9:" + pool_, "--nodes=0:9:" + checked_, "--v=9",
+         "--config=" + scratch_.Write("c.yaml", "pools: [{name: checked, checkCapacity: true}]")});
   }
+
+  std::string checked_;
 };
 INSTANTIATE_TEST_SUITE_P(Ways, SignIn,
                          testing::Values("ApiKey", "SecurityToken", "InstancePrincipal",
@@ -43,6 +49,8 @@ INSTANTIATE_TEST_SUITE_P(Ways, SignIn,
 TEST_P(SignIn, ScalesAPoolBeforeAndAfterEveryKeyIsReplaced) {
   StartSignedIn();
   ASSERT_TRUE(Eventually([&] { return Plain("Refresh") == "OK"; }));
+  EXPECT_EQ(Increase(1, checked_), "OK");
+  EXPECT_EQ(Requests("CreateComputeCapacityReport"), 1);
   EXPECT_EQ(Increase(1), "OK");
   EXPECT_EQ(Must(Template()).nodeinfo().metadata().labels().at("topology.kubernetes.io/region"),
             "iad");

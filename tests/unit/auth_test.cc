@@ -180,8 +180,9 @@ class Renewal : public testing::Test {
   std::atomic<int> issued_ = 0;
   bool down_ = false;
   RenewingCredentials credentials_{
-      [this](absl::Time) -> absl::StatusOr<Lease> {
+      [this](absl::Time deadline) -> absl::StatusOr<Lease> {
         ++issued_;
+        if (clock_.Now() >= deadline) return absl::DeadlineExceededError("no time was left");
         if (down_) return absl::UnavailableError("down");
         const std::string claims =
             R"({"exp":)" + std::to_string(absl::ToUnixSeconds(clock_.Now()) + 1200) + "}";
@@ -212,6 +213,16 @@ TEST_F(Renewal, ThatFailsLeavesAValidTokenInUse) {
   EXPECT_EQ(issued_, 2);
   clock_.SleepFor(absl::Minutes(1));
   EXPECT_EQ(Get(), "UNAVAILABLE: OCI credentials: down");
+}
+
+TEST_F(Renewal, ThatAHurriedCallerCutShortIsTakenUpByTheNext) {
+  EXPECT_FALSE(credentials_.Get(clock_.Now()).ok());
+  const std::string first = Get();
+  EXPECT_THAT(first, testing::StartsWith("ST$"));
+  clock_.SleepFor(absl::Seconds(10));
+  credentials_.Reject(first);
+  EXPECT_EQ(Must(credentials_.Get(clock_.Now())).key_id, first);
+  EXPECT_NE(Get(), first);
 }
 
 TEST_F(Renewal, FollowsARejectionOfTheCurrentKeyOnly) {
