@@ -43,6 +43,8 @@ struct Placement {
   // A node pool sets these per placement, an instance pool in its configuration.
   bool preemptible = false;
   bool reserved = false;
+
+  bool operator==(const Placement&) const = default;
 };
 
 ShapeConfig ReadShapeConfig(const Json& json);

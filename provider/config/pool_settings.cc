@@ -76,6 +76,10 @@ absl::StatusOr<PoolSettings> ReadTag(const std::string& key, const std::string& 
   return settings;
 }
 
+bool IsShared(const PoolRule& rule) {
+  return rule.id.empty() && rule.name.empty() && rule.tags.empty();
+}
+
 bool Matches(const PoolRule& rule, const PoolSummary& pool) {
   return (rule.id.empty() || rule.id == pool.id) && (rule.name.empty() || rule.name == pool.name) &&
          std::ranges::includes(pool.tags, rule.tags);
@@ -89,7 +93,7 @@ void PoolSettings::Apply(const PoolSettings& over) {
   Overlay(resources, over.resources);
   Overlay(allocatable, over.allocatable);
   ForEachOption([&](const char*, auto member) { Prefer(options.*member, over.options.*member); });
-  Prefer(gpu, over.gpu);
+  gpu.Apply(over.gpu);
   Prefer(oke_worker, over.oke_worker);
   Prefer(hourly_price, over.hourly_price);
   Prefer(check_capacity, over.check_capacity);
@@ -138,11 +142,26 @@ std::vector<SettingsLayer> LayersFor(const PoolSummary& pool, const std::vector<
   }
   for (const PoolRule& rule : rules) {
     if (!Matches(rule, pool)) continue;
-    const bool shared = rule.id.empty() && rule.name.empty() && rule.tags.empty();
     layers.push_back(
-        {shared ? "defaults in the YAML file" : "pools in the YAML file", rule.settings});
+        {IsShared(rule) ? "defaults in the YAML file" : "pools in the YAML file", rule.settings});
   }
   return layers;
+}
+
+std::vector<std::string> UnusedRules(const std::vector<PoolRule>& rules,
+                                     const std::vector<PoolSummary>& pools) {
+  std::vector<std::string> warnings;
+  for (const PoolRule& rule : rules) {
+    if (IsShared(rule) ||
+        std::ranges::any_of(pools, [&](const auto& pool) { return Matches(rule, pool); }))
+      continue;
+    const std::string selector = !rule.id.empty()     ? rule.id.str()
+                                 : !rule.name.empty() ? rule.name
+                                                      : "the tag " + rule.tags.begin()->first;
+    warnings.push_back(absl::StrCat("the entry of pools for ", ocisdk::Printable(selector),
+                                    " selects no managed pool, so it has no effect"));
+  }
+  return warnings;
 }
 
 PoolSettings Merge(const std::vector<SettingsLayer>& layers) {

@@ -33,7 +33,7 @@ struct PoolSettings {
   // Capacity. Allocatable follows from it, unless given too.
   Resources resources;
   Resources allocatable;
-  std::optional<GpuSettings> gpu;
+  GpuSettings gpu;
   AutoscalingOptions options;
   std::optional<bool> oke_worker;
   std::optional<double> hourly_price;
@@ -64,6 +64,9 @@ struct SettingsLayer {
 // The pool's tags, then each rule that matches. A bad tag is skipped with a warning.
 std::vector<SettingsLayer> LayersFor(const PoolSummary& pool, const std::vector<PoolRule>& rules,
                                      std::vector<std::string>& warnings);
+// A warning for each rule that selects none of the pools, since it may be a misspelt pause.
+std::vector<std::string> UnusedRules(const std::vector<PoolRule>& rules,
+                                     const std::vector<PoolSummary>& pools);
 // Later layers win.
 PoolSettings Merge(const std::vector<SettingsLayer>& layers);
 

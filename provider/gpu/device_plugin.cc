@@ -15,7 +15,8 @@ absl::StatusOr<GpuOffer> OfferWholeCards(const GpuHardware& hardware, const GpuS
     return GpuOffer{.resources = {{"nvidia.com/gpu", Quantity::Units(hardware.cards)}},
                     .discovered = NvidiaLabels(hardware)};
   }
-  if (partitions > 8) return absl::InvalidArgumentError("an AMD card has at most 8 partitions");
+  if (8 % partitions != 0)
+    return absl::InvalidArgumentError("an AMD card has 1, 2, 4 or 8 partitions");
   // The labeller describes partitions, not cards, and we have no figures for those.
   return GpuOffer{.resources = {{"amd.com/gpu", Quantity::Units(hardware.cards * partitions)}},
                   .discovered = partitions == 1 ? hardware.model.labels : Labels()};

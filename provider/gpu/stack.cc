@@ -78,6 +78,12 @@ absl::StatusOr<GpuSettings> GpuSettings::Make(std::map<std::string, std::string>
   return settings;
 }
 
+void GpuSettings::Apply(const GpuSettings& over) {
+  if (over.values_.contains("stack"))
+    std::erase_if(values_, [](const auto& entry) { return entry.first != "discovery"; });
+  Overlay(values_, over.values_);
+}
+
 std::string GpuSettings::Text(const std::string& name, const std::string& otherwise) const {
   return values_.contains(name) ? values_.at(name) : otherwise;
 }

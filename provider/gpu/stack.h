@@ -39,6 +39,9 @@ class GpuSettings {
   // Checks all that can be checked without knowing the hardware.
   static absl::StatusOr<GpuSettings> Make(std::map<std::string, std::string> values);
 
+  // `over` replaces the stack only if it names one. Discovery holds until it is denied.
+  void Apply(const GpuSettings& over);
+
   std::string Text(const std::string& name, const std::string& otherwise = "") const;
   int Count(const std::string& name, int otherwise) const;
   double Factor(const std::string& name) const;

@@ -45,6 +45,8 @@ struct PoolDescription {
   cache::MachineShape shape;
   // The configuration offers several shapes, and `shape` has the least of each figure.
   bool several_shapes = false;
+  // The same, for the OCPUs or memory of one shape.
+  bool several_sizes = false;
   // The pool may fall back on other sizes or reservations, which no capacity report covers.
   bool overridden = false;
   ocisdk::ShapeConfig shape_config;

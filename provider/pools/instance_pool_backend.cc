@@ -41,6 +41,24 @@ std::vector<ocisdk::LaunchDetails> WithOverrides(
   return options;
 }
 
+// OCI may launch any option, so only what all of them have can be promised.
+void KeepLeast(const PoolDescription& option, PoolDescription& least) {
+  cache::MachineShape& shape = least.shape;
+  least.several_shapes |= option.shape.name != shape.name;
+  least.several_sizes |= option.shape.ocpus != shape.ocpus ||
+                         option.shape.memory_gb != shape.memory_gb ||
+                         option.shape_config.baseline != least.shape_config.baseline;
+  shape.ocpus = std::min(shape.ocpus, option.shape.ocpus);
+  shape.vcpus = std::min(shape.vcpus, option.shape.vcpus);
+  shape.memory_gb = std::min(shape.memory_gb, option.shape.memory_gb);
+  if (option.shape.max_vnics && (!shape.max_vnics || option.shape.max_vnics < shape.max_vnics))
+    shape.max_vnics = option.shape.max_vnics;
+  least.boot_volume_gb = std::min(least.boot_volume_gb, option.boot_volume_gb);
+  for (const ocisdk::Placement& placement : option.placements) {
+    if (std::ranges::count(least.placements, placement) == 0) least.placements.push_back(placement);
+  }
+}
+
 class InstancePoolBackend final : public PoolBackend {
  public:
   InstancePoolBackend(PoolId id, const ocisdk::Client& client, cache::ShapeGetter& shapes)
@@ -128,8 +146,7 @@ class InstancePoolBackend final : public PoolBackend {
         least = std::move(option);
         continue;
       }
-      // OCI may launch any option, so only what all of them have can be promised.
-      cache::MachineShape& shape = least->shape;
+      const cache::MachineShape& shape = least->shape;
       if (option.shape.architecture != shape.architecture || option.shape.gpus != shape.gpus ||
           (shape.gpus > 0 && option.shape.name != shape.name) ||
           option.metadata != least->metadata) {
@@ -137,10 +154,7 @@ class InstancePoolBackend final : public PoolBackend {
             absl::StrCat(configuration_id_.str(),
                          " mixes architectures, GPUs or metadata; give each a pool of its own"));
       }
-      shape.vcpus = std::min(shape.vcpus, option.shape.vcpus);
-      shape.memory_gb = std::min(shape.memory_gb, option.shape.memory_gb);
-      least->boot_volume_gb = std::min(least->boot_volume_gb, option.boot_volume_gb);
-      least->several_shapes |= option.shape.name != shape.name;
+      KeepLeast(option, *least);
     }
     least->overridden = !pool.overrides.empty();
     return *std::move(least);

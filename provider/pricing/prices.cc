@@ -18,7 +18,8 @@ double EffectiveRequest(const PodRequests& pod, const std::string& resource) {
     if (init.sidecar) running += amount(init.requests);
   }
   for (const Resources& container : pod.containers) running += amount(container);
-  return std::max(starting, running) + amount(pod.overhead);
+  const double own = pod.whole.contains(resource) ? amount(pod.whole) : std::max(starting, running);
+  return own + amount(pod.overhead);
 }
 
 }  // namespace
@@ -26,10 +27,11 @@ double EffectiveRequest(const PodRequests& pod, const std::string& resource) {
 absl::StatusOr<double> HourlyPrice(const PoolDescription& pool, const PriceList& prices) {
   const cache::MachineShape& shape = pool.shape;
   const ShapeRates* rates = cache::FindForShape(prices.shapes, shape.name);
-  if (rates == nullptr || pool.several_shapes) {
+  const bool mixed = pool.several_shapes || pool.several_sizes;
+  if (rates == nullptr || mixed) {
     return absl::FailedPreconditionError(absl::StrCat(
         "no price is known for ",
-        pool.several_shapes ? "a mix of shapes" : ocisdk::Printable(shape.name),
+        mixed ? "a mix of shapes or sizes" : ocisdk::Printable(shape.name),
         "; give the pool an hourlyPrice in --config, or add the shape's rates with --catalog"));
   }
   const std::string& baseline = pool.shape_config.baseline;

@@ -41,6 +41,8 @@ struct PodRequests {
   std::vector<Resources> containers;
   std::vector<InitContainer> init_containers;
   Resources overhead;
+  // The Pod's own requests, which replace its containers'.
+  Resources whole;
 };
 
 // Follows the effective requests, as the scheduler computes them.

@@ -179,6 +179,7 @@ absl::StatusOr<PodRequests> PodOf(const pb::PricingPodPriceRequest& request) {
   }
   PodRequests requests;
   RETURN_IF_ERROR(AddAmounts(pod.spec().overhead(), requests.overhead));
+  RETURN_IF_ERROR(AddAmounts(pod.spec().resources().requests(), requests.whole));
   for (const k8s::Container& container : pod.spec().containers()) {
     ASSIGN_OR_RETURN(requests.containers.emplace_back(), RequestsOf(container));
   }

@@ -34,8 +34,7 @@ Figure DiskOf(const PoolDescription& pool, const BootFacts& boot) {
           absl::StrCat("the ", gb, " GB boot volume, which the user data grows the root into")};
 }
 
-Figure PodsOf(const PoolDescription& pool, const BootFacts& boot) {
-  if (boot.max_pods) return {Quantity::Units(*boot.max_pods), "the kubelet's max-pods"};
+Figure NetworksPodsOf(const PoolDescription& pool, const BootFacts& boot) {
   if (!pool.vcn_native && !boot.vcn_native) {
     return {Quantity::Units(boot.oke_max_pods.value_or(kDefaultMaxPods)),
             boot.oke_max_pods ? "the machine's metadata" : "the kubelet's default"};
@@ -46,6 +45,16 @@ Figure PodsOf(const PoolDescription& pool, const BootFacts& boot) {
   return {Quantity::Units(std::min(
               {stated.value_or(kPodsPerVnic), (vnics - 1) * kPodsPerVnic, kDefaultMaxPods})),
           "VCN-native networking: the pool's limit, within the shape's VNICs"};
+}
+
+Figure PodsOf(const PoolDescription& pool, const BootFacts& boot) {
+  const auto stated = [](int pods) {
+    return Figure{Quantity::Units(pods), "the kubelet's max-pods"};
+  };
+  Figure pods = boot.kubelet.max_pods ? stated(*boot.kubelet.max_pods) : NetworksPodsOf(pool, boot);
+  if (boot.possible.max_pods && Quantity::Units(*boot.possible.max_pods) < pods.amount)
+    pods = stated(*boot.possible.max_pods);
+  return pods;
 }
 
 Resources OkeKubeReserved(const cache::MachineShape& shape) {
@@ -65,6 +74,31 @@ Resources OkeKubeReserved(const cache::MachineShape& shape) {
           {"memory", Quantity::Mebi(static_cast<int64_t>(std::ceil(reserved_gb * 1024)))}};
 }
 
+// The defaults, then what the kubelet is told, then anything stricter that it may be told.
+KubeletSettings ReservationsOf(const cache::MachineShape& shape, const BootFacts& boot,
+                               bool oke_worker) {
+  KubeletSettings all{
+      .eviction = {{"memory", {Quantity::Mebi(100)}}, {"ephemeral-storage", {.share = 0.1F}}}};
+  Resources& kube = all.kube_reserved;
+  Resources& system = all.system_reserved;
+  if (oke_worker) {
+    kube = OkeKubeReserved(shape);
+    system = {{"cpu", Quantity::Milli(100)}, {"memory", Quantity::Mebi(100)}};
+  }
+  Overlay(kube, boot.kubelet.kube_reserved);
+  Overlay(system, boot.kubelet.system_reserved);
+  Overlay(all.eviction, boot.kubelet.eviction);
+  all.KeepStricter(boot.possible);
+
+  const Quantity listed = Quantity::Units(
+      std::max(boot.kubelet.reserved_cpus, boot.possible.reserved_cpus).value_or(0));
+  if (boot.kubelet.reserved_cpus || listed - kube["cpu"] > system["cpu"]) {
+    kube["cpu"] = {};
+    system["cpu"] = listed;
+  }
+  return all;
+}
+
 }  // namespace
 
 Figures CapacityOf(const PoolDescription& pool, const BootFacts& boot) {
@@ -78,22 +112,9 @@ Figures CapacityOf(const PoolDescription& pool, const BootFacts& boot) {
 
 Figures AllocatableOf(const Resources& capacity, const cache::MachineShape& shape,
                       const BootFacts& boot, bool oke_worker) {
-  Resources kube;
-  Resources system;
-  if (oke_worker) {
-    kube = OkeKubeReserved(shape);
-    system = {{"cpu", Quantity::Milli(100)}, {"memory", Quantity::Mebi(100)}};
-  }
-  Overlay(kube, boot.kube_reserved);
-  Overlay(system, boot.system_reserved);
-  if (boot.reserved_cpus) {
-    kube["cpu"] = {};
-    system["cpu"] = Quantity::Units(*boot.reserved_cpus);
-  }
-  // The kubelet's defaults.
-  std::map<std::string, Threshold> eviction = {{"memory", {Quantity::Mebi(100)}},
-                                               {"ephemeral-storage", {.share = 0.1F}}};
-  Overlay(eviction, boot.eviction);
+  KubeletSettings reserved = ReservationsOf(shape, boot, oke_worker);
+  KubeletSettings told = boot.kubelet;
+  told.KeepStricter(boot.possible);
 
   Figures allocatable;
   for (const auto& [name, amount] : capacity) {
@@ -105,14 +126,15 @@ Figures AllocatableOf(const Resources& capacity, const cache::MachineShape& shap
       absl::StrAppend(&figure.origin, ", less ", part.Format(resource), " ", what,
                       stated ? " (the kubelet's arguments)" : "");
     };
-    const bool cpu_list = name == "cpu" && boot.reserved_cpus;
-    take(kube[name], "kube-reserved", boot.kube_reserved.contains(name));
-    take(system[name], "system-reserved", cpu_list || boot.system_reserved.contains(name));
-    const Threshold threshold = eviction[name];
+    const bool cpu_list = name == "cpu" && told.reserved_cpus;
+    take(reserved.kube_reserved[name], "kube-reserved", told.kube_reserved.contains(name));
+    take(reserved.system_reserved[name], "system-reserved",
+         cpu_list || told.system_reserved.contains(name));
+    const Threshold threshold = reserved.eviction[name];
     // The share is a float in the kubelet too, which shows in the last digits.
     const auto shared = static_cast<int64_t>(amount.value() * static_cast<double>(threshold.share));
-    take(threshold.amount, "for eviction", boot.eviction.contains(name));
-    take(Quantity::Units(shared), "for eviction", boot.eviction.contains(name));
+    take(std::max(threshold.amount, Quantity::Units(shared)), "for eviction",
+         told.eviction.contains(name));
     // Huge pages are taken from ordinary memory.
     for (const auto& [other, size] : capacity) {
       if (name == "memory" && other.starts_with("hugepages-")) take(size, other, false);

@@ -52,6 +52,7 @@ NodeTemplate OkeLabels(const PoolDescription& pool, const GpuHardware& gpus, boo
   NodeTemplate node;
   if (pool.kind == PoolKind::kNodePool) {
     node.labels["oci.oraclecloud.com/node.info.managed"] = "true";
+    node.labels["node.info.ds_proxymux_client"] = "true";
     node.labels["node-role.kubernetes.io/node"] = "";
     const std::string& version = pool.kubernetes_version;
     if (std::ranges::count(version, '.') == 2) {

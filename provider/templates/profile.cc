@@ -11,9 +11,10 @@ using Warnings = std::vector<std::string>;
 
 GpuOffer OfferOrPlainPlugin(const GpuHardware& gpus, const PoolSettings& settings,
                             Warnings& warnings) {
-  const absl::StatusOr<GpuOffer> offer = OfferGpus(gpus, settings.gpu.value_or(GpuSettings()));
+  const absl::StatusOr<GpuOffer> offer = OfferGpus(gpus, settings.gpu);
   if (offer.ok()) return *offer;
-  warnings.push_back(absl::StrCat("ignoring the gpu settings: ", offer.status().message()));
+  warnings.push_back(absl::StrCat("ignoring the gpu settings, and offering any cards whole: ",
+                                  offer.status().message()));
   return OfferGpus(gpus, {}).value_or(GpuOffer());
 }
 
@@ -84,7 +85,8 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
       "the GPU stack",
       {.labels = offer.labels, .annotations = offer.annotations, .capacity = offer.resources});
   draft.Add("the pool's initial node labels", {.labels = pool.initial_labels});
-  draft.Add("the machine's metadata or user data", {.labels = boot.labels, .taints = boot.taints});
+  draft.Add("the machine's metadata or user data",
+            {.labels = boot.kubelet.labels, .taints = boot.kubelet.taints});
   for (const auto& [origin, layer] : layers) {
     draft.Add(origin,
               {.labels = layer.labels, .taints = layer.taints, .capacity = layer.resources});
@@ -116,7 +118,7 @@ PoolProfile BuildProfile(const PoolSummary& summary,
   profile.options = settings.options;
   profile.check_capacity = settings.check_capacity.value_or(policy.settings.check_capacity);
   profile.paused = policy.settings.paused || settings.paused.value_or(false);
-  profile.gpu = settings.gpu.value_or(GpuSettings());
+  profile.gpu = settings.gpu;
   if (settings.options.any()) {
     profile.warnings.emplace_back(
         "on autoscaler 1.35 and later any per-pool option takes away the pool's node start-up "

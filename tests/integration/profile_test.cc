@@ -1,5 +1,6 @@
 // Templates, prices and options as they cross the wire, in both generations.
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "tests/integration/stack.h"
 
 namespace testing_support {
@@ -13,7 +14,20 @@ class Profile : public Stack {
     ChangePool(R"({"fields":{"freeformTags":{"cluster-autoscaler/node-template/)" + name + "\":\"" +
                value + "\"}}}");
   }
-  std::string Cpus() { return Must(Template()).nodeinfo().status().capacity().at("cpu").string(); }
+  std::string Capacity(const std::string& resource) {
+    return Must(Template()).nodeinfo().status().capacity().at(resource).string();
+  }
+  std::string Cpus() { return Capacity("cpu"); }
+  // Of an hour of the pool's next machine.
+  absl::StatusOr<double> Price() {
+    pb::PricingNodePriceRequest request;
+    *request.mutable_node() = RealNode("", "template-node-for-" + pool_);
+    request.mutable_starttime();
+    request.mutable_endtime()->set_seconds(3600);
+    const auto reply = Ask<pb::PricingNodePriceResponse>("PricingNodePrice", request);
+    if (!reply.ok()) return reply.status();
+    return reply->price();
+  }
 };
 FOR_BOTH_KINDS(Profile);
 
@@ -29,6 +43,63 @@ TEST_P(Profile, AChangedPoolShowsInTheTemplateWithoutARestart) {
   Tag("taint/a", "dedicated=ml:NoSchedule");
   ASSERT_TRUE(Eventually([&] { return Must(Template()).nodeinfo().spec().taints_size() == 1; }));
   EXPECT_EQ(Must(Template()).nodeinfo().spec().taints(0).value(), "ml");
+}
+
+// The field names are those of Oracle's SDK.
+TEST_P(Profile, ReadsAllThatOciSaysOfTheNextMachine) {
+  Sim("tenancy", R"({"instanceConfigurations":[{"id":"full","instanceDetails":{"launchDetails":{
+      "shape":"VM.Standard.E4.Flex","shapeConfig":{"ocpus":4,"memoryInGBs":32},
+      "sourceDetails":{"bootVolumeSizeInGBs":500},
+      "preemptibleInstanceConfig":{"preemptionAction":{"type":"TERMINATE"}},
+      "metadata":{"user_data":"oci-growfs -y; oke bootstrap"},
+      "extendedMetadata":{"oke-native-pod-networking":"true","oke-max-pods":"62"}}}}]})");
+  pool_ = AddPool("main", R"("instanceConfigurationId":"full",
+      "nodeSourceDetails":{"bootVolumeSizeInGBs":500},
+      "nodeMetadata":{"user_data":"oci-growfs -y"},
+      "nodeConfigDetails":{
+        "nodePoolPodNetworkOptionDetails":{"cniType":"OCI_VCN_IP_NATIVE","maxPodsPerNode":62},
+        "placementConfigs":[{"availabilityDomain":"Uocm:US-ASHBURN-AD-1",
+          "preemptibleNodeConfig":{"preemptionAction":{"type":"TERMINATE"}}}]})",
+                  GetParam());
+  StartProvider({"--nodes=0:9:" + pool_});
+  EXPECT_EQ(Capacity("ephemeral-storage"), "512628992Ki");
+  EXPECT_EQ(Capacity("pods"), "62");
+  EXPECT_DOUBLE_EQ(Must(Price()), 0.074);
+}
+
+TEST_P(Profile, ASharedOrHalvedCoreChangesThePriceOrTheCpus) {
+  const std::string burstable =
+      R"({"ocpus":4,"memoryInGBs":32,"baselineOcpuUtilization":"BASELINE_1_8"})";
+  Sim("tenancy", R"({"instanceConfigurations":[{"id":"odd","instanceDetails":{"launchDetails":{
+      "shape":"VM.Standard.E4.Flex","shapeConfig":)" +
+                     burstable + R"(,
+      "platformConfig":{"isSymmetricMultiThreadingEnabled":false,"percentageOfCoresEnabled":50}}}}]})");
+  pool_ = AddPool("main", R"("instanceConfigurationId":"odd","nodeShapeConfig":)" + burstable,
+                  GetParam());
+  StartProvider({"--nodes=0:9:" + pool_});
+  EXPECT_DOUBLE_EQ(Must(Price()), 0.0605);
+  EXPECT_EQ(Cpus(), GetParam() == "nodepool" ? "8" : "2");
+}
+
+class SeveralOptions : public Profile {};
+
+TEST_F(SeveralOptions, PromiseOnlyWhatEachOfThemHas) {
+  const std::string both = R"({"launchDetails":{"shape":"VM.Standard.E4.Flex","metadata":{
+      "oke-native-pod-networking":"true","oke-max-pods":"110","oke-k8version":"v1.31.1"},)";
+  const std::string big = both + R"("shapeConfig":{"ocpus":8},"preemptibleInstanceConfig":{}}})";
+  const std::string small = both + R"("shapeConfig":{"ocpus":2}}})";
+  for (const std::string& options :
+       {absl::StrCat(big, ",", small), absl::StrCat(small, ",", big)}) {
+    Sim("tenancy", R"({"instanceConfigurations":[{"id":"mix","instanceDetails":{"options":[)" +
+                       options + "]}}]}");
+    pool_ = AddPool("main", R"("instanceConfigurationId":"mix")", "instancepool");
+    StartProvider({"--nodes=0:9:" + pool_});
+    const auto node = Must(Template()).nodeinfo();
+    EXPECT_EQ(Capacity("pods"), "31");
+    EXPECT_FALSE(node.metadata().labels().contains("oci.oraclecloud.com/oke-is-preemptible"));
+    EXPECT_EQ(node.spec().taints_size(), 1);
+    EXPECT_THAT(Text(Price()), testing::HasSubstr("a mix of shapes or sizes"));
+  }
 }
 
 TEST_P(Profile, PricesRealNodesAndTemplates) {
@@ -64,7 +135,16 @@ TEST_P(Profile, PricesPods) {
   (*resources.mutable_limits())["cpu"].set_string("16");
   (*resources.mutable_limits())["memory"].set_string("32Gi");
   EXPECT_DOUBLE_EQ(Must(price()).price(), 0.148);
-  request.set_pod_bytes(request.pod().SerializeAsString());
+  const auto plain = request.pod();
+  auto& spec = *request.mutable_pod()->mutable_spec();
+  auto& sidecar = *spec.add_initcontainers();
+  sidecar.set_restartpolicy("Always");
+  (*sidecar.mutable_resources()->mutable_requests())["cpu"].set_string("4");
+  (*resources.mutable_limits())["nvidia.com/gpu"].set_string("2");
+  EXPECT_DOUBLE_EQ(Must(price()).price(), 4.198);
+  (*spec.mutable_resources()->mutable_requests())["cpu"].set_string("16");
+  EXPECT_DOUBLE_EQ(Must(price()).price(), 4.248);
+  request.set_pod_bytes(plain.SerializeAsString());
   request.clear_pod();
   EXPECT_DOUBLE_EQ(Must(price()).price(), 0.148);
   request.set_pod_bytes("\xff");

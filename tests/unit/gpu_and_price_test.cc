@@ -74,6 +74,20 @@ TEST_F(Gpu, DiscoveryLabelsAppearOnlyWhereTheUserSaysItRuns) {
   Use("BM.GPU.MI300X.8", 112, 2048, 8);
   EXPECT_THAT(Node().labels, Contains(Pair("amd.com/gpu.vram", "192G")));
   EXPECT_EQ(Offered("partitions=8"), "amd.com/gpu=64");
+  EXPECT_EQ(Offered("partitions=7"), "amd.com/gpu=8");
+}
+
+TEST_F(Gpu, ALaterLayerKeepsTheStackUnlessItNamesAnother) {
+  H100();
+  const auto rule = [&](const std::map<std::string, std::string>& gpu) {
+    policy_.settings.rules.push_back({.settings = {.gpu = Must(GpuSettings::Make(gpu))}});
+  };
+  rule({{"discovery", "true"}});
+  EXPECT_EQ(Offered("stack=mig-mixed,profile=3g.40gb"), "nvidia.com/mig-3g.40gb=16");
+  EXPECT_THAT(Node().labels, Contains(Key("nvidia.com/gpu.present")));
+  rule({{"stack", "mps"}, {"replicas", "2"}});
+  EXPECT_EQ(Offered("stack=time-slicing,replicas=4,rename=true"), "nvidia.com/gpu=16");
+  EXPECT_THAT(Node().labels, Contains(Pair("nvidia.com/gpu.sharing-strategy", "mps")));
 }
 
 TEST_F(Gpu, SharingMultipliesTheResource) {

@@ -20,6 +20,7 @@ class PoolFixture : public testing::Test {
                              .gpus = gpus},
                             policy_.catalog.processors));
   }
+  void SelfManaged() { pool_.kind = PoolKind::kInstancePool; }
   void Tag(const std::string& name, const std::string& value) {
     summary_.tags["cluster-autoscaler/node-template/" + name] = value;
   }

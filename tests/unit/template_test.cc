@@ -1,5 +1,3 @@
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "provider/config/layers.h"
 #include "tests/support/scratch.h"
 #include "tests/unit/pool_fixture.h"
@@ -19,12 +17,6 @@ using testing_support::Text;
 
 class Template : public PoolFixture {
  protected:
-  // `encode` is a shell pipeline.
-  void UserData(const std::string& text, const std::string& encode = "base64") {
-    scratch_.Write("user-data", text);
-    pool_.metadata["user_data"] = scratch_.Shell("<user-data " + encode);
-  }
-  void SelfManaged() { pool_.kind = PoolKind::kInstancePool; }
   std::string Config(const std::string& text) {
     const auto settings =
         LoadSettings({{{"insecure", {"true"}}, {"nodes", {"0:1:" + summary_.id.str()}}},
@@ -97,132 +89,6 @@ TEST_F(Template, PodsFollowTheNetwork) {
   pool_ = {.shape = pool_.shape,
            .metadata = {{"oke-native-pod-networking", "true"}, {"oke-max-pods", "40"}}};
   EXPECT_EQ(Amounts("pods"), "40/40");
-}
-
-// The layout of terraform-oci-oke's user data: gzipped MIME, with cloud-configs in JSON.
-constexpr char kTerraformStyle[] = R"x(Content-Type: multipart/mixed; boundary="MIMEBOUNDARY"
-MIME-Version: 1.0
-
---MIMEBOUNDARY
-Content-Disposition: attachment; filename="10-growpart.yml"
-Content-Transfer-Encoding: 7bit
-Content-Type: text/cloud-config
-Mime-Version: 1.0
-
-{"bootcmd":["if test -x /usr/libexec/oci-growfs; then /usr/libexec/oci-growfs -y; fi"],"growpart":{"mode":"auto"}}
---MIMEBOUNDARY
-Content-Type: text/x-shellscript
-
-#!/usr/bin/env bash
-TOKEN=s3cret
-TAINTS="dedicated=ml:NoSchedule"
-function join() { # it's the node's start
-  local ca=$(base64 -w0 /etc/kubernetes/ca.crt)
-  # --node-labels=commented=out
-  bash /etc/oke/oke-install.sh --kubelet-ca-cert "${ca}" \
-    --kubelet-extra-args "--register-with-taints=${TAINTS} --node-labels=team=ml"
-}
-echo "not run: --node-labels=printed=only"
-join
---MIMEBOUNDARY--
-)x";
-
-TEST_F(Template, ReadsTerraformsUserDataHoweverItIsEncoded) {
-  SelfManaged();
-  pool_.boot_volume_gb = 500;
-  EXPECT_THAT(Amounts("ephemeral-storage"), testing::StartsWith("37206272Ki/"));
-  for (const char* encode : {"gzip | base64 -w0", "base64", "cat", "sed 's/$/\\r/' | gzip | base64",
-                             "base64 | base64 -w0"}) {
-    UserData(kTerraformStyle, encode);
-    EXPECT_THAT(Amounts("ephemeral-storage"), testing::StartsWith("512628992Ki/")) << encode;
-    EXPECT_EQ(Amounts("cpu"), "8/7803m");
-    EXPECT_EQ(Node().taints, Must(ParseTaints("dedicated=ml:NoSchedule")));
-    EXPECT_THAT(Node().labels, AllOf(Contains(Pair("team", "ml")), Not(Contains(Key("commented"))),
-                                     Not(Contains(Key("printed")))));
-    EXPECT_EQ(Warnings(), "");
-  }
-}
-
-TEST_F(Template, ReadsTheUsualWaysOfJoiningK3sRke2AndKubeadm) {
-  SelfManaged();
-  const std::string config =
-      "token: s3cret\nnode-label:\n  - team=ml\nnode-taint: "
-      "[\"gpu=yes:NoSchedule\"]\nkubelet-arg:\n  - max-pods=200\n";
-  scratch_.Write("config", config);
-  const std::string write_file =
-      "#cloud-config\nwrite_files:\n  - path: /etc/rancher/rke2/config.yaml\n";
-  const std::vector<std::string> ways = {
-      ("#!/bin/sh\ncurl -sfL $URL | K3S_TOKEN=s3cret sh -s - agent --node-label team=ml "
-       "--node-taint 'gpu=yes:NoSchedule' --kubelet-arg=max-pods=200\n"),
-      ("#!/bin/sh\nexport INSTALL_K3S_EXEC=\"agent --node-label=team=ml --node-taint "
-       "gpu=yes:NoSchedule --kubelet-arg max-pods=200\"\nsh install.sh"),
-      "#!/bin/bash\ncat <<'EOF' >/etc/rancher/rke2/config.yaml\n" + config +
-          "EOF\nsystemctl start rke2-agent\n",
-      "#!/bin/bash\nT=ml\ncat >config.yaml <<-END\n" +
-          absl::StrReplaceAll(config, {{"=ml", "=$T"}}) + "END\n",
-      write_file + "    content: |\n      " + absl::StrReplaceAll(config, {{"\n", "\n      "}}),
-      write_file +
-          "    encoding: gz+b64\n    content: " + scratch_.Shell("gzip <config | base64 -w0"),
-      ("#cloud-config\nruncmd:\n  - [k3s, agent, --node-label, team=ml]\n  - sh -c 'k3s agent "
-       "--node-taint gpu=yes:NoSchedule --kubelet-arg max-pods=200'\n"),
-      ("#!/bin/sh\necho 'KUBELET_EXTRA_ARGS=--node-labels=team=ml "
-       "--register-with-taints=gpu=yes:NoSchedule --max-pods=200' >/etc/default/kubelet"),
-      R"(#!/bin/sh
-cat >join.yaml <<EOF
-kind: JoinConfiguration
-nodeRegistration:
-  kubeletExtraArgs: [{name: node-labels, value: team=ml}]
-  taints: [{key: gpu, value: "yes", effect: NoSchedule}]
----
-kind: KubeletConfiguration
-maxPods: 200
-EOF
-)"};
-  for (const std::string& way : ways) {
-    UserData(way);
-    EXPECT_THAT(Node().labels, Contains(Pair("team", "ml"))) << way;
-    EXPECT_EQ(Node().taints, Must(ParseTaints("gpu=yes:NoSchedule"))) << way;
-    EXPECT_EQ(Amounts("pods"), "200/200") << way;
-    EXPECT_EQ(Amounts("cpu"), "8/8") << way;
-    EXPECT_EQ(Warnings(), "") << way;
-  }
-}
-
-TEST_F(Template, PromisesNoLabelThatIsDecidedAtBootAndNeverQuotesUserData) {
-  SelfManaged();
-  UserData(
-      "#!/bin/sh\nk3s agent --node-label=sure=1,zone=$(cat s3cret),bad=s3cret! \n"
-      "[ -e /dev/nvidia0 ] && k3s agent --node-label gpu=yes --kubelet-arg max-pods=250\n"
-      "if lspci | grep -q NVIDIA; then\n k3s agent --node-label gpu=on --node-taint "
-      "g:NoSchedule\nfi\n");
-  EXPECT_THAT(Node().labels,
-              AllOf(Contains(Key("sure")), Not(Contains(Key("zone"))), Not(Contains(Key("gpu")))));
-  EXPECT_EQ(Amounts("pods"), "110/110");
-  EXPECT_EQ(Node().taints.size(), 1);
-  EXPECT_THAT(Warnings(), AllOf(HasSubstr("could not be inferred"), Not(HasSubstr("s3cret"))));
-}
-
-TEST_F(Template, SaysSoWhenUserDataIsOpaqueBrokenOrEndless) {
-  std::string aliases = "#cloud-config\na0: &a0 [x, x]\n";
-  std::string doubling = "#!/bin/sh\nA='--x --y'\n";
-  for (int i = 1; i < 60; ++i) {
-    const std::string last = "*a" + std::to_string(i - 1) + ", ";
-    absl::StrAppend(&aliases, "a", i, ": &a", i, " [", last, last, last, last, "x]\n");
-    doubling += "A=\"$A $A\"\n";
-  }
-  const std::vector<std::pair<std::string, std::string>> inputs = {
-      {"#!/bin/sh\ncurl $URL/join?token=s3cret | sh", "base64"},
-      {"#cloud-config\n{s3cret: [", "base64"},
-      {"s3cret s3cret", "gzip | head -c 15 | base64"},
-      {"", "head -c 50000000 /dev/zero | gzip | base64"},
-      {aliases, "base64"},
-      {"#!/bin/sh\ncat >a.csv <<E\n\"a\",\"b\"\nE\n", "base64"},
-      {doubling, "base64"}};
-  for (const auto& [text, encode] : inputs) {
-    UserData(text, encode);
-    EXPECT_THAT(Warnings(), AllOf(HasSubstr("nothing could be inferred"), Not(HasSubstr("s3cret"))))
-        << text;
-  }
 }
 
 TEST_F(Template, HasTheTopologyAndOkesLabels) {

@@ -3,9 +3,10 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -22,41 +23,8 @@ constexpr int kMaxDepth = 12;
 constexpr int64_t kMaxWork = 8 << 20;
 constexpr int64_t kWorkPerStep = 200;
 
-enum class Setting {
-  kLabels,
-  kTaints,
-  kMaxPods,
-  kKubeReserved,
-  kSystemReserved,
-  kReservedCpus,
-  kEviction,
-  kKubeletArg
-};
-
-// The names of the kubelet's flags, of k3s's and RKE2's, and of KubeletConfiguration's keys.
-std::optional<Setting> SettingNamed(absl::string_view name) {
-  // k3s appends with a '+'.
-  absl::ConsumeSuffix(&name, "+");
-  if (name == "node-labels" || name == "node-label") return Setting::kLabels;
-  if (name == "register-with-taints" || name == "node-taint" || name == "registerWithTaints" ||
-      name == "taints")
-    return Setting::kTaints;
-  if (name == "max-pods" || name == "maxPods") return Setting::kMaxPods;
-  if (name == "kube-reserved" || name == "kubeReserved") return Setting::kKubeReserved;
-  if (name == "system-reserved" || name == "systemReserved") return Setting::kSystemReserved;
-  if (name == "reserved-cpus" || name == "reservedSystemCPUs") return Setting::kReservedCpus;
-  if (name == "eviction-hard" || name == "evictionHard") return Setting::kEviction;
-  if (name == "kubelet-arg") return Setting::kKubeletArg;
-  return std::nullopt;
-}
-
 std::pair<std::string, std::string> Halves(absl::string_view text, const char* separators) {
   return absl::StrSplit(text, absl::MaxSplits(absl::ByAnyChar(separators), 1));
-}
-
-std::optional<int> PositiveCount(absl::string_view text) {
-  int count = 0;
-  return absl::SimpleAtoi(text, &count) && count > 0 ? std::optional(count) : std::nullopt;
 }
 
 std::string ScalarAt(const YAML::Node& map, const char* key) {
@@ -83,21 +51,39 @@ class Reader {
       if (const auto inner = SettingNamed(name)) Take(*inner, rest, place.Deeper());
       return;
     }
-    if (setting == Setting::kReservedCpus) facts_.reserved_cpus.reset();
+    KubeletSettings possible;
+    KubeletSettings& into = place.conditional ? possible : facts_.kubelet;
+    if (setting == Setting::kReservedCpus) into.reserved_cpus.reset();
     for (const std::string& entry : SplitList(value)) {
-      // What may not be set is assumed only if it makes the node less useful.
-      const bool promise =
-          setting == Setting::kLabels ||
-          (setting == Setting::kMaxPods && PositiveCount(entry) > facts_.max_pods.value_or(110));
-      if ((promise && place.conditional) || !TakeEntry(setting, entry)) ++skipped;
+      if (!into.Take(setting, entry)) ++skipped_;
+      if (setting != Setting::kTaints)
+        (place.conditional ? unsure_ : sure_).emplace(setting, entry);
     }
+    // What may not be set is assumed only if it makes the node less useful.
+    Overlay(facts_.kubelet.taints, possible.taints);
+    facts_.possible.KeepStricter(possible);
+  }
+
+  // After all has been read. True if a setting is left in doubt.
+  bool SettleDoubts() {
+    std::erase_if(unsure_, [&](const auto& entry) { return sure_.contains(entry); });
+    for (const auto& [setting, entry] : unsure_) {
+      if (setting == Setting::kLabels) facts_.kubelet.labels.erase(Halves(entry, "=").first);
+    }
+    const auto missed = [&taints = facts_.kubelet.taints](const auto& mention) {
+      const auto& [effect, key, key_if_it_has_a_value] = mention;
+      return !taints.contains({key, effect}) && !taints.contains({key_if_it_has_a_value, effect});
+    };
+    return skipped_ > 0 || !unsure_.empty() || std::ranges::any_of(taints_mentioned_, missed);
   }
 
   void ReadWrapped(const std::string& data, Place place) {
     const auto parts = Afford(place, kMaxUserDataBytes / 16) ? UnwrapUserData(data) : std::nullopt;
-    if (!parts) ++skipped;
-    for (const std::string& part : parts.value_or(std::vector<std::string>()))
+    if (!parts) ++skipped_;
+    for (const std::string& part : parts.value_or(std::vector<std::string>())) {
+      NoteTaintsMentioned(part);
       ReadText(part, place);
+    }
   }
 
   // A script, a cloud-config, or a file that one of those writes.
@@ -113,7 +99,7 @@ class Reader {
         }
         if (structured) return;
       } catch (const YAML::Exception&) {
-        if (absl::StartsWith(text, "#cloud-config")) ++skipped;
+        if (absl::StartsWith(text, "#cloud-config")) ++skipped_;
       }
     }
     ReadScript(text, place);
@@ -121,65 +107,62 @@ class Reader {
 
   void ReadScript(const std::string& script, Place place) {
     if (!Afford(place, script.size())) return;
+    // A file may be written line by line, and some lines only perhaps.
+    struct File {
+      std::string sure;
+      std::string all;
+    };
+    std::vector<File> files;
+    std::map<std::string, size_t> newest;
     for (const ShellCommand& command : SplitShell(script)) {
       const Place inside = place.Deeper(command.conditional);
-      ReadWords(command.words, inside);
-      if (!command.here_document.empty()) ReadText(command.here_document, inside);
+      const std::optional<std::string> printed = PrintedBy(command);
+      if (!printed) ReadWords(command.words, inside);
+      // What is only printed does not happen; what is printed into a file may.
+      if (!printed || command.output.empty()) {
+        if (!command.here_document.empty()) ReadText(command.here_document, inside);
+        continue;
+      }
+      if (!Afford(inside, printed->size())) return;
+      if (!command.appends || !newest.contains(command.output)) {
+        newest[command.output] = files.size();
+        files.emplace_back();
+      }
+      File& file = files[newest[command.output]];
+      file.all += *printed;
+      if (!command.conditional) file.sure += *printed;
+    }
+    for (const File& file : files) {
+      ReadText(file.sure, place.Deeper());
+      if (file.all != file.sure) ReadText(file.all, place.Deeper(true));
     }
   }
 
   int settings_found = 0;
-  int skipped = 0;
 
  private:
   bool Afford(Place place, size_t bytes) {
     work_ += static_cast<int64_t>(bytes) + kWorkPerStep;
     const bool affordable = place.depth <= kMaxDepth && work_ <= kMaxWork;
-    skipped += affordable ? 0 : 1;
+    skipped_ += affordable ? 0 : 1;
     return affordable;
   }
 
-  template <typename Map>
-  static bool Add(Map& map, const absl::StatusOr<Map>& entries) {
-    if (entries.ok()) Overlay(map, *entries);
-    return entries.ok();
-  }
-
-  bool TakeEntry(Setting setting, const std::string& entry) {
-    if (setting == Setting::kLabels) return Add(facts_.labels, ParseLabels(entry));
-    if (setting == Setting::kTaints) return Add(facts_.taints, ParseTaints(entry));
-    if (setting == Setting::kMaxPods) return (facts_.max_pods = PositiveCount(entry)).has_value();
-    if (setting == Setting::kReservedCpus) {
-      const auto [from, to] = Halves(entry, "-");
-      int first = 0;
-      int last = 0;
-      if (!absl::SimpleAtoi(from, &first) || !absl::SimpleAtoi(to.empty() ? from : to, &last) ||
-          last < first || last > 4096)
-        return false;
-      facts_.reserved_cpus = facts_.reserved_cpus.value_or(0) + last - first + 1;
-      return true;
+  // A missed taint buys machines for pods that cannot use them, so it must not go unremarked.
+  void NoteTaintsMentioned(const std::string& text) {
+    for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+      if (absl::StartsWith(absl::StripAsciiWhitespace(line), "#")) continue;
+      for (absl::string_view word : absl::StrSplit(line, absl::ByAnyChar(" \t\r\"'\\,[]"))) {
+        if (!absl::EndsWith(word, ":NoSchedule") && !absl::EndsWith(word, ":NoExecute")) continue;
+        // A flag's or a variable's name may come first.
+        const std::vector<std::string> names = absl::StrSplit(word, absl::ByAnyChar("=:"));
+        const size_t last = names.size() - 2;
+        taints_mentioned_.insert({names.back(), names[last], names[last > 0 ? last - 1 : 0]});
+      }
     }
-    const auto [name, text] = Halves(entry, "=<");
-    const bool share = setting == Setting::kEviction && absl::EndsWith(text, "%");
-    const absl::StatusOr<Quantity> amount =
-        Quantity::Parse(share ? absl::StripSuffix(text, "%") : text);
-    if (!amount.ok() || (share && *amount > Quantity::Units(100))) return false;
-    if (setting != Setting::kEviction) {
-      (setting == Setting::kKubeReserved ? facts_.kube_reserved : facts_.system_reserved)[name] =
-          *amount;
-    } else if (name == "memory.available" || name == "nodefs.available") {
-      facts_.eviction[name == "memory.available" ? "memory" : "ephemeral-storage"] =
-          share ? Threshold{.share = static_cast<float>(amount->value()) / 100}
-                : Threshold{*amount};
-    }
-    return true;
   }
 
   void ReadWords(const std::vector<std::string>& words, Place place) {
-    // What is only printed does not happen; what is printed into a file may.
-    const auto redirects = [](const std::string& word) { return absl::StrContains(word, '>'); };
-    const bool prints = !words.empty() && (words[0] == "echo" || words[0] == "printf");
-    if (prints && std::ranges::none_of(words, redirects)) return;
     for (size_t i = 0; i < words.size(); ++i) {
       const std::string& word = words[i];
       const std::string next = i + 1 < words.size() ? words[i + 1] : "";
@@ -192,15 +175,15 @@ class Reader {
           absl::StartsWith(name, "--") ? SettingNamed(name.substr(2)) : std::nullopt;
       if (word.find_first_of(" \n") != std::string::npos &&
           !(setting && !absl::StrContains(word, " --"))) {
-        // A quoted string of further flags, a command for `sh -c`, or a file's content.
+        // A quoted string of further flags, or a command for `sh -c`.
         const bool assignment = !setting && name.find_first_of(" \n") == std::string::npos;
-        prints ? ReadText(word, place) : ReadScript(assignment ? value : word, place);
+        ReadScript(assignment ? value : word, place);
       } else if (setting) {
         Take(*setting, name == word ? next : value, place);
-      } else if (absl::StartsWith(value, "--")) {
+      } else if (absl::StartsWith(value, "--") || absl::StrContains(value, "=--")) {
         ReadScript(value, place);
       } else if (name == "--kubelet-extra-args" && (name == word ? next : value) == "$") {
-        ++skipped;
+        ++skipped_;
       }
     }
   }
@@ -268,6 +251,10 @@ class Reader {
 
   BootFacts& facts_;
   int64_t work_ = 0;
+  int skipped_ = 0;
+  std::set<std::pair<Setting, std::string>> sure_;
+  std::set<std::pair<Setting, std::string>> unsure_;
+  std::set<std::array<std::string, 3>> taints_mentioned_;
 };
 
 }  // namespace
@@ -289,7 +276,7 @@ BootFacts ReadBootFacts(const std::map<std::string, std::string>& metadata) {
           "reservations that it sets in tags or --config");
     }
   }
-  if (reader.skipped > 0) {
+  if (reader.SettleDoubts()) {
     facts.warnings.emplace_back(
         "some kubelet settings in the metadata or user data are malformed, conditional or computed "
         "at boot, and could not be inferred; declare them in tags or --config");

@@ -7,27 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "provider/kube/labels.h"
-#include "provider/kube/quantity.h"
+#include "provider/templates/boot/kubelet_settings.h"
 
 namespace provider {
 
-// The kubelet's hard eviction threshold: an amount, or a share of the capacity.
-struct Threshold {
-  Quantity amount;
-  float share = 0;
-};
-
 struct BootFacts {
-  Labels labels;
-  Taints taints;
-  std::optional<int> max_pods;
-  Resources kube_reserved;
-  Resources system_reserved;
-  // Replaces the CPU of both reservations.
-  std::optional<int> reserved_cpus;
-  // By resource.
-  std::map<std::string, Threshold> eviction;
+  KubeletSettings kubelet;
+  // The strictest of the limits that are set only under some condition.
+  KubeletSettings possible;
 
   bool joins_oke = false;
   bool grows_root = false;

@@ -6,7 +6,12 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "provider/templates/boot/shell_flow.h"
 
 namespace provider {
 namespace {
@@ -27,10 +32,10 @@ class Splitter {
         rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
       } else if (c == ' ' || c == '\t') {
         EndWord();
+      } else if (c == '>' || (c == '&' && absl::ConsumePrefix(&rest_, ">"))) {
+        StartRedirection();
       } else if (c == '\n' || c == ';' || c == '|' || c == '&' || c == '(' || c == ')') {
-        EndCommand();
-        NoteSeparator(c);
-        if (c == '\n' && here_end_) ReadHereDocument();
+        Separate(c);
       } else if (c == '<' && absl::ConsumePrefix(&rest_, "<") &&
                  !absl::ConsumePrefix(&rest_, "<")) {
         StartHereDocument();
@@ -38,16 +43,29 @@ class Splitter {
         Append(Until('\''));
       } else if (c == '"') {
         Append("");
-        while (!rest_.empty() && !absl::ConsumePrefix(&rest_, "\"")) Interpret(Take());
+        while (!rest_.empty() && !absl::ConsumePrefix(&rest_, "\"")) InterpretQuoted(Take());
       } else {
         Interpret(c);
       }
     }
     EndCommand();
+    const std::set<ShellFlow::Scope> running = flow_.ScopesThatRun();
+    for (size_t i = 0; i < commands_.size(); ++i) {
+      commands_[i].conditional |= !running.contains(scopes_[i]);
+      if (commands_[i].output.starts_with("/dev/")) commands_[i].output.clear();
+    }
     return std::move(commands_);
   }
 
  private:
+  struct Variable {
+    std::string value;
+    ShellFlow::Scope scope = ShellFlow::Scope::kScript;
+    // The command that did nothing but set it.
+    std::optional<size_t> set_by;
+  };
+  enum class NextWord { kArgument, kOutput, kDiscarded };
+
   char Take() {
     const char c = rest_.front();
     rest_.remove_prefix(1);
@@ -79,6 +97,13 @@ class Splitter {
     }
   }
 
+  void InterpretQuoted(char c) {
+    // In quotes a backslash escapes only these, so that printf still gets its own.
+    const bool literal =
+        c == '\\' && !rest_.empty() && !absl::StrContains("$`\"\\\n", rest_.front());
+    literal ? Append("\\") : Interpret(c);
+  }
+
   std::string Expand() {
     if (absl::ConsumePrefix(&rest_, "(")) {
       for (int depth = 1; depth > 0 && !rest_.empty();) {
@@ -95,37 +120,92 @@ class Splitter {
     }
     const auto found = variables_.find(name);
     if (found == variables_.end()) return "$";
-    expanded_ += found->second.size();
-    return expanded_ > kMaxExpandedBytes ? "$" : found->second;
+    const Variable& variable = found->second;
+    if (variable.set_by) commands_[*variable.set_by].conditional = true;
+    // The function that set it may never be called.
+    if (variable.scope != ShellFlow::Scope::kScript && variable.scope != flow_.scope()) return "$";
+    expanded_ += variable.value.size();
+    return expanded_ > kMaxExpandedBytes ? "$" : variable.value;
   }
 
   void EndWord() {
-    if (word_) words_.push_back(*std::exchange(word_, std::nullopt));
+    if (!word_) return;
+    std::string word = *std::exchange(word_, std::nullopt);
+    const NextWord use = std::exchange(next_word_, NextWord::kArgument);
+    if (use == NextWord::kArgument) command_.words.push_back(std::move(word));
+    if (use == NextWord::kOutput) command_.output = std::move(word);
+  }
+
+  void StartRedirection() {
+    const bool errors = word_ == "2";
+    if (errors || word_ == "1") word_.reset();
+    EndWord();
+    const bool appends = absl::ConsumePrefix(&rest_, ">");
+    const bool to_descriptor = absl::ConsumePrefix(&rest_, "&");
+    next_word_ = errors || to_descriptor ? NextWord::kDiscarded : NextWord::kOutput;
+    if (next_word_ == NextWord::kOutput) command_.appends = appends;
+  }
+
+  void Separate(char c) {
+    EndWord();
+    std::vector<std::string>& words = command_.words;
+    if (c == '(' && !words.empty() && !words.back().ends_with('=') &&
+        absl::ConsumePrefix(&rest_, ")")) {
+      flow_.Define(words.back());
+      words.clear();
+      return;
+    }
+    EndCommand();
+    std::string separator(1, c);
+    if ((c == '&' || c == '|') && absl::ConsumePrefix(&rest_, separator)) separator += c;
+    flow_.Separator(separator);
+    if (c != '\n') piped_ = separator == "|";
+    if (c == '\n' && here_end_) ReadHereDocument();
   }
 
   void EndCommand() {
     EndWord();
-    if (words_.empty()) return;
-    const std::string& first = words_.front();
-    if (first == "if" || first == "case") ++depth_;
-    if (first == "fi" || first == "esac") depth_ = std::max(0, depth_ - 1);
-    const bool conditional = depth_ > 0 || guarded_;
-    for (const std::string& word : words_) {
-      const auto name_end = std::ranges::find_if_not(word, InName);
-      if (name_end == word.end() || *name_end != '=') continue;
-      variables_[{word.begin(), name_end}] =
-          conditional ? "$" : std::string(name_end + 1, word.end());
+    next_word_ = NextWord::kArgument;
+    ShellCommand command = std::exchange(command_, {});
+    std::vector<std::string>& words = command.words;
+    if (words.empty()) return;
+    flow_.Enter(words);
+    if (!words.empty() && words.front() == "sudo") words.erase(words.begin());
+    if (words.empty()) return;
+    command.conditional = flow_.conditional();
+    NoteAssignments(command);
+    if (words.front() == "tee" && words.size() > 1) {
+      ShellCommand& writer = piped_ && !commands_.empty() ? commands_.back() : command;
+      writer.output = words.back();
+      writer.appends = words[1] == "-a" || words[1] == "--append";
     }
-    commands_.push_back({std::exchange(words_, {}), "", conditional});
+    piped_ = false;
+    commands_.push_back(std::move(command));
+    scopes_.push_back(flow_.scope());
   }
 
-  // What follows `||`, or a test and `&&`, may not run. Other commands are expected to succeed.
-  void NoteSeparator(char c) {
-    if (c == '\n' || c == ';') guarded_ = false;
-    if ((c != '&' && c != '|') || !absl::ConsumePrefix(&rest_, {&c, 1}) || commands_.empty())
-      return;
-    const std::string& last = commands_.back().words.front();
-    guarded_ |= c == '|' || last == "[" || last == "[[" || last == "test" || last == "grep";
+  void NoteAssignments(const ShellCommand& command) {
+    const std::vector<std::string>& words = command.words;
+    const bool alone = words.size() == 1 || words.front() == "local";
+    for (const std::string& word : words) {
+      const std::string name(word.begin(), std::ranges::find_if_not(word, InName));
+      absl::string_view text = absl::string_view(word).substr(name.size());
+      const bool adds = absl::ConsumePrefix(&text, "+");
+      if (!absl::ConsumePrefix(&text, "=")) continue;
+      Variable& variable = variables_[name];
+      const size_t kept =
+          adds || absl::StartsWith(text, variable.value) ? variable.value.size() : 0;
+      if (!adds) variable.value.clear();
+      variable.value.append(text.data(), text.size());
+      if (command.conditional) {
+        // What was only added to is still there.
+        const bool separated = kept > 0 && variable.value.find_first_of(" ,", kept) == kept;
+        variable.value.resize(separated ? kept + 1 : 0);
+        variable.value += '$';
+      }
+      variable.scope = flow_.scope();
+      variable.set_by = alone ? std::optional(commands_.size()) : std::nullopt;
+    }
   }
 
   void StartHereDocument() {
@@ -134,9 +214,10 @@ class Splitter {
     while (absl::ConsumePrefix(&rest_, " ")) {
     }
     here_end_.emplace();
+    here_owner_ = commands_.size();
     here_expands_ = true;
-    while (!rest_.empty() && !absl::ascii_isspace(rest_.front()) && rest_.front() != '>' &&
-           rest_.front() != '|') {
+    while (!rest_.empty() && !absl::ascii_isspace(rest_.front()) &&
+           !absl::StrContains(">|;", rest_.front())) {
       if (const char c = Take(); c == '\'' || c == '"' || c == '\\') {
         here_expands_ = false;
       } else {
@@ -155,28 +236,57 @@ class Splitter {
     here_end_.reset();
     if (here_expands_) {
       const absl::string_view script = std::exchange(rest_, document);
-      while (!rest_.empty()) Interpret(Take());
+      while (!rest_.empty()) InterpretQuoted(Take());
       rest_ = script;
       document = std::exchange(word_, std::nullopt).value_or("");
     }
-    if (!commands_.empty()) commands_.back().here_document = std::move(document);
+    if (here_owner_ < commands_.size()) commands_[here_owner_].here_document = std::move(document);
   }
 
   absl::string_view rest_;
   std::optional<std::string> word_;
-  std::vector<std::string> words_;
+  NextWord next_word_ = NextWord::kArgument;
+  ShellCommand command_;
+  bool piped_ = false;
   std::vector<ShellCommand> commands_;
-  std::map<std::string, std::string> variables_;
+  // One for each command.
+  std::vector<ShellFlow::Scope> scopes_;
+  ShellFlow flow_;
+  std::map<std::string, Variable> variables_;
   size_t expanded_ = 0;
-  int depth_ = 0;
-  bool guarded_ = false;
   // The line that ends the here-document which starts on the next line.
   std::optional<std::string> here_end_;
+  size_t here_owner_ = 0;
   bool here_expands_ = false;
 };
 
 }  // namespace
 
 std::vector<ShellCommand> SplitShell(absl::string_view script) { return Splitter(script).Split(); }
+
+std::optional<std::string> PrintedBy(const ShellCommand& command) {
+  const std::vector<std::string>& words = command.words;
+  if (words[0] == "cat" || words[0] == "tee") return command.here_document;
+  if (words[0] != "echo" && words[0] != "printf") return std::nullopt;
+  const auto unescaped = [](const std::string& text) {
+    return absl::StrReplaceAll(text, {{"\\n", "\n"}});
+  };
+  auto argument = words.begin() + 1;
+  if (argument == words.end()) return "\n";
+  if (words[0] == "echo") {
+    const std::string option = *argument == "-e" || *argument == "-n" ? *argument++ : "";
+    const std::string line = absl::StrJoin(argument, words.end(), " ");
+    return (option == "-e" ? unescaped(line) : line) + (option == "-n" ? "" : "\n");
+  }
+  // The format is used again while arguments remain.
+  const std::vector<std::string> pieces = absl::StrSplit(unescaped(*argument++), "%s");
+  std::string text;
+  do {
+    text += pieces[0];
+    for (size_t i = 1; i < pieces.size(); ++i)
+      text += (argument == words.end() ? "" : *argument++) + pieces[i];
+  } while (pieces.size() > 1 && argument != words.end() && text.size() < kMaxExpandedBytes);
+  return text;
+}
 
 }  // namespace provider
