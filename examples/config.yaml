@@ -1,4 +1,4 @@
-# For --config. Every flag has a key here, in camelCase; docs/configuration.md lists them.
+# For --config. Flags are keys here, in camelCase; docs/configuration.md lists them.
 
 address: 127.0.0.1:8086
 auth: instance-principal

@@ -13,7 +13,8 @@ project_executable(unit_tests
     unit/auth_test.cc unit/connection_test.cc unit/node_group_model_test.cc
     unit/node_group_test.cc unit/settings_test.cc unit/gpu_and_price_test.cc
     unit/template_test.cc unit/transport_test.cc unit/watching_test.cc
-    unit/round_trip_test.cc unit/user_data_test.cc
+    unit/round_trip_test.cc unit/user_data_test.cc unit/node_keeper_test.cc
+    unit/node_gaps_test.cc
   LINK cli test_support OpenSSL::SSL GTest::gmock_main)
 
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -85,7 +85,10 @@ void TakeSurvey(const CommandLine& command, Survey& survey) {
   survey.fleet = AwaitReads(session);
   const bool check = command.subcommand == Subcommand::kCheck;
   if (check) {
-    survey.tls_files = CheckTlsFiles(command.settings.tls, session.clock.WallNow());
+    survey.security = CheckTlsFiles(command.settings.tls, session.clock.WallNow());
+    // Without an address, the flags may be only those that concern the pools.
+    if (!command.settings.address.host.empty())
+      survey.security.Update(ValidateServing(command.settings));
     TryOtherReads(session, survey.fleet);
   }
   if (session.kubernetes && (check || command.explain)) survey.cluster = SurveyCluster(session);

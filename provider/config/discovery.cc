@@ -22,10 +22,12 @@ PoolSpec LimitsOf(const PoolSummary& pool, const DiscoverySpec& spec,
                                    ocisdk::Printable(value, 60), "\" is not a number of machines"));
     }
   }
-  if (limits.min <= limits.max) return limits;
-  warnings.insert(absl::StrCat(pool.id.str(),
-                               ": ignoring the size tags, which put the minimum over the maximum"));
-  return {pool.id, spec.min, spec.max};
+  if (limits.min > limits.max) {
+    warnings.insert(absl::StrCat(
+        pool.id.str(), ": the size tags put the minimum over the maximum; both are ", limits.max));
+    limits.min = limits.max;
+  }
+  return limits;
 }
 
 }  // namespace
@@ -34,7 +36,9 @@ std::map<ocisdk::PoolId, PoolSpec> ChoosePools(const Settings& settings, const L
                                                std::set<std::string>& warnings) {
   std::map<ocisdk::PoolId, PoolSpec> chosen;
   for (const PoolSpec& spec : settings.pools) chosen.emplace(spec.id, spec);
-  for (const DiscoverySpec& spec : settings.discovery) {
+  // As in the in-tree provider, the last spec that matches counts.
+  for (auto last = settings.discovery.rbegin(); last != settings.discovery.rend(); ++last) {
+    const DiscoverySpec& spec = *last;
     const auto listing = listings.find({spec.kind, spec.compartment});
     if (listing == listings.end()) continue;
     int matches = 0;

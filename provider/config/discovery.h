@@ -14,7 +14,7 @@ namespace provider {
 using Place = std::pair<PoolKind, ocisdk::CompartmentId>;
 using Listings = std::map<Place, std::vector<PoolSummary>>;
 
-// A pool named in --nodes keeps those limits. Otherwise the first spec that matches gives them,
+// A pool named in --nodes keeps those limits. Otherwise the last spec that matches gives them,
 // and the pool's minSize and maxSize tags override that.
 std::map<ocisdk::PoolId, PoolSpec> ChoosePools(const Settings& settings, const Listings& listings,
                                                std::set<std::string>& warnings);

@@ -98,17 +98,19 @@ absl::Status ReadEnvironment(const ocisdk::Environment& environment, Settings& s
 }
 
 absl::Status ReadIniKey(const std::string& key, const std::string& value, Settings& settings) {
+  Values known = {"use-instance-principals", "use-non-member-annotation"};
+  for (const Option& option : Options()) {
+    if (!option.ini_key.empty()) known.push_back(option.ini_key);
+  }
+  if (std::ranges::count(known, key) == 0)
+    return absl::InvalidArgumentError(UnknownKey(key, known));
+  // Templates leave values blank.
+  if (value.empty()) return absl::OkStatus();
   if (key == "use-instance-principals")
     return ChooseAuthIf(value, Auth::kInstancePrincipal, settings);
   // Foreign nodes cost us nothing, so there is no need to mark them.
   if (key == "use-non-member-annotation") return ParseSwitch(value).status();
-  Values known = {"use-instance-principals", "use-non-member-annotation"};
-  for (const Option& option : Options()) {
-    if (option.ini_key.empty()) continue;
-    if (option.ini_key == key) return option.set(settings, {value});
-    known.push_back(option.ini_key);
-  }
-  return absl::InvalidArgumentError(UnknownKey(key, known));
+  return std::ranges::find(Options(), key, &Option::ini_key)->set(settings, {value});
 }
 
 absl::Status ReadIni(const std::string& path, Settings& settings) {

@@ -64,11 +64,9 @@ void Fleet::Watch(const Place& place, absl::Duration first_delay) {
 }
 
 void Fleet::UpdateMembership() {
-  std::set<std::string> warnings;
-  const std::map<PoolId, PoolSpec> wanted = ChoosePools(policy_->settings, listings_, warnings);
-  for (const std::string& warning : warnings)
-    LOG_IF(WARNING, !warnings_.contains(warning)) << warning;
-  warnings_ = std::move(warnings);
+  discovery_warnings_.clear();
+  const std::map<PoolId, PoolSpec> wanted =
+      ChoosePools(policy_->settings, listings_, discovery_warnings_);
 
   const absl::Time now = context_.clock.Now();
   PoolMap before = Pools();
@@ -108,8 +106,29 @@ void Fleet::UpdateMembership() {
     listings_.erase(entry.first);
     return true;
   });
+  std::set<std::string> warnings = Warnings();
+  for (const std::string& warning : warnings)
+    LOG_IF(WARNING, !logged_warnings_.contains(warning)) << warning;
+  logged_warnings_ = std::move(warnings);
   CheckFirstSync();
   reconciler_.Wake();
+}
+
+std::set<std::string> Fleet::Warnings() const {
+  std::set<std::string> warnings = discovery_warnings_;
+  // Until every pool has been heard of, any rule may yet select one.
+  for (const DiscoverySpec& spec : policy_->settings.discovery) {
+    if (!listings_.contains({spec.kind, spec.compartment})) return warnings;
+  }
+  std::vector<PoolSummary> summaries;
+  for (const auto& [id, pool] : Pools()) {
+    if (pool->load() == Load::kUntried) return warnings;
+    summaries.push_back(pool->summary());
+    summaries.back().id = id;
+  }
+  for (std::string& warning : UnusedRules(policy_->settings.rules, summaries))
+    warnings.insert(std::move(warning));
+  return warnings;
 }
 
 void Fleet::CheckFirstSync() {
@@ -143,7 +162,8 @@ absl::Status Fleet::AwaitFirstSync(absl::Time deadline) {
 
 FleetStatus Fleet::Status() const {
   const std::lock_guard lock(membership_mutex_);
-  FleetStatus status{.warnings = {warnings_.begin(), warnings_.end()}};
+  const std::set<std::string> warnings = Warnings();
+  FleetStatus status{.warnings = {warnings.begin(), warnings.end()}};
   for (const auto& [id, pool] : Pools()) status.pools.push_back(pool->Status());
   for (const auto& [place, watched] : watched_) status.listings[place] = watched.outcome;
   return status;

@@ -65,6 +65,7 @@ class Fleet {
   void UpdateMembership();
   void Watch(const Place& place, absl::Duration first_delay);
   void CheckFirstSync();
+  std::set<std::string> Warnings() const;
 
   Snapshot snapshot_;
   UnmatchedNodes unmatched_;
@@ -81,7 +82,8 @@ class Fleet {
   // The last good one of each.
   Listings listings_;
   std::map<PoolId, absl::Time> retired_;
-  std::set<std::string> warnings_;
+  std::set<std::string> discovery_warnings_;
+  std::set<std::string> logged_warnings_;
 
   mutable std::mutex mutex_;
   std::condition_variable sync_changed_;

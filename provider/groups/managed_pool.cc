@@ -95,7 +95,8 @@ absl::Status ManagedPool::Submit(const std::string& what, absl::Time deadline,
 absl::Status ManagedPool::LookBeforeGrowing(int delta, absl::Time deadline) {
   std::unique_lock lock(mutex_);
   if (!profile_->check_capacity || !description_.ok() || description_->several_shapes ||
-      description_->overridden || !group_.CheckIncrease(delta).ok()) {
+      description_->several_sizes || description_->overridden ||
+      !group_.CheckIncrease(delta).ok()) {
     return absl::OkStatus();
   }
   const PoolDescription description = *description_;
@@ -185,6 +186,11 @@ PoolStatus ManagedPool::Status() const {
           .age = now - std::max(observed_, confirmed_),
           .read_trouble = read_trouble_,
           .write_trouble = write_trouble_};
+}
+
+PoolSummary ManagedPool::summary() const {
+  const std::lock_guard lock(mutex_);
+  return summary_;
 }
 
 Load ManagedPool::load() const {

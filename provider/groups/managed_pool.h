@@ -55,6 +55,7 @@ class ManagedPool final : public Job {
   void CompareWithListing(const PoolSummary* listed);
 
   PoolStatus Status() const;
+  PoolSummary summary() const;
   Load load() const;
   bool OwesWrites() const;
   // The compartment is empty until the pool has loaded.

@@ -13,10 +13,11 @@ namespace {
 // The in-tree provider's marks. An OCID is too long for one label, so it is split in two.
 std::string MarkedId(const NodeRef& node, const char* prefix_label, const char* suffix_label,
                      const char* annotation) {
+  const std::string* id = node.annotation(annotation);
+  if (id != nullptr && id->starts_with("ocid1.")) return *id;
   const std::string* prefix = node.label(prefix_label);
   const std::string* suffix = node.label(suffix_label);
   if (prefix != nullptr && suffix != nullptr) return absl::StrCat(*prefix, ".", *suffix);
-  const std::string* id = node.annotation(annotation);
   return id != nullptr ? *id : "";
 }
 

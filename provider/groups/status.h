@@ -48,7 +48,7 @@ struct FleetStatus {
   std::vector<PoolStatus> pools;
   // How each place's last listing went. Empty before the first.
   std::map<Place, std::optional<absl::Status>> listings;
-  // About discovery. Each pool's own are in its profile.
+  // About discovery and unused settings. Each pool's own are in its profile.
   std::vector<std::string> warnings;
 };
 

@@ -45,10 +45,12 @@ constexpr Permission kPermissions[] = {
     {"ListVnicAttachments", "read instance-family", kAddresses},
     {"GetVnic", "read virtual-network-family", kAddresses}};
 
-std::string Statement(const Survey& survey, const ocisdk::RequestReport& request,
-                      const Permission& permission) {
-  const bool oke_work = request.operation == "ListWorkRequests" &&
-                        KindOf(PoolId(request.resource)) == PoolKind::kNodePool;
+// Both services have an operation of this name.
+constexpr Permission kOkeWorkRequests = {
+    "ListWorkRequests", "read cluster-work-requests",
+    "the reasons for failed launches, and the guard against overwriting a queued resize"};
+
+std::string Statement(const Survey& survey, const Permission& permission) {
   const Auth auth = survey.policy->settings.auth;
   const bool workload = auth == Auth::kWorkloadIdentity;
   const bool user = auth == Auth::kApiKey || auth == Auth::kSecurityToken;
@@ -56,8 +58,7 @@ std::string Statement(const Survey& survey, const ocisdk::RequestReport& request
                       workload ? "any-user"
                       : user   ? "group <group>"
                                : "dynamic-group <group>",
-                      " to ", oke_work ? "read cluster-work-requests" : permission.statement,
-                      " in compartment <compartment>",
+                      " to ", permission.statement, " in compartment <compartment>",
                       workload ? " where ALL {request.principal.type='workload', ...}" : "");
 }
 
@@ -71,7 +72,10 @@ void CheckPermissions(const Survey& survey, Findings& findings) {
     if (permission == std::end(kPermissions) ||
         (request.http_status != 403 && request.http_status != 404))
       continue;
-    const std::string statement = Statement(survey, request, *permission);
+    if (request.operation == kOkeWorkRequests.operation &&
+        KindOf(PoolId(request.resource)) == PoolKind::kNodePool)
+      permission = &kOkeWorkRequests;
+    const std::string statement = Statement(survey, *permission);
     if (!reported.insert(request.operation + statement).second) continue;
     findings.push_back({permission->loss == nullptr ? Level::kError : Level::kWarning,
                         "permissions",
@@ -158,7 +162,7 @@ void CheckPools(const Survey& survey, Findings& findings) {
       findings.push_back({Level::kError, "discovery", std::string(listing.message())});
   }
   for (const std::string& warning : survey.fleet.warnings)
-    findings.push_back({Level::kWarning, "discovery", warning});
+    findings.push_back({Level::kWarning, "settings", warning});
   if (survey.fleet.pools.empty())
     findings.push_back({Level::kError, "discovery", "there is no pool to manage"});
   for (const PoolStatus& pool : survey.fleet.pools) {
@@ -201,8 +205,8 @@ std::vector<std::string> ProblemsOf(const PoolStatus& pool) {
 Report CheckReport(const Survey& survey) {
   Findings findings;
   CheckSignIn(survey, findings);
-  if (!survey.tls_files.ok())
-    findings.push_back({Level::kError, "mutual TLS", std::string(survey.tls_files.message())});
+  if (!survey.security.ok())
+    findings.push_back({Level::kError, "mutual TLS", std::string(survey.security.message())});
   if (survey.start.ok()) {
     CheckPermissions(survey, findings);
     CheckPools(survey, findings);

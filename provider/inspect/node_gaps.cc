@@ -82,7 +82,8 @@ Comparison CompareWithNodes(const NodeTemplate& promised, const std::vector<Kube
         if (ours.value_or(Quantity()) == amount) return;
         result.gaps.push_back(
             {"allocatable", name, ours.value_or(Quantity()).Format(name), amount.Format(name)});
-        result.correction.allocatable[name] = amount;
+        // A GPU driver may still be loading, and zero would stop the pool from waking.
+        if (amount > Quantity()) result.correction.allocatable[name] = amount;
       });
   ForEachDifference(promised.labels, shared.labels,
                     [&](const std::string& key, const auto& ours, const auto& real) {

@@ -22,7 +22,7 @@ struct Comparison {
   // Only Ready Nodes count, since others may not have all their resources yet.
   int nodes = 0;
   std::vector<Gap> gaps;
-  // Closes the gaps that a setting can. None takes away a label or a taint.
+  // Closes the gaps that a setting can. None takes away a label, a taint or a resource.
   PoolSettings correction;
 };
 

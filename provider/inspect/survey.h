@@ -24,7 +24,8 @@ struct Survey {
   std::shared_ptr<const Policy> policy;
   // Of reading the files and signing in. Unless it is OK, nothing else was looked at.
   absl::Status start;
-  absl::Status tls_files;
+  // Of the TLS files, or of serving without them.
+  absl::Status security;
   FleetStatus fleet;
   // All that were sent.
   std::vector<ocisdk::RequestReport> requests;

@@ -85,10 +85,15 @@ void AddProcess(const ProcessStatus& status, Samples& samples) {
   const auto stamp = [](absl::Time time) { return static_cast<double>(absl::ToUnixSeconds(time)); };
   samples.Add("build_info", "Always 1.", 1, {{"version", status.version}});
   samples.Add("ready", "1 once the first sync has ended.", status.ready ? 1 : 0);
-  samples.Add("config_warnings", "Warnings about discovery.",
+  samples.Add("config_warnings", "Warnings about discovery and unused settings.",
               static_cast<double>(status.fleet.warnings.size()));
   samples.Add("config_reload_failing", "1 while the YAML file is refused.",
               status.reload.ok() ? 0 : 1);
+  for (const auto& [place, outcome] : status.fleet.listings) {
+    samples.Add("listing_failing", "1 while a compartment's pools cannot be listed.",
+                outcome && !outcome->ok() ? 1 : 0,
+                {{"kind", NameOf(place.first)}, {"compartment", place.second.str()}});
+  }
   if (status.credential_expiry != absl::InfiniteFuture()) {
     samples.Add("credential_expiry_timestamp_seconds", "When the OCI token expires.",
                 stamp(status.credential_expiry));

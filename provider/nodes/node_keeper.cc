@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "ocisdk/http/error.h"
 
 namespace provider {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 constexpr absl::Duration kPause = absl::Milliseconds(200);
 // For a patch of ours to reach the autoscaler, which presents the old Node until then.
 constexpr absl::Duration kEchoTime = absl::Seconds(2);
+constexpr absl::Duration kRestAfterRefusal = absl::Seconds(30);
 constexpr int kAttempts = 3;
 constexpr size_t kMaxNodes = 50'000;
 
@@ -40,10 +42,11 @@ void NodeKeeper::Observe(const NodeRef& node, const MachineKeys& machine,
     const std::lock_guard lock(mutex_);
     const absl::Time now = clock_.Now();
     if (tended_.size() >= kMaxNodes) return;
-    absl::Time& tended = tended_.emplace(node.name, absl::InfinitePast()).first->second;
-    if (now - tended < (lacks ? kEchoTime : interval_)) return;
-    tended = absl::InfiniteFuture();
-    queue_.insert(lacks ? queue_.begin() : queue_.end(),
+    Visit& visit = tended_[std::string(node.name)];
+    if (now - visit.time < (lacks ? kEchoTime : interval_)) return;
+    visit.time = absl::InfiniteFuture();
+    // One that keeps failing must not take every turn.
+    queue_.insert(lacks && !visit.failed ? queue_.begin() : queue_.end(),
                   {std::string(node.name), machine.instance, untaint});
   }
   fleet_.reconciler().Wake();
@@ -67,20 +70,18 @@ void NodeKeeper::RunTurn() {
   const absl::Time now = clock_.Now();
   not_before_ = now + kPause;
   // The Node may simply have gone.
-  if (status.ok() || absl::IsNotFound(status) || absl::IsCancelled(status)) {
-    backoff_.Reset();
-  } else {
-    const std::string error = status.ToString();
-    LOG_IF(WARNING, !backoff_.failing() && error != last_error_)
-        << "node " << ocisdk::Printable(task.node) << " could not be patched: " << status.message();
-    last_error_ = error;
-    backoff_.Failed(now);
-  }
+  const bool failed = !status.ok() && !absl::IsNotFound(status) && !absl::IsCancelled(status);
+  const bool server_trouble = failed && !absl::IsAborted(status) && ocisdk::IsPassing(status);
 
   lock.lock();
-  tended_[task.node] = now;
+  Visit& visit = tended_[task.node];
+  LOG_IF(WARNING, failed && !visit.failed && !(server_trouble && backoff_.failing()))
+      << "node " << ocisdk::Printable(task.node) << " could not be patched: " << status.message();
+  server_trouble ? backoff_.Failed(now) : backoff_.Reset();
+  const bool refused = failed && !server_trouble && !absl::IsAborted(status);
+  visit = {refused ? now + kRestAfterRefusal : now, failed};
   std::erase_if(tended_, [&](const auto& entry) {
-    return now - entry.second > std::max(interval_, kEchoTime);
+    return now - entry.second.time > 2 * std::max(interval_, kRestAfterRefusal);
   });
 }
 

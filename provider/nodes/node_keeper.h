@@ -34,6 +34,12 @@ class NodeKeeper final : public Job {
     bool only_untaint = false;
   };
 
+  struct Visit {
+    // The infinite future while the Node is queued.
+    absl::Time time = absl::InfinitePast();
+    bool failed = false;
+  };
+
   absl::Status Tend(const Task& task);
   absl::Status Send(const std::string& node, bool status, const std::string& patch);
   std::vector<MachineKeys> Candidates() const;
@@ -50,13 +56,12 @@ class NodeKeeper final : public Job {
 
   mutable std::mutex mutex_;
   std::deque<Task> queue_;
-  // When each Node was last queued; the infinite future while it still is.
-  std::map<std::string, absl::Time> tended_;
+  // Each Node's last.
+  std::map<std::string, Visit> tended_;
 
   // Used only by the turn in progress.
   absl::Time not_before_ = absl::InfinitePast();
   Backoff backoff_{absl::Milliseconds(200), absl::Seconds(30)};
-  std::string last_error_;
   std::map<InstanceId, std::vector<std::string>> addresses_;
 };
 

@@ -75,12 +75,18 @@ std::optional<JsonText> ScaleDownChange(const NodeRef& node) {
   return std::nullopt;
 }
 
+// A Node can outlive its machine, and pass to one that registers under the same name.
+bool LacksIdentity(const NodeRef& node, const MachineKeys& machine) {
+  if (!MayBeSelfManaged(node.provider_id)) return false;
+  const std::string* marked = node.annotation(kInstanceId);
+  return node.provider_id.empty() || marked == nullptr || *marked != machine.instance.str();
+}
+
 }  // namespace
 
 bool LacksMarks(const NodeRef& node, const MachineKeys& machine) {
-  const auto has = [&](const char* key) { return node.annotation(key) != nullptr; };
-  return node.provider_id.empty() || (MayBeSelfManaged(node.provider_id) && !has(kInstanceId)) ||
-         machine.leaving != has(kOwnsTaint) || ScaleDownChange(node).has_value();
+  return LacksIdentity(node, machine) || machine.leaving != HasOurTaint(node) ||
+         ScaleDownChange(node).has_value();
 }
 
 bool HasOurTaint(const NodeRef& node) { return node.annotation(kOwnsTaint) != nullptr; }
@@ -96,9 +102,7 @@ std::string MarksPatch(const KubeNode& node, const MachineKeys& machine, const G
   Fields labels;
   Fields annotations;
   Fields spec;
-  if (node.provider_id.empty() ||
-      (MayBeSelfManaged(node.provider_id) && !node.annotations.contains(kInstanceId)))
-    Identify(node, machine, group, labels, annotations);
+  if (LacksIdentity(node.Ref(), machine)) Identify(node, machine, group, labels, annotations);
   if (node.provider_id.empty()) spec["providerID"] = "oci://" + machine.instance.str();
   MarkTermination(node, machine.leaving, annotations, spec);
   if (const std::optional<JsonText> value = ScaleDownChange(node.Ref())) {

@@ -37,6 +37,8 @@ TEST_P(Commands, CheckPassesAHealthyPoolAndNamesEachMissingStatement) {
   EXPECT_THAT(outcome.output,
               AllOf(ContainsRegex("ok +credentials"), ContainsRegex("ok +clock"),
                     ContainsRegex("ok +main .*size 2"), testing::Not(HasSubstr("warning"))));
+  EXPECT_EQ(Run({"check", nodes, "--address=0.0.0.0:8086"}).status, 1)
+      << "serving would refuse that";
   const std::string pools = oke ? "read cluster-node-pools" : "read instance-pools";
   const std::vector<std::tuple<std::string, std::string, int>> cases = {
       {oke ? "GetNodePool" : "GetInstancePool", pools, 1},

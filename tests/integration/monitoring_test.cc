@@ -119,6 +119,20 @@ TEST_P(Monitoring, OutsideTextForgesNoLogLineAndNoMetric) {
   }
 }
 
+TEST_P(Monitoring, ShowsAFailingListingAndAnEntryThatSelectsNothing) {
+  const std::vector<std::string> flags = {
+      "--nodes=0:5:" + AddPool("web", R"("size":0)", GetParam()),
+      "--config=" + scratch_.Write("c.yaml", "pools: [{name: web}, {name: wbe, paused: true}]")};
+  EXPECT_THAT(Run({"check", flags[0], flags[1]}).output, HasSubstr("wbe selects no managed pool"));
+  StartProvider(flags);
+  ASSERT_TRUE(Eventually([&] { return absl::StrContains(provider_->Log(), "wbe selects no"); }));
+  EXPECT_EQ(Metric("config_warnings"), 1);
+  EXPECT_EQ(Metric("listing_failing"), 0);
+  Sim("faults",
+      R"([{"status":404,"operation":"ListNodePools"},{"status":404,"operation":"ListInstancePools"}])");
+  EXPECT_TRUE(Eventually([&] { return Metric("listing_failing", "ocid1.compartment") == 1; }));
+}
+
 TEST_P(Monitoring, ShowsThatTheSettingsFileIsRefused) {
   const std::string nodes = "nodes: ['0:5:" + AddPool("main", R"("size":0)", GetParam()) + "']\n";
   StartProvider({"--config=" + scratch_.Write("c.yaml", nodes)});

@@ -85,6 +85,19 @@ TEST_F(Files, AFlagBeatsYamlBeatsIniBeatsTheEnvironment) {
                                   ocisdk::PoolId("ocid1.nodepool.oc1.iad.a"), 0, 1)));
 }
 
+TEST_F(Files, TheInTreeVariablesWorkAndABlankIniValueLeavesThem) {
+  sources_.environment = ocisdk::Environment({{"OCI_COMPARTMENT_ID", "ocid1.compartment.oc1..c"},
+                                              {"OKE_USE_INSTANCE_PRINCIPAL", "true"},
+                                              {"OKE_HOST_OVERRIDE", "https://oke.invalid"},
+                                              {"OCI_DEFAULT_CERTS_PATH", "/ca.pem"}});
+  const Settings settings = Must(Load("[Global]\ncompartment-id =\nuse-instance-principals ="));
+  EXPECT_EQ(settings.compartment.str(), "ocid1.compartment.oc1..c");
+  EXPECT_EQ(settings.auth, Auth::kInstancePrincipal);
+  EXPECT_EQ(settings.oke_endpoint.value().host, "oke.invalid");
+  EXPECT_EQ(settings.oci_ca_file, "/ca.pem");
+  EXPECT_THAT(Text(Load("[Global]\nregoin =")), HasSubstr("unknown key"));
+}
+
 TEST_F(Files, MeanTheSameHoweverTheyWereSaved) {
   const Settings settings = Must(Load(
       "\xEF\xBB\xBF; note\r\n[ GLOBAL ]\r\n  Region = \"iad\" # ours\r\nREFRESH-INTERVAL=2m \r\n",
@@ -139,8 +152,21 @@ TEST(Discovery, ABadSizeTagSpoilsOnlyItself) {
     return std::pair(spec.min, spec.max);
   };
   EXPECT_EQ(limits("two", "9"), std::pair(1, 9));
-  EXPECT_EQ(limits("7", "3"), std::pair(1, 5));
+  EXPECT_EQ(limits("7", "3"), std::pair(3, 3));
   EXPECT_EQ(warnings.size(), 2);
+  EXPECT_EQ(limits("", "0"), std::pair(0, 0));
+}
+
+TEST(Discovery, TheLastSpecThatMatchesGivesTheLimits) {
+  const Settings settings{
+      .discovery = {Must(ParseDiscoverySpec("instancepoolTags:a=b,min:0,max:50")),
+                    Must(ParseDiscoverySpec("instancepoolTags:c=d,min:0,max:3"))}};
+  const PoolSummary pool{.id = ocisdk::PoolId("ocid1.instancepool.oc1.iad.a"),
+                         .tags = {{"a", "b"}, {"c", "d"}}};
+  std::set<std::string> warnings;
+  EXPECT_EQ(
+      ChoosePools(settings, {{{PoolKind::kInstancePool, {}}, {pool}}}, warnings).at(pool.id).max,
+      3);
 }
 
 }  // namespace

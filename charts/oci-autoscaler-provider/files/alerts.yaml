@@ -21,6 +21,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.pool }} cannot be read or was deleted"
+      - alert: OciAutoscalerListingFailing
+        expr: max by (namespace, kind, compartment) (oci_autoscaler_listing_failing) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Pools in {{ $labels.compartment }} cannot be listed or discovered; run check"
       - alert: OciAutoscalerDataStale
         expr: max by (namespace, pool, name) (oci_autoscaler_pool_data_age_seconds) > 300
         for: 5m
