@@ -132,8 +132,11 @@ class Splitter {
     if (!word_) return;
     std::string word = *std::exchange(word_, std::nullopt);
     const NextWord use = std::exchange(next_word_, NextWord::kArgument);
-    if (use == NextWord::kArgument) command_.words.push_back(std::move(word));
-    if (use == NextWord::kOutput) command_.output = std::move(word);
+    if (use == NextWord::kArgument) {
+      command_.words.push_back(std::move(word));
+    } else if (use == NextWord::kOutput) {
+      command_.output = std::move(word);
+    }
   }
 
   void StartRedirection() {
