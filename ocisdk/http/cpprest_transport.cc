@@ -1,5 +1,6 @@
 // The only file that uses cpprestsdk's HTTP client.
 #include <cpprest/http_client.h>
+#include <openssl/ssl.h>
 #include <pplx/threadpool.h>
 
 #include <condition_variable>
@@ -172,12 +173,10 @@ class CpprestTransport final : public Transport {
   http::http_request Convert(const HttpRequest& request) const {
     http::http_request converted(request.method);
     converted.set_request_uri(request.target);
-    for (const auto& [name, value] : request.headers) {
-      // set_body adds the content type, and OCI rejects a second one.
-      if (name != "content-type") converted.headers().add(name, value);
-    }
+    for (const auto& [name, value] : request.headers) converted.headers().add(name, value);
     if (request.headers.contains("content-type")) {
-      converted.set_body(request.body, request.headers.at("content-type"));
+      // Given a string, the library casts its buffer to an unrelated type.
+      converted.set_body(std::vector<unsigned char>(request.body.begin(), request.body.end()));
     }
     converted.set_progress_handler(
         [limit = options_.max_body_bytes](http::message_direction::direction way, uint64_t bytes) {
@@ -198,9 +197,13 @@ class CpprestTransport final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> MakeTransport(TransportOptions options) {
-  // The library would start 40 threads. Ours never block on them.
   static std::once_flag once;
-  std::call_once(once, [] { crossplat::threadpool::initialize_with_threads(4); });
+  std::call_once(once, [] {
+    // What starts first ends last: at exit, the threads below may still be inside OpenSSL.
+    OPENSSL_init_ssl(0, nullptr);
+    // The library would start 40 threads. Ours never block on them.
+    crossplat::threadpool::initialize_with_threads(4);
+  });
   return std::make_unique<CpprestTransport>(std::move(options));
 }
 
