@@ -158,6 +158,25 @@ TEST_P(NodeGroupTest, AnOwedGrowthThatNeverGoesThroughBecomesFailedSlots) {
   EXPECT_EQ(group_.Target(), 3);
 }
 
+TEST_P(NodeGroupTest, GrowthsInOneLostWriteAreNotRepeatedWhenAnOutageOutlastsTheOlder) {
+  Run(absl::Seconds(1));
+  write_status_ = Busy();
+  EXPECT_EQ(Answer(group_.Increase(1, now_)), "OK");
+  Run(absl::Minutes(5));
+  write_status_ = absl::DeadlineExceededError("lost");
+  EXPECT_EQ(Answer(group_.Increase(2, now_)), "OK");
+  EXPECT_THAT(writes_, ElementsAre("size 6"));
+  read_status_ = ocisdk::ToStatus({500, "InternalError"});
+  Run(absl::Minutes(7));
+
+  Show(6, 6);
+  read_status_ = write_status_ = absl::OkStatus();
+  EXPECT_THAT(Run(absl::Minutes(2)), IsEmpty());
+  EXPECT_EQ(Answer(group_.Delete(FailedSlots(), now_)), "OK");
+  EXPECT_THAT(writes_, IsEmpty());
+  EXPECT_EQ(group_.Target(), 6);
+}
+
 TEST_P(NodeGroupTest, AnOwedRemovalThatNeverGoesThroughShowsTheMachineRunningAgain) {
   Run(absl::Seconds(1));
   write_status_ = Busy();

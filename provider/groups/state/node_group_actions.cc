@@ -257,17 +257,25 @@ void NodeGroup::OnRemovalFailed(const absl::Status& status, absl::Time now) {
 void NodeGroup::Expire(absl::Time now) {
   std::erase_if(lost_, [&](const LostSlot& lost) { return lost.until <= now; });
   std::set<Ticket> overdue;
+  std::set<Ticket> in_doubt;
+  bool write_overdue = false;
   const auto collect = [&](const auto& entries) {
     for (const Owed& owed : entries) {
+      if (owed.sent) in_doubt.insert(owed.ticket);
       if (now < owed.give_up) continue;
-      if (owed.sent) write_->resend_after = absl::InfiniteFuture();
-      // One in doubt waits for the doubt to end, even if no read can be had.
-      if (!owed.sent || now >= *write_->doubt_until) overdue.insert(owed.ticket);
-      if (owed.sent && now >= *write_->doubt_until) return true;
+      write_overdue |= owed.sent;
+      if (!owed.sent) overdue.insert(owed.ticket);
     }
-    return false;
   };
-  if (collect(growths_) || collect(drops_) || collect(removals_)) AbandonWrite();
+  collect(growths_);
+  collect(drops_);
+  collect(removals_);
+  if (write_overdue) write_->resend_after = absl::InfiniteFuture();
+  // No read has settled the write, so no request in it may be sent again, however young.
+  if (write_overdue && now >= *write_->doubt_until) {
+    AbandonWrite();
+    overdue.merge(in_doubt);
+  }
   for (const Ticket ticket : overdue) {
     Refuse(ticket, absl::UnavailableError("OCI stayed busy or unreachable for too long"), now);
   }
