@@ -206,6 +206,40 @@ TEST_P(NodeGroupTest, RepeatsALostRemovalAtOnceOnlyWithARetryToken) {
   EXPECT_EQ(group_.Target(), 2);
 }
 
+TEST_P(NodeGroupTest, ALostRemovalIsNotRepeatedWithoutATokenWhileItMayBeQueued) {
+  Run(absl::Seconds(1));
+  write_status_ = absl::DeadlineExceededError("lost");
+  EXPECT_EQ(Answer(group_.Delete({{Id(2)}}, now_)), "OK");
+  write_status_ = absl::OkStatus();
+  oci_.update_queued = true;
+  EXPECT_EQ(Run(absl::Minutes(5)).size(), GetParam() ? 1 : 0);
+  oci_.update_queued = false;
+  Show(2, 2);
+  EXPECT_THAT(Run(absl::Minutes(5)), IsEmpty());
+  EXPECT_EQ(group_.Target(), 2);
+}
+
+TEST_P(NodeGroupTest, AGrowthFollowsARemovalAsSoonAsTheMachinesShowIt) {
+  Run(absl::Seconds(1));
+  EXPECT_EQ(Answer(group_.Delete({{Id(2)}}, now_)), "OK");
+  Show(2, 2);
+  EXPECT_EQ(Answer(group_.Increase(2, now_)), "OK");
+  EXPECT_THAT(writes_, ElementsAre("size 4"));
+}
+
+TEST_P(NodeGroupTest, AStaleReadOfSomeoneElsesShrinkDoesNotPassForOurRemoval) {
+  Run(absl::Seconds(1));
+  EXPECT_EQ(Answer(group_.Delete({{Id(2)}}, now_)), "OK");
+  // Someone set 2 just before, so the size is really 1.
+  Show(2, 3);
+  EXPECT_EQ(Answer(group_.Increase(2, now_)), "OK");
+  EXPECT_THAT(writes_, IsEmpty());
+  Show(2, 1);
+  EXPECT_THAT(Run(absl::Seconds(10)), IsEmpty());
+  Show(1, 1);
+  EXPECT_THAT(Run(absl::Seconds(20)), ElementsAre("size 3"));
+}
+
 TEST_P(NodeGroupTest, ReadsThatGoBackAndForthDoNotMoveTheTarget) {
   Run(absl::Seconds(1));
   EXPECT_EQ(Answer(group_.Increase(2, now_)), "OK");

@@ -180,7 +180,7 @@ class NodeGroup {
     std::string retry_token;
     // Set by a lost reply: until then it may still turn out to have been applied.
     std::optional<absl::Time> doubt_until;
-    absl::Time resend_after = absl::InfinitePast();
+    bool repeatable = true;
   };
 
   absl::Status CheckWritable() const;

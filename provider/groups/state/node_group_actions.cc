@@ -23,17 +23,16 @@ int HttpStatus(const absl::Status& status) {
 
 absl::Time NodeGroup::ResizeDue() const {
   if (limits_.paused) return absl::InfiniteFuture();
-  if (!write_) return WantsResize() ? resize_backoff_.until() : absl::InfiniteFuture();
-  return write_->instance.empty() ? std::max(resize_backoff_.until(), write_->resend_after)
-                                  : absl::InfiniteFuture();
+  const bool wanted = write_ ? write_->instance.empty() && write_->repeatable : WantsResize();
+  return wanted ? resize_backoff_.until() : absl::InfiniteFuture();
 }
 
 absl::Time NodeGroup::RemovalDue() const {
   if (limits_.paused || removals_.empty()) return absl::InfiniteFuture();
   if (write_) {
-    return write_->instance.empty() || removals_.front().forgotten
-               ? absl::InfiniteFuture()
-               : std::max(removal_backoff_.until(), write_->resend_after);
+    const bool wanted =
+        !write_->instance.empty() && write_->repeatable && !removals_.front().forgotten;
+    return wanted ? removal_backoff_.until() : absl::InfiniteFuture();
   }
   // Each removal keeps the pool busy, so pods waiting for a growth would wait for all of them.
   const bool yield = !growths_.empty() && Starvation() == nullptr && removals_.front().refusal.ok();
@@ -57,7 +56,7 @@ std::optional<Action> NodeGroup::Next(absl::Time now) {
     const bool shrinks = !drops_.empty() || (write_ && write_->to < write_->from);
     if (!resize_read || now - *resize_read > kResizeReadGoodFor ||
         (shrinks && reading_ != ReadFor::kShrink)) {
-      return read(shrinks ? ReadFor::kShrink : ReadFor::kGrowth);
+      return read(shrinks || ledger_.AwaitsMachines(now) ? ReadFor::kShrink : ReadFor::kGrowth);
     }
     std::optional<Action> resize = PlanResize(now);
     Settle(now);
@@ -93,7 +92,8 @@ void NodeGroup::CancelGrowthsAgainstDrops() {
 std::optional<Action> NodeGroup::PlanResize(absl::Time now) {
   const int size = ledger_.size();
   const int floor = roster_.RecentDeparture(now) ? size : std::min(size, roster_.Floor());
-  if (ledger_.behind() || update_queued_ || (write_ && write_->to < floor)) {
+  if (ledger_.behind() || ledger_.AwaitsMachines(now) || update_queued_ ||
+      (write_ && write_->to < floor)) {
     ResizeMustWait(now);
     return std::nullopt;
   }
@@ -101,7 +101,7 @@ std::optional<Action> NodeGroup::PlanResize(absl::Time now) {
     RefuseResizes(absl::FailedPreconditionError(gone() ? "the pool has been deleted"
                                                        : "OCI sent no etag to guard a resize"),
                   now);
-    if (write_) write_->resend_after = absl::InfiniteFuture();
+    if (write_) write_->repeatable = false;
     return std::nullopt;
   }
 
@@ -155,16 +155,14 @@ void NodeGroup::OnWrite(const absl::StatusOr<absl::Time>& result, absl::Time now
   } else if (ocisdk::IsIndeterminate(status)) {
     backoff.Failed(now);
     write_->doubt_until = now + options_.timing.write_lag();
-    // Nothing says that OKE ignores a second DeleteNode, so let the first one show.
-    if (!resize && !options_.retry_tokens) write_->resend_after = *write_->doubt_until;
+    // Nothing says that OKE ignores a second DeleteNode, so only reads may settle the first.
+    if (!resize && !options_.retry_tokens) write_->repeatable = false;
     machines_read_ = absl::InfinitePast();
     PollBy(now + absl::Milliseconds(300));
   } else if (write_->doubt_until) {
     // The refusal of a repeat says nothing about the first attempt. Only reads can.
     backoff.Failed(now);
-    if (!ocisdk::IsBusy(status) && HttpStatus(status) != 412) {
-      write_->resend_after = absl::InfiniteFuture();
-    }
+    if (!ocisdk::IsBusy(status) && HttpStatus(status) != 412) write_->repeatable = false;
   } else if (resize) {
     OnResizeFailed(status, now);
   } else {
@@ -182,6 +180,7 @@ void NodeGroup::CommitWrite(absl::Time server_time, absl::Time now) {
     resize_backoff_.Reset();
   } else {
     roster_.RemovalAccepted(write_->instance, now);
+    ledger_.Removed(write_->instance, now);
     std::erase_if(removals_, sent);
     for (Removal& removal : removals_) removal.give_up = now + Timing::kRemovalOwedFor;
     removal_backoff_.Reset();
@@ -270,7 +269,7 @@ void NodeGroup::Expire(absl::Time now) {
   collect(growths_);
   collect(drops_);
   collect(removals_);
-  if (write_overdue) write_->resend_after = absl::InfiniteFuture();
+  if (write_overdue) write_->repeatable = false;
   // No read has settled the write, so no request in it may be sent again, however young.
   if (write_overdue && now >= *write_->doubt_until) {
     AbandonWrite();

@@ -24,11 +24,11 @@ void NodeGroup::OnRead(const absl::StatusOr<Observation>& result, absl::Time now
   ObserveSize(gone() ? 0 : result->size, now);
   if (result->machines || gone()) {
     const std::vector<Machine> none;
-    if (roster_.Update(gone() ? none : *result->machines, result->server_time, now) && loaded_) {
-      last_change_ = now;
-    }
+    const std::vector<Machine>& machines = gone() ? none : *result->machines;
+    if (roster_.Update(machines, result->server_time, now) && loaded_) last_change_ = now;
     machines_read_ = now;
     ObserveRemovals(now);
+    ledger_.ReadMachines(machines);
   }
   if (write_ && now >= *write_->doubt_until) AbandonWrite();
   if (!loaded_) last_change_ = now;

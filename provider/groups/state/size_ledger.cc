@@ -36,4 +36,19 @@ bool SizeLedger::Read(int size, absl::Time now) {
   return true;
 }
 
+void SizeLedger::Removed(const InstanceId& id, absl::Time now) {
+  last_removed_ = id;
+  removal_unproven_until_ = now + timing_.read_lag;
+}
+
+void SizeLedger::ReadMachines(const std::vector<Machine>& machines) {
+  int live = 0;
+  for (const Machine& machine : machines) {
+    if (!IsLive(machine.state)) continue;
+    if (machine.id == last_removed_) return;
+    ++live;
+  }
+  if (live >= size_) removal_unproven_until_ = absl::InfinitePast();
+}
+
 }  // namespace provider

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "provider/groups/state/timing.h"
+#include "provider/pools/observation.h"
 
 namespace provider {
 
@@ -25,6 +27,12 @@ class SizeLedger {
   // Notes that the change just read was a write of ours after all, made from `size`.
   void Left(int size, absl::Time now);
 
+  // A removal may leave the etag alone, so a stale read of someone else's shrink can pass for it.
+  // No size may be computed until the machines bear it out, or reads can no longer be that stale.
+  void Removed(const InstanceId& id, absl::Time now);
+  void ReadMachines(const std::vector<Machine>& machines);
+  bool AwaitsMachines(absl::Time now) const { return now < removal_unproven_until_; }
+
  private:
   Timing timing_;
   int size_ = 0;
@@ -33,6 +41,8 @@ class SizeLedger {
   absl::Time unsure_until_ = absl::InfinitePast();
   // Sizes that our writes replaced, and until when a read that shows one counts as stale.
   std::map<int, absl::Time> replaced_;
+  InstanceId last_removed_;
+  absl::Time removal_unproven_until_ = absl::InfinitePast();
 };
 
 }  // namespace provider
