@@ -15,6 +15,8 @@ constexpr size_t kMaxPages = 1000;
 // Of all pages together. The members of a pool of 1,000 take 1 MiB.
 constexpr size_t kMaxListBytes = size_t{64} << 20;
 constexpr size_t kMaxItems = 200'000;
+// After this many calls have failed with no answer between them, retries only add to an outage.
+constexpr int kFailuresThatEndRetries = 3;
 
 std::string Describe(const Call& call) {
   return absl::StrCat(call.operation, " ", Printable(call.resource));
@@ -87,13 +89,20 @@ absl::StatusOr<HttpResponse> Connection::Attempt(const Call& call, const CallOpt
 absl::StatusOr<Reply<HttpResponse>> Connection::Exchange(const Call& call,
                                                          const CallOptions& options) {
   RetryPolicy policy;
-  if (call.request.method != "GET" || options.urgent) policy.attempts = 1;
+  if (call.request.method != "GET" || options.urgent ||
+      failures_in_a_row_ >= kFailuresThatEndRetries)
+    policy.attempts = 1;
   absl::Time server_time;
   absl::StatusOr<HttpResponse> response = Retry(policy, clock_, options.deadline, [&] {
     absl::StatusOr<HttpResponse> first = Attempt(call, options, server_time);
     // A 401 did nothing, so even a write may go again, with renewed credentials.
     return absl::IsUnauthenticated(first.status()) ? Attempt(call, options, server_time) : first;
   });
+  if (IsPassing(response.status())) {
+    ++failures_in_a_row_;
+  } else {
+    failures_in_a_row_ = 0;
+  }
   if (!response.ok()) return WithContext(response.status(), Describe(call));
   ReplyInfo info{HeaderValue(response->headers, "etag"),
                  Printable(HeaderValue(response->headers, "opc-request-id")), server_time};

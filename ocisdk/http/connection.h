@@ -1,6 +1,7 @@
 // What every OCI call shares: the rate limit, signing, retries, errors and paging. Thread-safe.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <optional>
 #include <string>
@@ -108,6 +109,7 @@ class Connection {
   RateLimiter& limiter_;
   Clock& clock_;
   const RequestObserver observer_;
+  std::atomic<int64_t> failures_in_a_row_ = 0;
 };
 
 }  // namespace ocisdk

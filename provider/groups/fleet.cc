@@ -38,19 +38,20 @@ void Fleet::OnPoll(const ManagedPool& pool) {
 
 void Fleet::OnListing(const Place& place, const absl::StatusOr<std::vector<PoolSummary>>& listing) {
   const std::lock_guard lock(membership_mutex_);
-  const Load load = LoadOf(listing.status());
+  const bool outage = LoadOf(listing.status()) == Load::kUnreachable;
   if (const auto watched = watched_.find(place); watched != watched_.end())
     watched->second.outcome = listing.status();
   if (listing.ok()) listings_[place] = *listing;
   UpdateMembership();
-  // Without the permission to list, each pool is read instead. In an outage that would not help.
-  if (load == Load::kUnreachable) return;
   std::map<PoolId, const PoolSummary*> listed;
   if (listing.ok()) {
     for (const PoolSummary& summary : *listing) listed[summary.id] = &summary;
   }
   for (const auto& [id, pool] : Pools()) {
-    if (pool->place() == place) pool->CompareWithListing(listed[id]);
+    if (pool->place() != place) continue;
+    pool->SetOutage(outage);
+    // Without the permission to list, each pool is read instead. In an outage that would not help.
+    if (!outage) pool->CompareWithListing(listed[id]);
   }
 }
 

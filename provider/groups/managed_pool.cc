@@ -175,6 +175,11 @@ void ManagedPool::CompareWithListing(const PoolSummary* listed) {
   }
 }
 
+void ManagedPool::SetOutage(bool outage) {
+  const std::lock_guard lock(mutex_);
+  group_.SetOutage(outage);
+}
+
 PoolStatus ManagedPool::Status() const {
   const std::lock_guard lock(mutex_);
   const absl::Time now = context_.clock.Now();

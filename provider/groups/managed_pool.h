@@ -53,6 +53,8 @@ class ManagedPool final : public Job {
   void Suspect(absl::string_view provider_id, absl::string_view name);
   // Reads the pool again if a listing disagrees with the last read. Null: it was not listed.
   void CompareWithListing(const PoolSummary* listed);
+  // Whether OCI failed to answer the last listing.
+  void SetOutage(bool outage);
 
   PoolStatus Status() const;
   PoolSummary summary() const;

@@ -103,13 +103,13 @@ func (b *bench) endure(kinds []string) {
 	for _, s := range slices.Concat(servers, peers) {
 		s.requests.Store(0)
 	}
-	// The peer stalls in Refresh, so that is all it is asked: its other calls would disturb ours.
+	// The peer is asked only what makes it call OCI: its other calls would disturb ours.
 	stalls := make([]float64, len(peers))
 	var refreshing sync.WaitGroup
 	for i, peer := range peers {
 		refreshing.Go(func() {
 			for ; time.Since(start) < *duration; time.Sleep(10 * time.Second) {
-				stalls[i] = max(stalls[i], seconds(func() { must(peer.refresh()) }))
+				stalls[i] = max(stalls[i], seconds(func() { peer.awaitTemplates() }))
 			}
 		})
 	}
@@ -123,7 +123,7 @@ func (b *bench) endure(kinds []string) {
 	}
 	printTable(rows)
 	for i, peer := range peers {
-		fmt.Printf("peer, %s, healthy: worst Refresh %.1f s, %d requests an hour\n", peer.kind, stalls[i], hourly(peer))
+		fmt.Printf("peer, %s, healthy: worst Refresh and templates %.1f s, %d requests an hour\n", peer.kind, stalls[i], hourly(peer))
 	}
 	for _, s := range healthy {
 		// The second comes just after the listing that showed the first, which is the worst case.

@@ -62,6 +62,18 @@ TEST_F(ConnectionTest, RetriesAReadWithGrowingPauses) {
   EXPECT_LE(clock_.Now() - start, absl::Milliseconds(1200));
 }
 
+TEST_F(ConnectionTest, StopsRetryingInAnOutageUntilACallIsAnswered) {
+  const auto requests_of_a_call = [&](int status) {
+    answers_ = {HttpResponse{status, {}, "[]"}};
+    sent_.clear();
+    EXPECT_EQ(ListShapes().ok(), status == 200);
+    return sent_.size();
+  };
+  for (const int expected : {3, 3, 3, 1, 1}) EXPECT_EQ(requests_of_a_call(500), expected);
+  EXPECT_EQ(requests_of_a_call(200), 1);
+  EXPECT_EQ(requests_of_a_call(500), 3);
+}
+
 TEST_F(ConnectionTest, StopsRetryingAtTheDeadline) {
   answers_ = {HttpResponse{500}};
   EXPECT_THAT(Text(ListShapes(absl::Milliseconds(100))), HasSubstr("HTTP 500"));

@@ -279,6 +279,33 @@ TEST_P(NodeGroupTest, SlowsDownThroughTenMinutesOfOutageAndRecovers) {
   EXPECT_EQ(group_.Target(), 7);
 }
 
+TEST_P(NodeGroupTest, AnIdlePoolIsReadNoMoreOftenInAnOutageAndAtOnceAfterIt) {
+  Run(absl::Seconds(1));
+  read_status_ = ocisdk::ToStatus({500, "InternalError"});
+  group_.SetOutage(true);
+  requests_ = 0;
+  Run(absl::Hours(1));
+  EXPECT_THAT(requests_, testing::AllOf(testing::Ge(5), testing::Le(6)));
+
+  Show(4, 4);
+  read_status_ = absl::OkStatus();
+  group_.SetOutage(false);
+  Run(absl::Minutes(1));
+  EXPECT_EQ(group_.Target(), 4);
+}
+
+TEST_P(NodeGroupTest, AFailingListingDoesNotHoldUpAPoolThatAwaitsMachines) {
+  Show(4, 3);
+  group_.SetOutage(true);
+  Run(absl::Seconds(1));
+  read_status_ = ocisdk::ToStatus({500, "InternalError"});
+  Run(absl::Seconds(10));
+  Show(4, 4);
+  read_status_ = absl::OkStatus();
+  Run(absl::Seconds(10));
+  EXPECT_EQ(group_.Count(now_).running, 4);
+}
+
 TEST_P(NodeGroupTest, AnIdlePoolIsReadAboutEveryTenMinutes) {
   Run(absl::Hours(1));
   EXPECT_THAT(requests_, testing::AllOf(testing::Ge(6), testing::Le(9)));

@@ -127,6 +127,8 @@ class NodeGroup {
   // A success holds the time of the request on OCI's clock.
   void OnWrite(const absl::StatusOr<absl::Time>& result, absl::Time now);
   void PollBy(absl::Time time);
+  // Whether OCI fails to answer the listing too, which then watches for recovery for every pool.
+  void SetOutage(bool outage) { outage_ = outage; }
   absl::Time WriteDue() const;
   absl::Time PollDue() const;
 
@@ -248,6 +250,9 @@ class NodeGroup {
   absl::Time machines_read_ = absl::InfinitePast();
   absl::Time last_change_ = absl::InfinitePast();
   absl::Time poll_due_ = absl::InfinitePast();
+  // Nothing but time calls for the next poll.
+  bool idle_ = false;
+  bool outage_ = false;
   Backoff poll_backoff_{absl::Seconds(1), absl::Minutes(1)};
   Backoff resize_backoff_{absl::Milliseconds(200), absl::Seconds(30)};
   Backoff removal_backoff_{absl::Milliseconds(200), absl::Seconds(30)};

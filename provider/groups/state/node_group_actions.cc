@@ -42,10 +42,15 @@ absl::Time NodeGroup::RemovalDue() const {
 absl::Time NodeGroup::WriteDue() const { return std::min(ResizeDue(), RemovalDue()); }
 
 absl::Time NodeGroup::PollDue() const {
-  return poll_backoff_.failing() ? poll_backoff_.until() : poll_due_;
+  if (!poll_backoff_.failing()) return poll_due_;
+  return poll_backoff_.until() +
+         (outage_ && idle_ ? options_.timing.idle_poll : absl::ZeroDuration());
 }
 
-void NodeGroup::PollBy(absl::Time time) { poll_due_ = std::min(poll_due_, time); }
+void NodeGroup::PollBy(absl::Time time) {
+  poll_due_ = std::min(poll_due_, time);
+  idle_ = false;
+}
 
 std::optional<Action> NodeGroup::Next(absl::Time now) {
   const auto read = [&](ReadFor purpose) { return ReadAction{reading_ = purpose}; };

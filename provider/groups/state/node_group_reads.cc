@@ -135,6 +135,7 @@ void NodeGroup::SchedulePoll(absl::Time now) {
   const bool moving = awaited || phase_ == PoolPhase::kMoving || !slots_.all().empty() ||
                       !lost_.empty() || OwesWrites() || roster_.AnyLeaving(now);
   const absl::Duration quiet = now - last_change_;
+  idle_ = !moving;
   if (moving) {
     const absl::Duration longest = absl::Seconds(awaited && quiet < absl::Minutes(20) ? 5 : 30);
     poll_due_ =
