@@ -38,8 +38,8 @@ std::string Scratch::Shell(const std::string& command) const {
 
 void Scratch::MakeCertificate(const std::string& name, const std::string& ca) const {
   Shell("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=" +
-        name + " -addext subjectAltName=DNS:localhost -keyout " + name + ".key -out " + name +
-        ".crt" + (ca.empty() ? "" : " -CA " + ca + ".crt -CAkey " + ca + ".key"));
+        name + " -addext subjectAltName=DNS:localhost,DNS:127.1 -keyout " + name + ".key -out " +
+        name + ".crt" + (ca.empty() ? "" : " -CA " + ca + ".crt -CAkey " + ca + ".key"));
 }
 
 void Scratch::MakeExpiredCertificate(const std::string& name, const std::string& ca) const {

@@ -212,9 +212,10 @@ TEST(TransportTest, ChecksTheServersCertificateAndName) {
     return Text(MakeTransport({.ca_file = ca_file})
                     ->Send({"GET", {true, host, server.origin.port}, "/"}, kAmple));
   };
-  EXPECT_EQ(get(scratch.Path("ca.crt"), "localhost"), "OK");
+  // TLS takes "127.1" for a name, and it resolves to loopback even without /etc/hosts.
+  EXPECT_EQ(get(scratch.Path("ca.crt"), "127.1"), "OK");
   EXPECT_THAT(get(scratch.Path("ca.crt"), "127.0.0.1"), HasSubstr("handshake"));
-  EXPECT_THAT(get("", "localhost"), HasSubstr("handshake"));
+  EXPECT_THAT(get("", "127.1"), HasSubstr("handshake"));
 }
 
 }  // namespace
