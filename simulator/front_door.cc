@@ -173,8 +173,13 @@ FrontDoor::~FrontDoor() = default;
 int FrontDoor::Bind(int port) {
   httplib::Server& server = implementation_->server;
   socket_t listener = INVALID_SOCKET;
-  // The library's own options would let two simulators share a port.
-  server.set_socket_options([&listener](socket_t socket) { listener = socket; });
+  // The library's own options would let two simulators share a port. This one only lets a restarted
+  // simulator have its port back at once.
+  server.set_socket_options([&listener](socket_t socket) {
+    listener = socket;
+    const int on = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  });
   const int bound = port == 0 ? server.bind_to_any_port("127.0.0.1")
                               : (server.bind_to_port("127.0.0.1", port) ? port : -1);
   server.set_socket_options(nullptr);
