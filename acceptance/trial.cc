@@ -144,7 +144,7 @@ absl::StatusOr<provider::Observation> Trial::Await(
 
 absl::StatusOr<provider::Observation> Trial::AwaitSettled(int size) {
   const auto starved = [&](const Observation& pool) {
-    return size > 1 && !pool.failures.empty() && pool.failures[0].ongoing;
+    return size > 1 && !pool.launches.failures.empty() && pool.launches.failures[0].ongoing;
   };
   const auto settled = [&](const Observation& pool) {
     const std::vector<Machine> live = Live(pool);
@@ -156,7 +156,7 @@ absl::StatusOr<provider::Observation> Trial::AwaitSettled(int size) {
                    Await(absl::StrCat(size, " running machines"),
                          [&](const auto& pool) { return settled(pool) || starved(pool); }));
   if (settled(last)) return last;
-  const provider::LaunchError& error = last.failures[0].error;
+  const provider::LaunchError& error = last.launches.failures[0].error;
   return absl::ResourceExhaustedError(
       absl::StrCat("launches fail: ", error.code, ": ", error.message));
 }

@@ -58,8 +58,8 @@ Reply SetFaults(Tenancy& tenancy, const Request& request) {
 
 Reply ChangePool(Tenancy& tenancy, const Request& request) {
   const Json& change = request.body;
-  RequireOnly(change, {"size", "launchBudget", "launchError", "stop", "preempt", "remove", "surge",
-                       "state", "fields"});
+  RequireOnly(change, {"size", "launchBudget", "launchError", "giveUp", "retry", "stop", "preempt",
+                       "remove", "surge", "state", "fields"});
   PoolResource& resource = FindPool(tenancy, request, request.ids[0].starts_with("ocid1.nodepool"));
   Pool& pool = *resource.pool;
   if (change.contains("launchBudget")) {
@@ -67,6 +67,8 @@ Reply ChangePool(Tenancy& tenancy, const Request& request) {
     pool.LimitLaunches(budget.is_null() ? std::nullopt : std::optional<int>(budget.get<int>()),
                        ErrorFrom(change.value("launchError", Json::object()), {}));
   }
+  if (change.value("giveUp", false)) pool.GiveUp();
+  if (change.value("retry", false)) pool.Retry(request.now);
   if (change.contains("size")) pool.Resize(RequestedSize(change["size"]), request.now);
   if (change.contains("stop")) pool.Force(change["stop"], Machine::State::kStopped, request.now);
   if (change.contains("preempt")) {

@@ -96,7 +96,7 @@ class FrontDoor::Implementation {
                       .if_match = in.get_header_value("if-match"),
                       .authorization = in.get_header_value("authorization"),
                       .body = in.body.empty() ? Json() : Json::parse(in.body),
-                      .now = absl::Now()};
+                      .now = absl::Now() + tenancy_.clock_skew};
       for (size_t i = 1; i < in.matches.size(); ++i) request.ids.push_back(in.matches[i]);
       Reply reply = route.handle(tenancy_, request);
       if (!token.empty()) replies_[token] = {in.target + in.body, reply};

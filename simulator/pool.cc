@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 
@@ -106,6 +107,15 @@ void Pool::Advance(absl::Time now) {
   }
   state_.scaling = booting || cycling() || state_.CountLive() < state_.size || now < busy_until_;
   if (!state_.scaling) FinishWorkRequests("SUCCEEDED", now);
+  // Only the newest launch waits for the places that are still empty.
+  bool waits = true;
+  for (auto it = state_.work_requests.rbegin(); it != state_.work_requests.rend(); ++it) {
+    if (it->finished || (it->kind == WorkRequest::Kind::kLaunch && std::exchange(waits, false)))
+      continue;
+    if (it->error || booting || now < busy_until_) continue;
+    it->status = "SUCCEEDED";
+    it->finished = now;
+  }
   while (!before_writes_.empty() && before_writes_.front().first <= now) before_writes_.pop_front();
 }
 
@@ -176,6 +186,21 @@ std::string Pool::Remove(const std::string& instance, bool decrement, absl::Time
   std::string id = Begin(WorkRequest::Kind::kRemoval, now).id;
   Advance(now);
   return id;
+}
+
+void Pool::GiveUp() {
+  for (WorkRequest& request : state_.work_requests) {
+    if (request.finished || !request.error) continue;
+    request.status = "FAILED";
+    request.finished = request.error_time;
+  }
+  launch_at_ = absl::InfiniteFuture();
+}
+
+void Pool::Retry(absl::Time now) {
+  GiveUp();
+  Begin(WorkRequest::Kind::kLaunch, now);
+  launch_at_ = now + behaviour_.launch_time;
 }
 
 void Pool::LimitLaunches(std::optional<int> budget, Error error) {

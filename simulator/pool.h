@@ -96,6 +96,9 @@ class Pool {
 
   // Empty for no limit. Launches beyond the budget fail with `error`.
   void LimitLaunches(std::optional<int> budget, Error error);
+  // The launch that is failing ends. A retry begins another, which takes the launch time.
+  void GiveUp();
+  void Retry(absl::Time now);
   // Is asked before each launch, with its availability domain. An error fails the launch.
   using Gate = std::function<std::optional<Error>(const std::string&)>;
   void SetGate(Gate gate) { gate_ = std::move(gate); }

@@ -24,13 +24,6 @@ std::string Describe(const Call& call) {
   return absl::StrCat(call.operation, " ", base::Printable(call.resource));
 }
 
-// The Date header has whole seconds. Our own clock is finer, and is believed as far as it agrees.
-absl::Time ServerTime(const http::Response& response, absl::Time sent, absl::Duration round_trip) {
-  const absl::Time date = DateOf(response).value_or(sent);
-  const absl::Time earliest = date - round_trip;
-  return sent >= earliest && sent <= date + absl::Seconds(1) ? sent : earliest;
-}
-
 RequestReport ReportOf(const Call& call, const absl::StatusOr<http::Response>& response,
                        absl::Time sent, absl::Time received) {
   RequestReport report{call.operation, call.resource};
@@ -84,7 +77,8 @@ absl::StatusOr<http::Response> Connection::Attempt(const Call& call, const CallO
   absl::StatusOr<http::Response> outcome = transport_.Send(request, options.deadline - started);
   if (observer_) observer_(ReportOf(call, outcome, sent, clock_.WallNow()));
   ASSIGN_OR_RETURN(http::Response response, std::move(outcome));
-  server_time = ServerTime(response, sent, clock_.Now() - started);
+  const std::optional<absl::Time> date = DateOf(response);
+  server_time = date ? *date - (clock_.Now() - started) : sent;
   if (response.status == 429) limiter_.OnThrottled(clock_.Now());
   if (response.status == 401) credentials_.Reject(key.key_id);
   if (response.status / 100 != 2) return ErrorOf(response, clock_.WallNow());

@@ -40,7 +40,8 @@ struct Call {
 struct ReplyInfo {
   std::string etag;
   std::string request_id;
-  // OCI's clock as the request left, to compare with OCI's own timestamps.
+  // OCI's clock as the request left, to compare with OCI's own timestamps. It is up to a second
+  // early, since the Date header has whole seconds.
   absl::Time server_time;
   // Of a write that OCI carries out later.
   WorkRequestId work_request;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 
 namespace ocisdk {
 namespace {
@@ -15,7 +16,8 @@ WorkRequest ReadWorkRequest(const base::Json& json) {
   }
   return {.id = WorkRequestId(json["id"].Required().Word()),
           .operation = json["operationType"].Enum(),
-          .status = json["status"].Enum(),
+          // Compute has also written "InProgress".
+          .status = absl::StrReplaceAll(json["status"].Enum(), {{"INPROGRESS", "IN_PROGRESS"}}),
           .accepted = json["timeAccepted"].Time().value_or(absl::InfinitePast()),
           .finished = json["timeFinished"].Time(),
           .node_pool = node_pool};

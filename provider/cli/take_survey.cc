@@ -102,10 +102,9 @@ std::map<GroupId, LaunchFailure> RecentFailures(Session& session, const FleetSta
     if (!pool.view || pool.view->gone || pool.spec.id.empty()) continue;
     const auto& requests = pool.kind == PoolKind::kNodePool ? session.client->oke_work_requests
                                                             : session.client->core_work_requests;
-    for (const LaunchFailure& failure : ReadLaunchFailures(requests, pool.summary, options)
-                                            .value_or(std::vector<LaunchFailure>())) {
-      if (session.clock.WallNow() - failure.time < kFailureMattersFor)
-        recent.emplace(pool.id, failure);
+    const Launches launches = ReadLaunches(requests, pool.summary, options).value_or(Launches());
+    for (const LaunchFailure& failure : launches.failures) {
+      if (pool.server_time - failure.time < kFailureMattersFor) recent.emplace(pool.id, failure);
     }
     for (const Slot& slot : pool.view->slots) {
       if (slot.error) recent[pool.id] = {.error = *slot.error, .ongoing = true};

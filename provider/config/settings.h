@@ -136,9 +136,9 @@ struct Settings {
   absl::Duration refresh_interval = absl::Minutes(10);
   // See Timing::read_lag.
   absl::Duration read_lag = absl::Seconds(20);
-  // See SilenceWatch. Longer than the autoscaler's scan interval, or deletions are dropped
-  // needlessly.
-  absl::Duration autoscaler_timeout = absl::InfiniteDuration();
+  // See SilenceWatch. Three of the autoscaler's loops. If it is under the scan interval, deletions
+  // are dropped needlessly.
+  absl::Duration autoscaler_timeout = absl::Seconds(30);
   // How long a stopping process works on what it owes. Kubernetes allows 30 s by default.
   absl::Duration shutdown_grace = absl::Seconds(25);
 };

@@ -84,7 +84,7 @@ std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node,
   for (const GroupId& id : match.suspects) {
     if (const auto worker = Find(id); worker.ok()) (*worker)->RequestPoll();
   }
-  if (!node.oversized() && ReasonFor(node) == DeleteReason::kScaleDown) {
+  if (IsReal(node)) {
     if (match.machine != nullptr) inventories_.Compare(node, *match.group);
     if (observer) observer(node, match);
   }

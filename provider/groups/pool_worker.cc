@@ -94,19 +94,19 @@ absl::StatusOr<PoolDescription> PoolWorker::description() const {
 
 PoolStatus PoolWorker::Status() const {
   const base::MutexLock lock(mutex_);
-  PoolStatus status{
-      .id = id(),
-      .kind = kind_,
-      .spec = {pool(), spec_.min, spec_.max},
-      .family = family_ ? family_->name() : "",
-      .retired = family_ && !member_,
-      .awaits_instances = awaits_instances_,
-      .view = load_ == Load::kLoaded ? context_.snapshot.Group(group_.id()) : nullptr,
-      .summary = profiles_.summary(),
-      .description = profiles_.description(),
-      .tally = group_.Count(),
-      .events = group_.summary(),
-      .age = context_.clock.Now() - std::max(last_read_.Get(), last_confirmed_.Get())};
+  PoolStatus status{.id = id(),
+                    .kind = kind_,
+                    .spec = {pool(), spec_.min, spec_.max},
+                    .family = family_ ? family_->name() : "",
+                    .retired = family_ && !member_,
+                    .awaits_instances = awaits_instances_,
+                    .view = load_ == Load::kLoaded ? context_.snapshot.Group(group_.id()) : nullptr,
+                    .summary = profiles_.summary(),
+                    .description = profiles_.description(),
+                    .tally = group_.Count(),
+                    .events = group_.summary(),
+                    .age = context_.clock.Now() - std::max(last_read_.Get(), last_confirmed_.Get()),
+                    .server_time = server_time_.Get()};
   if (status.view) {
     status.cost =
         CostOf(*status.view, status.description.ok() ? status.description->Type() : std::nullopt,
@@ -149,6 +149,7 @@ Load PoolWorker::Read(ReadFor purpose) {
   group_.Apply([&](NodeGroup& group, absl::Time now) {
     if (!reading.ok()) return group.OnReadFailed(OutcomeOf(reading.status()), now);
     last_read_.Set(now);
+    server_time_.Set(reading->observation.server_time);
     group.OnRead(reading->observation, now);
     if (describe_retry_.failing() && reading->description)
       group.polls().PollBy(describe_retry_.until());

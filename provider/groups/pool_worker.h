@@ -87,6 +87,7 @@ class PoolWorker final : public Job {
   // As the last poll said. Cleared only after that poll has been published.
   std::atomic<bool> awaits_instances_ = true;
   base::AtomicTime last_read_{absl::UnixEpoch()};
+  base::AtomicTime server_time_{absl::UnixEpoch()};
   // By a listing that showed no change.
   base::AtomicTime last_confirmed_{absl::UnixEpoch()};
 

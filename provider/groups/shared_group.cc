@@ -109,6 +109,7 @@ void SharedGroup::Configure(const PoolSummary& pool, std::shared_ptr<const PoolP
               .pool = pool.id,
               .name = base::Printable(pool.name),
               .compartment = pool.compartment,
+              .cluster = pool.cluster,
               .profile = std::move(profile),
               .family = family_};
   for (const Event& event : events) Report(event);

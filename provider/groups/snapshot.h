@@ -32,6 +32,8 @@ struct GroupView {
   PoolId pool;
   std::string name;
   ocisdk::CompartmentId compartment;
+  // Empty for an instance pool.
+  ocisdk::ClusterId cluster;
   Limits limits;
   int target = 0;
   // Deleted in OCI, or no longer ours. It is not offered, but a loop that is under way may still

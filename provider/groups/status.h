@@ -34,6 +34,8 @@ struct PoolStatus {
   EventSummary events;
   // Since OCI last answered a read of the pool, or listed it as unchanged.
   absl::Duration age;
+  // OCI's clock at the last read.
+  absl::Time server_time;
   PoolCost cost;
 
   // Empty if it is not known.

@@ -35,8 +35,8 @@ void NodeKeeper::Observe(const NodeRef& node, const GroupMachine& match) {
   const bool ours = group && !group->limits.paused && machine != nullptr;
   const bool untaint = !ours && (machine == nullptr || !machine->leaving) && HasOurTaint(node);
   const bool lacks = ours ? LacksMarks(node, *machine) : untaint;
-  const bool periodic =
-      ours ? group->profile->gpu.Flag("publish") : !group && MayBeSelfManaged(node.provider_id);
+  const bool periodic = ours ? group->profile->gpu.Flag("publish")
+                             : !group && MayBeAnyMachine(KindOfId(node.provider_id));
   if (!lacks && !periodic) return;
   {
     const base::MutexLock lock(mutex_);
@@ -95,7 +95,7 @@ absl::Status NodeKeeper::Reconcile(const Task& task) {
   if (task.only_untaint) return Send(task.node, false, UntaintPatch(node));
   if (by_address) {
     // A dead machine's Node may hold an address that a new machine now has.
-    if (!node.ready || !MayBeSelfManaged(node.provider_id)) return absl::OkStatus();
+    if (!node.ready || !MayBeAnyMachine(KindOfId(node.provider_id))) return absl::OkStatus();
     ASSIGN_OR_RETURN(machines, AtAddressOf(node, std::move(machines)));
   } else if (absl::StrContains(node.provider_id, "ocid1.") &&
              !absl::EndsWith(node.provider_id, task.instance.str())) {

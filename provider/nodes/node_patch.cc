@@ -77,7 +77,7 @@ std::optional<JsonText> ScaleDownChange(const NodeRef& node) {
 
 // A Node can outlive its machine, and pass to one that registers under the same name.
 bool LacksIdentity(const NodeRef& node, const MachineView& machine) {
-  if (!MayBeSelfManaged(node.provider_id)) return false;
+  if (!MayBeAnyMachine(KindOfId(node.provider_id))) return false;
   const std::string* marked = node.annotation(kInstanceId);
   return node.provider_id.empty() || marked == nullptr || *marked != machine.id.str();
 }

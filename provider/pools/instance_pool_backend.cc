@@ -82,12 +82,12 @@ class InstancePoolBackend final : public PoolBackend {
     scaling_ = reading.observation.phase == PoolPhase::kMoving;
     if (purpose == ReadFor::kGrowth || reading.summary.gone) return reading;
 
-    const auto read_failures = [&] {
-      return ReadLaunchFailures(client_.core_work_requests, reading.summary, options);
+    const auto read_launches = [&] {
+      return ReadLaunches(client_.core_work_requests, reading.summary, options);
     };
-    std::vector<LaunchFailure>& failures = reading.observation.failures;
+    Launches& launches = reading.observation.launches;
     if (purpose == ReadFor::kShrink) {
-      ASSIGN_OR_RETURN(failures, read_failures());
+      ASSIGN_OR_RETURN(launches, read_launches());
     }
     ASSIGN_OR_RETURN(const auto members,
                      client_.instance_pools.ListMembers(id_, pool.compartment, options));
@@ -95,7 +95,7 @@ class InstancePoolBackend final : public PoolBackend {
     for (const ocisdk::PoolMember& member : members) machines.push_back(ToMachine(member));
     if (purpose == ReadFor::kPoll) {
       reading.description = Describe(pool, options);
-      if (reading.observation.HasEmptyPlaces()) failures = read_failures().value_or(failures);
+      if (reading.observation.HasEmptyPlaces()) launches = read_launches().value_or(launches);
     }
     if (reading.description && reading.description->ok()) {
       const auto has_present = [&](size_t index) {

@@ -11,17 +11,16 @@ namespace provider {
 namespace {
 
 // How far back errors are looked for, which bounds a poll's cost.
-constexpr size_t kNewestLaunches = 3;
+constexpr int kNewestFailed = 3;
+constexpr int kNewestUnderWay = 20;
 
 constexpr char kReserveClusterNetwork[] = "CREATECLUSTERNETWORKRESERVATION";
 
-// A retry can stand as accepted, and not started, while the failure before it still holds.
-bool IsStartedLaunch(const ocisdk::WorkRequest& request) {
+bool IsLaunch(const ocisdk::WorkRequest& request) {
   const std::string& operation = request.operation;
-  return request.status != "ACCEPTED" &&
-         (absl::StrContains(operation, "LAUNCH") || operation == kReserveClusterNetwork ||
-          operation == "NODEPOOL_CREATE" || operation == "NODEPOOL_UPDATE" ||
-          operation == "NODEPOOL_RECONCILE");
+  return absl::StrContains(operation, "LAUNCH") || operation == kReserveClusterNetwork ||
+         operation == "NODEPOOL_CREATE" || operation == "NODEPOOL_UPDATE" ||
+         operation == "NODEPOOL_RECONCILE";
 }
 
 template <typename Item>
@@ -71,23 +70,36 @@ LaunchError MakeLaunchError(absl::string_view code, absl::string_view message) {
           base::Printable(message, 2000)};
 }
 
-absl::StatusOr<std::vector<LaunchFailure>> ReadLaunchFailures(
-    const ocisdk::WorkRequestClient& client, const PoolSummary& pool,
-    const ocisdk::CallOptions& options) {
-  std::vector<LaunchFailure> failures;
-  ASSIGN_OR_RETURN(auto launches, NoneIfRefused(client.List(pool.compartment, pool.id, options)));
-  std::erase_if(launches, [](const auto& request) { return !IsStartedLaunch(request); });
-  launches.resize(std::min(launches.size(), kNewestLaunches));
-  for (const ocisdk::WorkRequest& request : launches) {
-    const absl::Time newest = launches.front().accepted;
-    if (request.status != "FAILED" && request.status != "IN_PROGRESS") continue;
-    if (request.finished.value_or(newest) < newest) continue;
-    ASSIGN_OR_RETURN(const auto errors,
-                     NoneIfRefused(client.ListErrors(pool.compartment, request.id, options)));
-    const std::optional<LaunchFailure> failure = FailureOf(request, errors);
-    if (failure && failure->time >= newest) failures.push_back(*failure);
+absl::StatusOr<Launches> ReadLaunches(const ocisdk::WorkRequestClient& client,
+                                      const PoolSummary& pool, const ocisdk::CallOptions& options) {
+  ASSIGN_OR_RETURN(const auto requests,
+                   NoneIfRefused(client.List(pool.compartment, pool.id, options)));
+  Launches launches;
+  int started = 0;
+  absl::Time newest = absl::InfinitePast();
+  for (const ocisdk::WorkRequest& request : requests) {
+    if (!IsLaunch(request)) continue;
+    // A retry can stand as accepted, and not started, while the failure before it still holds.
+    if (request.status != "ACCEPTED" && started++ == 0) newest = request.accepted;
+    const bool failed = request.status == "FAILED";
+    const bool under_way = request.status == "IN_PROGRESS";
+    if (failed && (started > kNewestFailed || request.finished.value_or(newest) < newest)) continue;
+
+    std::optional<LaunchFailure> failure;
+    if (failed || (under_way && started <= kNewestUnderWay)) {
+      ASSIGN_OR_RETURN(const auto errors,
+                       NoneIfRefused(client.ListErrors(pool.compartment, request.id, options)));
+      failure = FailureOf(request, errors);
+    }
+    if (failure && failure->time >= newest) launches.failures.push_back(*failure);
+    if (failure) continue;
+    // A cancelled one has no time of its end.
+    const bool over = request.status == "SUCCEEDED" || request.status == "CANCELED";
+    launches.landing_until =
+        std::max(launches.landing_until,
+                 request.finished.value_or(over ? request.accepted : absl::InfiniteFuture()));
   }
-  return failures;
+  return launches;
 }
 
 }  // namespace provider

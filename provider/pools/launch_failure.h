@@ -1,4 +1,5 @@
-// Finds out from work requests why a pool has fewer machines than its size. Thread-safe.
+// Finds out from work requests why a pool has fewer machines than its size, and whether more may be
+// about to come. Thread-safe.
 #pragma once
 
 #include <vector>
@@ -9,10 +10,9 @@
 
 namespace provider {
 
-// Those that no later launch has overtaken. Fails only if OCI may answer another time: work
-// requests that it refuses count as none, since the pool must work without that permission.
-absl::StatusOr<std::vector<LaunchFailure>> ReadLaunchFailures(
-    const ocisdk::WorkRequestClient& client, const PoolSummary& pool,
-    const ocisdk::CallOptions& options);
+// Fails only if OCI may answer another time: work requests that it refuses count as none, since the
+// pool must work without that permission.
+absl::StatusOr<Launches> ReadLaunches(const ocisdk::WorkRequestClient& client,
+                                      const PoolSummary& pool, const ocisdk::CallOptions& options);
 
 }  // namespace provider

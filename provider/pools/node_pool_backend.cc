@@ -41,10 +41,13 @@ Observation Observe(const ocisdk::Reply<ocisdk::NodePool>& reply) {
     if (!node.id.empty()) {
       observation.machines->push_back(std::move(machine));
     } else if (node.error && IsLive(machine.state)) {
-      observation.failures.push_back({.id = absl::StrCat(node.name, " ", node.error->request_id),
-                                      .error = *machine.error,
-                                      .ongoing = true,
-                                      .request_id = base::Printable(node.error->request_id)});
+      observation.launches.failures.push_back(
+          {.id = absl::StrCat(node.name, " ", node.error->request_id),
+           .error = *machine.error,
+           .ongoing = true,
+           .request_id = base::Printable(node.error->request_id)});
+    } else if (machine.state == MachineState::kBooting) {
+      observation.launches.landing_until = absl::InfiniteFuture();
     }
   }
   return observation;
@@ -58,9 +61,9 @@ class NodePoolBackend final : public PoolBackend {
   absl::StatusOr<PoolReading> Read(ReadFor purpose, const ocisdk::CallOptions& options) override {
     ASSIGN_OR_RETURN(auto reply, client_.node_pools.Get(id_, options));
     const bool moving = NodePoolPhase(reply.value.state) == PoolPhase::kMoving;
-    std::vector<LaunchFailure> failures;
+    Launches launches;
     if (purpose == ReadFor::kShrink) {
-      ASSIGN_OR_RETURN(failures, ReadFailures(reply.value, options));
+      ASSIGN_OR_RETURN(launches, LaunchesOf(reply.value, options));
     }
     bool update_queued = false;
     if (purpose == ReadFor::kShrink || (IsForResize(purpose) && moving)) {
@@ -94,14 +97,16 @@ class NodePoolBackend final : public PoolBackend {
     if (purpose == ReadFor::kPoll) {
       reading.description = Describe(pool, options);
       if (reading.observation.HasEmptyPlaces())
-        failures = ReadFailures(pool, options).value_or(failures);
+        launches = LaunchesOf(pool, options).value_or(launches);
     }
     if (reading.description && reading.description->ok()) {
       reading.awaits_instances = !history_.OnPoll(**reading.description, reading.observation,
                                                   EvidenceIn(pool.compartment, getters_, options));
     }
     history_.Stamp(reading.observation);
-    std::ranges::move(failures, std::back_inserter(reading.observation.failures));
+    Launches& all = reading.observation.launches;
+    std::ranges::move(launches.failures, std::back_inserter(all.failures));
+    all.landing_until = std::max(all.landing_until, launches.landing_until);
     return reading;
   }
 
@@ -119,9 +124,9 @@ class NodePoolBackend final : public PoolBackend {
   bool HonoursRetryTokens() const override { return false; }
 
  private:
-  absl::StatusOr<std::vector<LaunchFailure>> ReadFailures(
-      const ocisdk::NodePool& pool, const ocisdk::CallOptions& options) const {
-    return ReadLaunchFailures(client_.oke_work_requests, Summarize(pool), options);
+  absl::StatusOr<Launches> LaunchesOf(const ocisdk::NodePool& pool,
+                                      const ocisdk::CallOptions& options) const {
+    return ReadLaunches(client_.oke_work_requests, Summarize(pool), options);
   }
 
   absl::StatusOr<bool> HasQueuedUpdate(const ocisdk::NodePool& pool,

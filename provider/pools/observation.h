@@ -42,6 +42,15 @@ struct LaunchFailure {
   std::string request_id;
 };
 
+// What OCI shows of a pool's launches.
+struct Launches {
+  // Those that no later launch has overtaken.
+  std::vector<LaunchFailure> failures;
+  // When the last one that did not fail ended, on OCI's clock. The infinite future while one is
+  // queued or under way.
+  absl::Time landing_until = absl::InfinitePast();
+};
+
 enum class MachineState {
   kBooting,
   // Also stopped, and any state that we do not know: it holds a place in the pool.
@@ -85,7 +94,7 @@ enum class ReadFor {
   kGrowth,
   // Those, and the machines.
   kGrowthAfterRemoval,
-  // The size, the etag, launch failures, and the machines last of all.
+  // The size, the etag, the launches, and the machines last of all.
   kShrink,
   // The size and the machines.
   kRemoval,
@@ -101,7 +110,7 @@ struct Observation {
   // Absent if the read did not need them.
   std::optional<std::vector<Machine>> machines;
   // Looked for before a shrink, and by a poll that finds fewer machines than `size`.
-  std::vector<LaunchFailure> failures;
+  Launches launches;
 
   bool HasEmptyPlaces() const {
     return machines && std::ranges::count_if(*machines, IsLive, &Machine::state) < size;

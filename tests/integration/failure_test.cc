@@ -173,6 +173,76 @@ TEST_P(Failure, AMachineThatArrivesInAStarvedPoolHoldsTheShrinkForThoseBehindIt)
   EXPECT_TRUE(Settles(5));
 }
 
+TEST_P(Failure, ARetryThatOciShowsHoldsTheShrinkUntilItsMachinesAreListed) {
+  StartWithLateLists();
+  ChangePool(R"({"launchBudget":0})");
+  EXPECT_EQ(Increase(2), "OK");
+  const std::vector<Node> slots = AwaitFailedSlots(2);
+  // Well past every wait that the failure itself causes.
+  Sim("settings", R"({"launchTime":"15s"})");
+  ChangePool(R"({"retry":true,"launchBudget":null})");
+  EXPECT_EQ(Delete(slots), "OK");
+  EXPECT_EQ(Target(), 3);
+  EXPECT_TRUE(Settles(5));
+  EXPECT_EQ(Requests(Resize()), 1);
+}
+
+TEST_P(Failure, IsReportedThoughOcisClockIsALittleBehindOurs) {
+  Sim("settings", R"({"clockSkew":"-300ms","launchTime":"0s","listFailedNodes":false})");
+  Start(0);
+  ChangePool(R"({"launchBudget":0})");
+  for (int round = 0; round < 3; ++round) {
+    EXPECT_EQ(Increase(1), "OK");
+    ASSERT_TRUE(Eventually([&] { return SimSize() == 1; }));
+    // OCI gives up at once, so only the failure's time ties it to the slot.
+    ChangePool(R"({"giveUp":true})");
+    EXPECT_EQ(Delete(AwaitFailedSlots(1)), "OK");
+    ASSERT_TRUE(Settles(0));
+  }
+}
+
+TEST_P(Failure, AMachineThatAnotherClusterAskedForIsNoStray) {
+  const std::string own =
+      AddPool("own", R"("size":1,"clusterId":"ocid1.cluster.oc1.iad.own")", GetParam());
+  pool_ = AddPool("shared", R"("size":0)", GetParam());
+  StartProvider({"--nodes=0:9:" + pool_, "--nodes=0:9:" + own});
+  ASSERT_TRUE(Settles(0));
+  ChangePool(R"({"size":1})");
+  ASSERT_TRUE(Settles(1));
+  EXPECT_THAT(Delete({FakeNode(Machines()[0], "unregistered")}), HasSubstr("did not ask for"));
+
+  EXPECT_EQ(GroupOf(RealNode(Machines(own)[0])), own);
+  EXPECT_EQ(Increase(1), "OK");
+  ASSERT_TRUE(Settles(2));
+  EXPECT_THAT(Delete({FakeNode(Machines()[1], "unregistered")}),
+              HasSubstr(Oke() ? "another cluster's" : "did not ask for"));
+  EXPECT_EQ(Requests(Remove()), 0);
+}
+
+TEST_P(Failure, TheAutoscalersPlaceholdersProtectNothingAndDeleteNothing) {
+  Start(1);
+  const Node real = RealNode(Machines()[0], "real");
+  EXPECT_EQ(GroupOf(real), pool_);
+  EXPECT_EQ(Increase(1), "OK");
+  ASSERT_TRUE(Settles(2));
+  const std::string name = "template-node-for-" + pool_ + "-123-upcoming-0";
+  GroupOf(RealNode("", name));
+  EXPECT_THAT(Delete({RealNode(real.providerid(), name)}), StartsWith("NOT_FOUND"));
+  EXPECT_EQ(Delete({FakeNode(Machines()[1], "unregistered")}), "OK");
+  EXPECT_TRUE(Settles(1));
+}
+
+TEST_P(Failure, ANodeWithAnUnknownKindOfProviderIdProtectsTheMachinesThatItMayBeOn) {
+  Start(3);
+  const std::vector<std::string> machines = Machines();
+  EXPECT_EQ(GroupOf(RealNode(machines[0])), pool_);
+  EXPECT_EQ(GroupOf(RealNode("aws:///a/i-1", "elsewhere")), "");
+  EXPECT_EQ(Delete({FakeNode(machines[1], "unregistered")}), "OK");
+  EXPECT_EQ(GroupOf(RealNode("talos://oracle/7", "worker")), "");
+  EXPECT_THAT(Delete({FakeNode(machines[2], "unregistered")}),
+              HasSubstr("matches no single machine"));
+}
+
 TEST_P(Failure, GrowsFromOcisSizeNotFromOurs) {
   pool_ = AddPool("main", R"("size":3)", GetParam());
   StartProvider({"--nodes=0:12:" + pool_, "--list-interval=1h"});

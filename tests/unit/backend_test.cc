@@ -94,9 +94,29 @@ TEST_F(Backend, AFailureHoldsUntilALaterLaunchHasStarted) {
     work_requests_ = WorkRequest(launch, "FAILED", 1);
     for (int minute = 2; minute < 7; ++minute)
       absl::StrAppend(&work_requests_, ",", WorkRequest(launch, "ACCEPTED", minute));
-    EXPECT_EQ(Poll(pool).observation.failures.size(), 1) << pool;
+    EXPECT_EQ(Poll(pool).observation.launches.failures.size(), 1) << pool;
     absl::StrAppend(&work_requests_, ",", WorkRequest(launch, "SUCCEEDED", 8));
-    EXPECT_THAT(Poll(pool).observation.failures, IsEmpty()) << pool;
+    EXPECT_THAT(Poll(pool).observation.launches.failures, IsEmpty()) << pool;
+  }
+}
+
+TEST_F(Backend, ALaunchWithoutAnErrorMayLandUntilItHasEnded) {
+  for (const auto& [pool, launch] :
+       {std::pair(kInstancePool, "LaunchInstancesInPool"), {kNodePool, "NODEPOOL_RECONCILE"}}) {
+    const auto landing_until = [&, id = pool, operation = launch](const char* status) {
+      work_requests_ =
+          WorkRequest(operation, "FAILED", 1) + "," + WorkRequest(operation, status, 2);
+      return Must(cloud_->Open(PoolId(id))->Read(ReadFor::kShrink, {absl::InfiniteFuture()}))
+          .observation.launches.landing_until;
+    };
+    errors_ = "[]";
+    for (const char* status : {"ACCEPTED", "IN_PROGRESS", "InProgress", "CANCELING"})
+      EXPECT_EQ(landing_until(status), absl::InfiniteFuture()) << status;
+    for (const char* status : {"SUCCEEDED", "CANCELED"})
+      EXPECT_EQ(base::FormatUtc(landing_until(status)), "2026-01-01T00:02:00Z") << status;
+    EXPECT_EQ(landing_until("FAILED"), absl::InfinitePast());
+    errors_ = R"([{"code":"InternalError","message":"Out of host capacity."}])";
+    EXPECT_EQ(landing_until("IN_PROGRESS"), absl::InfinitePast());
   }
 }
 
@@ -113,9 +133,9 @@ TEST_F(Backend, AShrinkWaitsForLaunchFailuresUnlessTheyMayNotBeRead) {
 
 TEST_F(Backend, ReadsStatesInAnyLetterCase) {
   work_requests_ = WorkRequest("Nodepool_Update", "Failed", 1);
-  EXPECT_EQ(Poll(kNodePool).observation.failures.size(), 1);
+  EXPECT_EQ(Poll(kNodePool).observation.launches.failures.size(), 1);
   work_requests_ = WorkRequest("LaunchInstancesInPool", "in_progress", 1);
-  EXPECT_EQ(Poll(kInstancePool).observation.failures.size(), 1);
+  EXPECT_EQ(Poll(kInstancePool).observation.launches.failures.size(), 1);
   state_ = "Updating";
   EXPECT_EQ(Poll(kNodePool).observation.phase, PoolPhase::kMoving);
   state_ = "Terminated";
@@ -125,11 +145,11 @@ TEST_F(Backend, ReadsStatesInAnyLetterCase) {
 TEST_F(Backend, AClusterNetworkWithoutHostsIsAShortage) {
   work_requests_ = WorkRequest("CreateClusterNetworkReservation", "FAILED", 1);
   errors_ = "[]";
-  EXPECT_TRUE(Poll(kInstancePool).observation.failures.at(0).error.IsOutOfResources());
+  EXPECT_TRUE(Poll(kInstancePool).observation.launches.failures.at(0).error.IsOutOfResources());
   work_requests_ = WorkRequest("LaunchInstancesInPool", "FAILED", 1);
-  EXPECT_FALSE(Poll(kInstancePool).observation.failures.at(0).error.IsOutOfResources());
+  EXPECT_FALSE(Poll(kInstancePool).observation.launches.failures.at(0).error.IsOutOfResources());
   errors_ = R"([{"code":"InternalError","message":"Insufficient capacity for cluster network"}])";
-  EXPECT_TRUE(Poll(kInstancePool).observation.failures.at(0).error.IsOutOfResources());
+  EXPECT_TRUE(Poll(kInstancePool).observation.launches.failures.at(0).error.IsOutOfResources());
 }
 
 TEST_F(Backend, ACapacityReportSaysNothingOfAPoolThatIsTiedToCertainHosts) {

@@ -112,7 +112,7 @@ TEST_F(ConnectionTest, RenewsAndRetriesOnceAfterA401) {
   EXPECT_EQ(sent_.size(), 4);
 }
 
-TEST_F(ConnectionTest, GoesByOcisClockWhenOursDisagrees) {
+TEST_F(ConnectionTest, GoesByOcisClockAlone) {
   const auto server_time = [&](absl::Time date) {
     answers_ = {http::Response{
         202, {{"date", absl::FormatTime(http::kDateFormat, date, absl::UTCTimeZone())}}}};
@@ -121,7 +121,7 @@ TEST_F(ConnectionTest, GoesByOcisClockWhenOursDisagrees) {
   };
   const absl::Time second = clock_.Now();
   clock_.SleepFor(absl::Milliseconds(250));
-  EXPECT_EQ(server_time(second), clock_.Now());
+  EXPECT_EQ(server_time(second), second) << "ours may be a little ahead";
   EXPECT_EQ(server_time(second - absl::Minutes(3)), second - absl::Minutes(3));
 }
 

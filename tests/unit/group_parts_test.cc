@@ -122,9 +122,9 @@ TEST(LaunchWindowTest, StaysOpenWhileOciScalesWithoutAWordAndAfterItStops) {
   window.OnGrowth(At(0));
   window.OnPhase(PoolPhase::kMoving, At(1));
   EXPECT_EQ(window.closes(), At(120));
-  window.OnFailures({{.id = "w", .time = At(5)}}, At(6), At(6));
+  window.OnLaunches({{{.id = "w", .time = At(5)}}}, At(6), At(6));
   EXPECT_EQ(window.closes(), At(26));
-  window.OnFailures({{.id = "w", .time = At(5)}}, At(30), At(30));
+  window.OnLaunches({{{.id = "w", .time = At(5)}}}, At(30), At(30));
   EXPECT_EQ(window.closes(), At(26)) << "that failure is not new";
   window.OnPhase(PoolPhase::kSteady, At(500));
   EXPECT_EQ(window.closes(), At(520));
@@ -135,9 +135,9 @@ TEST(LaunchWindowTest, AFailureFromBeforeAGrowthDoesNotAnswerIt) {
   window.OnGrowth(At(0));
   window.OnPhase(PoolPhase::kMoving, At(1));
   // OCI's clock is a day ahead, and the failure is an hour old.
-  window.OnFailures({{.id = "old", .time = At(82'800)}}, At(86'401), At(1));
+  window.OnLaunches({{{.id = "old", .time = At(82'800)}}}, At(86'401), At(1));
   EXPECT_EQ(window.closes(), At(120));
-  window.OnFailures({{.id = "new", .time = At(86'405)}}, At(86'406), At(6));
+  window.OnLaunches({{{.id = "new", .time = At(86'405)}}}, At(86'406), At(6));
   EXPECT_EQ(window.closes(), At(26));
 }
 

@@ -5,7 +5,7 @@
 namespace provider {
 namespace {
 
-class Launches : public PoolFixture {
+class LaunchHistoryTest : public PoolFixture {
  protected:
   // Returns the names of those that are known to be as the pool is now.
   std::string Poll(int size, const std::string& names) {
@@ -34,7 +34,7 @@ class Launches : public PoolFixture {
   int look_ups_ = 0;
 };
 
-TEST_F(Launches, AtTheStartEachMachineIsComparedWithThePool) {
+TEST_F(LaunchHistoryTest, AtTheStartEachMachineIsComparedWithThePool) {
   pool_.image_id = ocisdk::ImageId("image");
   pool_.boot_volume_gb = 100;
   pool_.metadata = {{"user_data", "new"}};
@@ -52,7 +52,7 @@ TEST_F(Launches, AtTheStartEachMachineIsComparedWithThePool) {
   EXPECT_EQ(look_ups_, 7);
 }
 
-TEST_F(Launches, AMachineThatWasOnItsWayWhenThePoolChangedIsLookedUp) {
+TEST_F(LaunchHistoryTest, AMachineThatWasOnItsWayWhenThePoolChangedIsLookedUp) {
   Poll(0, "");
   EXPECT_EQ(Poll(2, "a"), "a");
   Use(kShape, 2, 32);
@@ -65,7 +65,7 @@ TEST_F(Launches, AMachineThatWasOnItsWayWhenThePoolChangedIsLookedUp) {
   EXPECT_EQ(Poll(3, "abc"), "ab") << "changed back";
 }
 
-TEST_F(Launches, WithoutTheListingOnlyLaterMachinesAreKnown) {
+TEST_F(LaunchHistoryTest, WithoutTheListingOnlyLaterMachinesAreKnown) {
   EXPECT_EQ(Poll(1, "a"), "");
   EXPECT_EQ(Poll(2, "ab"), "b");
   List({});

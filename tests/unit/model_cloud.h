@@ -58,6 +58,12 @@ class ModelCloud {
     if (!queue_.empty()) {
       Apply(queue_.front());
       queue_.pop_front();
+    } else if (Live() < state_.size && !capacity && (state_.retrying || !starved_)) {
+      starved_ = true;
+      state_.retrying = false;
+    } else if (Live() < state_.size && starved_ && !state_.retrying &&
+               (capacity || (moving == state_.machines.end() && dice_.OneIn(4)))) {
+      state_.retrying = true;
     } else if (Live() < state_.size && capacity &&
                (moving == state_.machines.end() || dice_.OneIn(2))) {
       Launch(now, MachineState::kBooting);
@@ -103,10 +109,14 @@ class ModelCloud {
     if (!reading.lists_terminating) {
       std::erase_if(*observation.machines, [](const Machine& m) { return !IsLive(m.state); });
     }
-    if ((purpose == ReadFor::kPoll || purpose == ReadFor::kShrink) && !capacity &&
-        Live() < state_.size) {
+    if (purpose != ReadFor::kPoll && purpose != ReadFor::kShrink) return observation;
+    observation.launches.landing_until = pool.retrying ? absl::InfiniteFuture() : pool.retry_landed;
+    if (pool.retrying) {
+      reported_ = now;
+    } else if (!capacity && Live() < state_.size) {
       if (!std::exchange(failure_shown_, true)) reported_ = now;
-      observation.failures = {{absl::StrCat(state_.version), {"OutOfCapacity", ""}, now, true}};
+      observation.launches.failures = {
+          {absl::StrCat(state_.version), {"OutOfCapacity", ""}, now, true}};
     }
     return observation;
   }
@@ -166,6 +176,9 @@ class ModelCloud {
     int version = 0;
     int launches = 0;
     bool queued = false;
+    // After a failure, OCI shows each new attempt as a launch without an error.
+    bool retrying = false;
+    absl::Time retry_landed = absl::InfinitePast();
     std::vector<Machine> machines;
   };
   struct Change {
@@ -233,6 +246,10 @@ class ModelCloud {
 
   void Record(absl::Time now) {
     state_.queued = !queue_.empty();
+    if (Live() >= state_.size) {
+      if (std::exchange(state_.retrying, false)) state_.retry_landed = now;
+      starved_ = false;
+    }
     history_.emplace_back(now, state_);
   }
 
@@ -253,6 +270,7 @@ class ModelCloud {
   int size_shown_ = 0;
   std::set<InstanceId> machines_shown_;
   bool failure_shown_ = false;
+  bool starved_ = false;
   absl::Time reported_ = absl::InfinitePast();
 };
 

@@ -6,6 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/files.h"
 #include "ocisdk/connection/connection.h"
+#include "provider/groups/silence_watch.h"
+#include "tests/support/fake_clock.h"
 #include "tests/unit/model_cluster.h"
 
 namespace provider {
@@ -48,11 +50,12 @@ class History {
   }
 
   void RandomEvent() {
-    const int roll = dice_.Below(115);
+    const int roll = dice_.Below(116);
+    if (roll >= 115) return FailOver();
     if (roll >= 110) return DeleteByNode();
     if (roll >= 104) return AskAboutNodes();
     if (roll >= 100) {
-      cluster_.Progress(cloud_.machines(), now_);
+      if (!anothers_) cluster_.Progress(cloud_.machines(), now_);
       return Trace("kubelets");
     }
     if (roll < 50) return Step(true);
@@ -75,6 +78,24 @@ class History {
       return Trace("autoscaler restart");
     }
     Restart();
+  }
+
+  // The autoscaler falls silent. A minute later another replica, which has a provider of its own,
+  // puts the drained nodes back to work.
+  void FailOver() {
+    while (!calls_.empty()) AnswerOne();
+    testing_support::FakeClock clock;
+    SilenceWatch watch(Settings().autoscaler_timeout, clock,
+                       [&] { group_->WithdrawRemovals(now_); });
+    for (int second = 0; second <= 60; second += 10) {
+      clock.SleepFor(absl::Seconds(10));
+      Pass(absl::Seconds(10));
+      if (second == 0) watch.Heard();
+      if (watch.NextDue().urgent <= clock.Now()) watch.RunTurn();
+    }
+    cluster_.PutAllBackToWork();
+    drained_.clear();
+    Trace("another replica leads");
   }
 
   // No call outlasts its time-out, and a queued write shows within the bound on lag.
@@ -110,6 +131,7 @@ class History {
           roll <= 3 ? amount : static_cast<int>(deletions.size()));
     if (!ticket.ok()) return;
     CheckParts();
+    if (roll < 3) first_growth_ = std::min(first_growth_, now_);
     calls_.emplace_back(*ticket, roll < 3 ? amount : 0);
     cloud_.growth_allowed += calls_.back().second;
   }
@@ -165,11 +187,14 @@ class History {
     action_ = group_->Next(now_);
     // Checked now, since a removal cannot be recalled once it is on its way.
     const auto* sent = action_ ? std::get_if<WriteAction>(&*action_) : nullptr;
-    if (sent != nullptr && sent->write.removes() && !drained_.contains(sent->write.instance) &&
-        cluster_.IsWorking(sent->write.instance, now_)) {
-      cloud_.violation =
-          "a machine with a live Node is removed undrained: " + sent->write.instance.str();
-    }
+    if (sent == nullptr || !sent->write.removes() || drained_.contains(sent->write.instance))
+      return;
+    const InstanceId& id = sent->write.instance;
+    if (cluster_.IsWorking(id, now_))
+      cloud_.violation = "a machine with a live Node is removed undrained: " + id.str();
+    const auto machine = std::ranges::find(cloud_.machines(), id, &Machine::id);
+    if (anothers_ && machine != cloud_.machines().end() && machine->created < first_growth_)
+      cloud_.violation = "a machine that another cluster asked for is removed: " + id.str();
   }
 
   void Finish(bool faults) {
@@ -243,6 +268,9 @@ class History {
   ModelCloud cloud_{dice_, now_};
   ModelCluster cluster_{dice_};
   const int min_ = dice_.OneIn(4) ? 2 : 0;
+  // The pool's machines join a second cluster, which makes the outside resizes.
+  const bool anothers_ = dice_.OneIn(8);
+  absl::Time first_growth_ = absl::InfiniteFuture();
   std::optional<LoneGroup> group_;
   // Machines that were deleted by id, as if their Nodes had been drained.
   std::set<InstanceId> drained_;

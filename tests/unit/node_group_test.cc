@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "ocisdk/connection/error.h"
+#include "provider/pools/launch_history.h"
 #include "tests/support/lone_group.h"
 #include "tests/support/status.h"
 
@@ -34,7 +35,7 @@ class NodeGroupTest : public testing::TestWithParam<bool> {
   void Starve() {
     Show(5, 3);
     oci_.phase = PoolPhase::kMoving;
-    oci_.failures = {{"w1", {"InternalError", "Out of host capacity."}, now_, true}};
+    oci_.launches.failures = {{"w1", {"InternalError", "Out of host capacity."}, now_, true}};
     // Long enough for any machine that did launch to be listed.
     Run(absl::Seconds(30));
   }
@@ -146,7 +147,7 @@ TEST_P(NodeGroupTest, SendsNoShrinkUntilTheMachinesBesideAFailureCanBeListed) {
   Show(8, 3);
   oci_.phase = PoolPhase::kMoving;
   Run(absl::Minutes(3));
-  oci_.failures = {{"w1", {"InternalError", "Out of host capacity."}, now_, true}};
+  oci_.launches.failures = {{"w1", {"InternalError", "Out of host capacity."}, now_, true}};
   Run(absl::Seconds(5));
   EXPECT_EQ(Answer(group_.Delete(FailedSlots(), now_)), "OK");
   EXPECT_EQ(group_.Target(), 3);
@@ -162,7 +163,7 @@ TEST_P(NodeGroupTest, ShrinksWithinThreeReadLagsThoughLaunchesKeepFailing) {
   const auto fail_for = [&](int seconds) {
     std::vector<std::string> writes;
     for (int second = 0; second < seconds; ++second) {
-      oci_.failures[0].time = now_;
+      oci_.launches.failures[0].time = now_;
       std::ranges::copy(Run(absl::Seconds(1)), std::back_inserter(writes));
     }
     return writes;
@@ -171,6 +172,57 @@ TEST_P(NodeGroupTest, ShrinksWithinThreeReadLagsThoughLaunchesKeepFailing) {
   EXPECT_EQ(Answer(group_.Delete(FailedSlots(), now_)), "OK");
   EXPECT_THAT(writes_, IsEmpty());
   EXPECT_THAT(fail_for(80), ElementsAre("size 3"));
+}
+
+TEST_P(NodeGroupTest, SendsNoShrinkWhileOciRetriesOrWithinAReadLagOfItsEnd) {
+  Starve();
+  const std::vector<Deletion> slots = FailedSlots();
+  oci_.launches = {.landing_until = absl::InfiniteFuture()};
+  EXPECT_EQ(Answer(group_.Delete(slots, now_)), "OK");
+  EXPECT_EQ(group_.Target(), 3);
+  EXPECT_THAT(writes_, IsEmpty());
+  EXPECT_THAT(Run(absl::Hours(1)), IsEmpty());
+  oci_.launches.landing_until = now_;
+  EXPECT_THAT(Run(absl::Seconds(19)), IsEmpty());
+  Show(5, 4);
+  EXPECT_THAT(Run(absl::Seconds(70)), ElementsAre("size 4"));
+}
+
+TEST_P(NodeGroupTest, ReportsAFailureThatOciDatesJustBeforeTheGrowth) {
+  Run(absl::Seconds(1));
+  oci_.launches.failures = {{"w1", {"LimitExceeded", ""}, now_ - absl::Milliseconds(300), false}};
+  EXPECT_EQ(Answer(group_.Increase(2, now_)), "OK");
+  Show(5, 3);
+  Run(absl::Seconds(2));
+  EXPECT_EQ(FailedSlots().size(), 2);
+}
+
+TEST_P(NodeGroupTest, DeletesAMachineThatNeverJoinedOnlyIfItAskedForAllInThePool) {
+  const auto delete_first = [&] {
+    Run(absl::Minutes(26));
+    return Answer(group_.Delete({{Id(0), DeleteReason::kUnregistered}}, now_));
+  };
+  Show(0, 0);
+  Run(absl::Seconds(1));
+  EXPECT_EQ(Answer(group_.Increase(1, now_)), "OK");
+  Show(1, 1);
+  write_status_ = Busy();
+  EXPECT_EQ(delete_first(), "OK");
+  Show(2, 2);
+  EXPECT_THAT(delete_first(), HasSubstr("did not ask for")) << "someone else uses the pool";
+  EXPECT_THAT(Answer(group_.Delete({{Id(1), DeleteReason::kWholeGroup}}, now_)),
+              HasSubstr("did not ask for"));
+  EXPECT_FALSE(group_.OwesWrites());
+}
+
+TEST_P(NodeGroupTest, ANodeVouchesOnlyForMachinesThatWereLaunchedAlike) {
+  for (Machine& machine : *oci_.machines) machine.launch = LaunchKey::kOther;
+  oci_.machines->back().launch = LaunchKeyOf({});
+  Run(absl::Seconds(1));
+  group_.AskAbout({{Id(0).str(), "node"}}, now_);
+  EXPECT_THAT(Answer(group_.Delete({{Id(2), DeleteReason::kUnregistered}}, now_)),
+              HasSubstr("did not ask for"));
+  EXPECT_EQ(Answer(group_.Delete({{Id(1), DeleteReason::kUnregistered}}, now_)), "OK");
 }
 
 TEST_P(NodeGroupTest, AMachineThatOneReadSkipsStillCounts) {
@@ -405,7 +457,7 @@ TEST_P(NodeGroupTest, DoesNotBlameNewSlotsForAFailureThatReadsStillShow) {
   oci_.size = 4;
   Run(absl::Seconds(30));
   EXPECT_THAT(FailedSlots(), IsEmpty());
-  oci_.failures[0] = {"w2", {"LimitExceeded", ""}, now_, false};
+  oci_.launches.failures[0] = {"w2", {"LimitExceeded", ""}, now_, false};
   Run(absl::Seconds(5));
   EXPECT_EQ(FailedSlots().size(), 1);
 }

@@ -49,7 +49,7 @@ std::vector<Candidate> CandidatesFor(const NodeRef& node, const InstanceId& last
   std::vector<GroupMachine> named = snapshot.MachinesWithId(last_match.str());
   const bool matched_before =
       std::ranges::any_of(named, [](const auto& known) { return IsLive(known.machine->state); });
-  if (!matched_before && MayBeSelfManaged(node.provider_id)) {
+  if (!matched_before && KindOfId(node.provider_id) == IdKind::kHostName) {
     const PoolId claimed = ClaimedPool(node);
     for (GroupMachine& other : snapshot.MachinesNamed(HostNameOf(node))) {
       if (other.machine->id != last_match &&
@@ -75,9 +75,11 @@ std::tuple<int, Proof, bool> Rank(const Candidate& candidate) {
 
 }  // namespace
 
-bool MayBeSelfManaged(absl::string_view provider_id) {
-  return provider_id.empty() || absl::StartsWith(provider_id, "k3s://") ||
-         absl::StartsWith(provider_id, "rke2://");
+IdKind KindOfId(absl::string_view provider_id) {
+  if (!OcidIn(provider_id).empty()) return IdKind::kOcid;
+  const auto has = [&](const char* scheme) { return absl::StartsWith(provider_id, scheme); };
+  if (provider_id.empty() || has("k3s://") || has("rke2://")) return IdKind::kHostName;
+  return has("aws://") || has("azure://") || has("gce://") ? IdKind::kOtherCloud : IdKind::kUnknown;
 }
 
 absl::string_view OcidIn(absl::string_view provider_id) {
@@ -87,14 +89,20 @@ absl::string_view OcidIn(absl::string_view provider_id) {
 
 std::string HostNameOf(const NodeRef& node) {
   const absl::string_view id = node.provider_id;
-  return absl::AsciiStrToLower(!id.empty() && MayBeSelfManaged(id) ? id.substr(id.find("//") + 2)
-                                                                   : node.name);
+  return absl::AsciiStrToLower(
+      !id.empty() && KindOfId(id) == IdKind::kHostName ? id.substr(id.find("//") + 2) : node.name);
 }
 
 DeleteReason ReasonFor(const NodeRef& node) {
   const std::string* reason = node.annotation("k8s.io/cluster-autoscaler/fake-node-reason");
   if (reason == nullptr) return DeleteReason::kScaleDown;
   return reason->empty() ? DeleteReason::kWholeGroup : DeleteReason::kUnregistered;
+}
+
+bool IsPlaceholder(const NodeRef& node) { return absl::StartsWith(node.name, kTemplateNamePrefix); }
+
+bool IsReal(const NodeRef& node) {
+  return !node.oversized() && !IsPlaceholder(node) && ReasonFor(node) == DeleteReason::kScaleDown;
 }
 
 NodeMatch MatchNode(const NodeRef& node, const InstanceId& last_match, const Snapshot& snapshot) {
@@ -110,7 +118,7 @@ NodeMatch MatchNode(const NodeRef& node, const InstanceId& last_match, const Sna
 
   NodeMatch match;
   for (const Candidate& candidate : candidates) match.suspects.push_back(candidate.group->id);
-  if (MayBeSelfManaged(node.provider_id)) {
+  if (KindOfId(node.provider_id) == IdKind::kHostName) {
     // A full domain name is too weak a match to delete by, and enough to be careful.
     const std::string host = HostNameOf(node);
     for (const GroupMachine& named : snapshot.MachinesNamed(host.substr(0, host.find('.'))))

@@ -12,8 +12,19 @@ namespace provider {
 // kScaleDown for a real Node; otherwise why the autoscaler made this one up.
 DeleteReason ReasonFor(const NodeRef& node);
 
-// The provider id is empty, or holds only a host name.
-bool MayBeSelfManaged(absl::string_view provider_id);
+// The autoscaler's copy of a template, for a node that is still to come. It may have the provider
+// id of the Node that it was copied from.
+bool IsPlaceholder(const NodeRef& node);
+// It exists in the cluster.
+bool IsReal(const NodeRef& node);
+
+// What a provider id holds. An empty one stands for the Node's host name.
+enum class IdKind { kOcid, kHostName, kOtherCloud, kUnknown };
+IdKind KindOfId(absl::string_view provider_id);
+// Such an id does not rule out any machine.
+inline bool MayBeAnyMachine(IdKind kind) {
+  return kind == IdKind::kHostName || kind == IdKind::kUnknown;
+}
 // Empty if the provider id holds none.
 absl::string_view OcidIn(absl::string_view provider_id);
 // In lower case: the one in the provider id, or else the Node's name.

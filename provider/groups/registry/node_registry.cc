@@ -24,14 +24,15 @@ NodeMatch NodeRegistry::Match(const NodeRef& node) const {
 
 NodeMatch NodeRegistry::Identify(const NodeRef& node, absl::Time now) {
   NodeMatch match = Match(node);
-  if (node.oversized() || ReasonFor(node) != DeleteReason::kScaleDown) {
+  if (!IsReal(node)) {
     match.suspects.clear();
     return match;
   }
   const base::MutexLock lock(mutex_);
   if (match.machine != nullptr) {
     if (Record(match.machine->id, node, match.proof, now)) {
-      groups_with_nodes_.insert(match.group->id);
+      joined_[match.group->id].insert(match.machine->launch);
+      if (!match.group->cluster.empty()) clusters_.insert(match.group->cluster);
     } else {
       match = {};
     }
@@ -71,8 +72,9 @@ void NodeRegistry::NoteDoubts(const NodeRef& node, NodeMatch& match, absl::Time 
   if (const size_t dot = host.find('.'); dot != std::string::npos && !absl::ascii_isdigit(host[0]))
     unmatched_.NoteHostName(absl::string_view(host).substr(0, dot), now);
 
-  if (MayBeSelfManaged(node.provider_id)) {
-    match.group ? unmatched_.NoteMatched(node.name) : unmatched_.NoteUnmatched(node.name, now);
+  if (const IdKind kind = KindOfId(node.provider_id); MayBeAnyMachine(kind)) {
+    match.group ? unmatched_.NoteMatched(node.name)
+                : unmatched_.NoteUnmatched(node.name, kind == IdKind::kHostName, now);
   }
   if (match.suspects.empty()) return;
   // A Node that names an OCID is suspected only of being on a machine that is yet to be listed.
@@ -104,7 +106,7 @@ absl::StatusOr<std::vector<Deletion>> NodeRegistry::ToDeletions(const GroupId& g
                                                                 absl::Time now) {
   std::vector<Deletion> deletions;
   for (const NodeRef& node : nodes) {
-    const NodeMatch match = Identify(node, now);
+    const NodeMatch match = IsPlaceholder(node) ? NodeMatch() : Identify(node, now);
     const GroupId found =
         match.group ? match.group->id : GroupOfSlot(node.provider_id).value_or(GroupId());
     if (found != group) {
@@ -166,19 +168,34 @@ std::vector<InstanceView> NodeRegistry::Instances(const GroupView& group, absl::
   return instances;
 }
 
+NodeEvidence::Joins NodeRegistry::Joins(const GroupId& group, const Machine& machine) const {
+  using enum NodeEvidence::Joins;
+  // A node pool never leaves its cluster.
+  if (const auto view = snapshot_.Group(group);
+      view && !view->cluster.empty() && !clusters_.empty())
+    return clusters_.contains(view->cluster) ? kThisCluster : kAnotherCluster;
+  // An instance pool's next configuration may join another.
+  const auto joined = joined_.find(group);
+  if (joined == joined_.end()) return kUnknown;
+  const bool alike = machine.launch == LaunchKey::kUnknown ||
+                     joined->second.contains(LaunchKey::kUnknown) ||
+                     joined->second.contains(machine.launch);
+  return alike ? kThisCluster : kUnknown;
+}
+
 NodeLookup NodeRegistry::LookupFor(const GroupId& group, PoolKind kind) const {
   return [this, group, kind](const Member& member, absl::Time now) {
     const base::MutexLock lock(mutex_);
     // OKE's Nodes always name their OCID, so a self-managed one is on none of its machines.
     const bool may_be_unmatched =
-        kind == PoolKind::kInstancePool && unmatched_.AnyAppearedAfter(member.born, now);
+        unmatched_.AnyAppearedAfter(member.born, kind == PoolKind::kInstancePool, now);
     const bool has_node = HasNode(member.machine.id, now);
     return NodeEvidence{
         .has_node = has_node,
         .by_mark = has_node && sightings_.at(member.machine.id.str()).proof == Proof::kMark,
         .may_have_node = may_be_unmatched || unmatched_.IsSuspected(group, now),
         .name_in_use = unmatched_.HasHostName(absl::AsciiStrToLower(member.machine.name), now),
-        .group_has_had_nodes = groups_with_nodes_.contains(group)};
+        .joins = Joins(group, member.machine)};
   };
 }
 

@@ -70,6 +70,8 @@ class NodeRegistry {
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool HasNode(const InstanceId& machine, absl::Time now) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  NodeEvidence::Joins Joins(const GroupId& group, const Machine& machine) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Sweep(absl::Time now) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Snapshot& snapshot_;
@@ -80,7 +82,10 @@ class NodeRegistry {
       ABSL_GUARDED_BY(mutex_);
   // For provider ids that hold no OCID, the machine that each last matched.
   std::unordered_map<std::string, InstanceId> by_provider_id_ ABSL_GUARDED_BY(mutex_);
-  std::set<GroupId> groups_with_nodes_ ABSL_GUARDED_BY(mutex_);
+  // What the machines that have matched a Node were launched with, and the OKE clusters that they
+  // are in.
+  std::map<GroupId, std::set<LaunchKey>> joined_ ABSL_GUARDED_BY(mutex_);
+  std::set<ocisdk::ClusterId> clusters_ ABSL_GUARDED_BY(mutex_);
   UnmatchedNodes unmatched_ ABSL_GUARDED_BY(mutex_);
   // Hashes of the Nodes whose suspects have been returned.
   std::unordered_set<size_t> reported_ ABSL_GUARDED_BY(mutex_);

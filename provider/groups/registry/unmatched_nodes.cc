@@ -14,11 +14,11 @@ size_t HashOf(absl::string_view name) { return absl::Hash<absl::string_view>()(n
 
 }  // namespace
 
-void UnmatchedNodes::NoteUnmatched(absl::string_view node, absl::Time now) {
+void UnmatchedNodes::NoteUnmatched(absl::string_view node, bool self_managed, absl::Time now) {
   if (const auto known = unmatched_.find(HashOf(node)); known != unmatched_.end()) {
-    known->second->second = now;
+    known->second->second = {now, self_managed};
   } else if (unmatched_.size() < kMaxNames) {
-    unmatched_.emplace(HashOf(node), spans_.emplace(now, now));
+    unmatched_.emplace(HashOf(node), spans_.emplace(now, Seen{now, self_managed}));
   } else {
     overflowed_ = now;
   }
@@ -28,9 +28,13 @@ void UnmatchedNodes::NoteMatched(absl::string_view node) {
   if (const auto known = unmatched_.extract(HashOf(node))) spans_.erase(known.mapped());
 }
 
-bool UnmatchedNodes::AnyAppearedAfter(absl::Time time, absl::Time now) const {
-  return std::any_of(spans_.upper_bound(time), spans_.end(),
-                     [&](const auto& span) { return Timing::NodeIsRecent(span.second, now); }) ||
+bool UnmatchedNodes::AnyAppearedAfter(absl::Time time, bool count_self_managed,
+                                      absl::Time now) const {
+  const auto counts = [&](const auto& span) {
+    return Timing::NodeIsRecent(span.second.last, now) &&
+           (count_self_managed || !span.second.self_managed);
+  };
+  return std::any_of(spans_.upper_bound(time), spans_.end(), counts) ||
          Timing::NodeIsRecent(overflowed_, now);
 }
 
@@ -52,8 +56,9 @@ bool UnmatchedNodes::HasHostName(absl::string_view lower_case_name, absl::Time n
 
 void UnmatchedNodes::Sweep(absl::Time now) {
   const auto lapsed = [&](const auto& entry) { return !Timing::NodeIsRecent(entry.second, now); };
-  std::erase_if(unmatched_, [&](const auto& entry) { return lapsed(*entry.second); });
-  std::erase_if(spans_, lapsed);
+  const auto ended = [&](const auto& span) { return !Timing::NodeIsRecent(span.second.last, now); };
+  std::erase_if(unmatched_, [&](const auto& entry) { return ended(*entry.second); });
+  std::erase_if(spans_, ended);
   std::erase_if(suspected_, lapsed);
   std::erase_if(host_names_, lapsed);
 }

@@ -14,10 +14,10 @@ namespace provider {
 
 class UnmatchedNodes {
  public:
-  // A self-managed Node that matches nothing may be on any machine that is older than it.
-  void NoteUnmatched(absl::string_view node, absl::Time now);
+  // A Node that matches nothing may be on any machine that is older than it.
+  void NoteUnmatched(absl::string_view node, bool self_managed, absl::Time now);
   void NoteMatched(absl::string_view node);
-  bool AnyAppearedAfter(absl::Time time, absl::Time now) const;
+  bool AnyAppearedAfter(absl::Time time, bool count_self_managed, absl::Time now) const;
 
   // A Node may be on any machine of the group.
   void NoteSuspected(const GroupId& group, absl::Time now) { suspected_[group] = now; }
@@ -31,8 +31,12 @@ class UnmatchedNodes {
   void Sweep(absl::Time now);
 
  private:
-  // From when a Node was first seen to when it last was.
-  using Spans = std::multimap<absl::Time, absl::Time>;
+  struct Seen {
+    absl::Time last;
+    bool self_managed;
+  };
+  // By when each Node was first seen.
+  using Spans = std::multimap<absl::Time, Seen>;
 
   // Names are kept as hashes, which bounds their memory. A collision spares one machine too many.
   std::unordered_map<size_t, Spans::iterator> unmatched_;

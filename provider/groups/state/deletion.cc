@@ -6,34 +6,55 @@
 
 namespace provider {
 
-bool UnregisteredCheck::AMarkNamesADeadMachine() {
+bool UndrainedCheck::AMarkNamesADeadMachine() {
   if (!dead_machine_marked_) {
-    dead_machine_marked_ = std::ranges::any_of(roster_.departed(), [&](const InstanceId& id) {
-      return lookup_(*roster_.Find(id), now_).by_mark;
+    const Roster& roster = pool_.roster();
+    dead_machine_marked_ = std::ranges::any_of(roster.departed(), [&](const InstanceId& id) {
+      return lookup_(*roster.Find(id), now_).by_mark;
     });
   }
   return *dead_machine_marked_;
 }
 
-absl::Status UnregisteredCheck::Of(const Member& member) {
-  const auto refuse = [&](absl::string_view reason) {
+// If one is, those that we asked for may have joined its cluster too.
+bool UndrainedCheck::SomeMachineMayBeAnothers() {
+  if (!may_be_anothers_) {
+    may_be_anothers_ = std::ranges::any_of(pool_.roster().members(), [&](const auto& entry) {
+      const Member& member = entry.second;
+      return member.Staying(now_) && !member.BootError() &&
+             member.first_listed <= pool_.ours_since() &&
+             lookup_(member, now_).joins != NodeEvidence::Joins::kThisCluster;
+    });
+  }
+  return *may_be_anothers_;
+}
+
+absl::Status UndrainedCheck::Of(const Member& member, DeleteReason reason) {
+  if (reason == DeleteReason::kScaleDown) return absl::OkStatus();
+  const auto refuse = [&](absl::string_view why) {
     return absl::FailedPreconditionError(absl::StrCat("not deleting ", member.machine.id.str(),
-                                                      " as an unregistered machine: ", reason));
+                                                      " as an unregistered machine: ", why));
   };
   const NodeEvidence nodes = lookup_(member, now_);
-  if (nodes.has_node) return refuse("its Node exists");
-  // A dead machine's mark proves nothing: its Node may now run on any replacement.
-  if (member.machine.state != MachineState::kBooting &&
-      (nodes.may_have_node || AMarkNamesADeadMachine())) {
-    return refuse("a Node that matches no single machine may be its; give that Node a provider id");
+  if (reason == DeleteReason::kUnregistered) {
+    if (nodes.has_node) return refuse("its Node exists");
+    // A dead machine's mark proves nothing: its Node may now run on any replacement.
+    if (member.machine.state != MachineState::kBooting &&
+        (nodes.may_have_node || AMarkNamesADeadMachine())) {
+      return refuse(
+          "a Node that matches no single machine may be its; give that Node a provider id");
+    }
+    if (nodes.name_in_use)
+      return refuse("a Node has its name, and may have passed to it from an earlier machine");
   }
-  if (nodes.name_in_use) {
-    return refuse("a Node has its name, and may have passed to it from an earlier machine");
-  }
-  if (!nodes.group_has_had_nodes && now_ - roster_.oldest_running() > Timing::kOldMachine) {
+  if (nodes.joins == NodeEvidence::Joins::kAnotherCluster)
+    return refuse("its node pool is another cluster's; take the pool out of the settings");
+  if (nodes.joins == NodeEvidence::Joins::kUnknown && !member.BootError() &&
+      SomeMachineMayBeAnothers()) {
     return refuse(
-        "its pool has old machines and none matches a Node; check that the pool is this cluster's "
-        "and that Nodes have provider ids");
+        "its pool has machines that this provider did not ask for, and of those like it none "
+        "matches "
+        "a Node; check that the pool is this cluster's and that Nodes have provider ids");
   }
   return absl::OkStatus();
 }

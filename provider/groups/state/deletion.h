@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "absl/status/status.h"
-#include "provider/groups/state/roster.h"
+#include "provider/groups/state/observed_pool.h"
 
 namespace provider {
 
@@ -34,27 +34,31 @@ struct NodeEvidence {
   bool may_have_node = false;
   // A Node has its name, whichever machine that Node claims to be on.
   bool name_in_use = false;
-  // Some machine of its group has matched a Node since the start.
-  bool group_has_had_nodes = false;
+  // Which cluster the pool's machines of its kind join, as far as Nodes have shown since the start.
+  enum class Joins { kUnknown, kThisCluster, kAnotherCluster };
+  Joins joins = Joins::kUnknown;
 };
 using NodeLookup = std::function<NodeEvidence(const Member&, absl::Time now)>;
 
-// Whether machines may be deleted as unregistered. Valid while neither argument changes.
-class UnregisteredCheck {
+// Whether machines may be deleted that nobody has drained. Valid while no argument changes.
+class UndrainedCheck {
  public:
-  UnregisteredCheck(const Roster& roster, const NodeLookup& lookup, absl::Time now)
-      : roster_(roster), lookup_(lookup), now_(now) {}
+  UndrainedCheck(const ObservedPool& pool, const NodeLookup& lookup, absl::Time now)
+      : pool_(pool), lookup_(lookup), now_(now) {}
 
-  // OK if nothing suggests that the machine has a working Node.
-  absl::Status Of(const Member& member);
+  // OK if the machine was meant for this cluster, and nothing suggests that it has a working Node
+  // which the autoscaler overlooked.
+  absl::Status Of(const Member& member, DeleteReason reason);
 
  private:
   bool AMarkNamesADeadMachine();
+  bool SomeMachineMayBeAnothers();
 
-  const Roster& roster_;
+  const ObservedPool& pool_;
   const NodeLookup& lookup_;
   absl::Time now_;
   std::optional<bool> dead_machine_marked_;
+  std::optional<bool> may_be_anothers_;
 };
 
 // The minimum binds only the scale-down of machines that are not listed as failed.

@@ -24,8 +24,9 @@ void LaunchWindow::OnPhase(PoolPhase phase, absl::Time now) {
   scaling_ = phase == PoolPhase::kMoving;
 }
 
-void LaunchWindow::OnFailures(const std::vector<LaunchFailure>& failures, absl::Time server_time,
-                              absl::Time now) {
+void LaunchWindow::OnLaunches(const Launches& launches, absl::Time server_time, absl::Time now) {
+  landing_ = std::max(landing_, std::min(now, now - (server_time - launches.landing_until)));
+  const std::vector<LaunchFailure>& failures = launches.failures;
   if (failures.empty()) return;
   for (const LaunchFailure& failure : failures) {
     const auto known = failures_.find(failure.id);
@@ -48,7 +49,8 @@ absl::Time LaunchWindow::closes() const {
   // OCI may take a while to begin launching, and says meanwhile only that it is scaling.
   const absl::Time launching =
       scaling_ ? unanswered_growth_ + timing_.write_lag() : absl::InfinitePast();
-  return std::max({changed_ + timing_.read_lag, launching, failed_.until, stopped_scaling_.until});
+  return std::max({std::max(changed_, landing_) + timing_.read_lag, launching, failed_.until,
+                   stopped_scaling_.until});
 }
 
 }  // namespace provider

@@ -22,9 +22,8 @@ class LaunchWindow {
   void OnMachinesChanged(absl::Time now);
   // Each read's phase. A pool that stops scaling may have been filled.
   void OnPhase(PoolPhase phase, absl::Time now);
-  // The failures in a read. Launches go in batches, so a new failure may have had successful twins.
-  void OnFailures(const std::vector<LaunchFailure>& failures, absl::Time server_time,
-                  absl::Time now);
+  // The launches in a read. They go in batches, so a new failure may have had successful twins.
+  void OnLaunches(const Launches& launches, absl::Time server_time, absl::Time now);
   // No shrink is waiting any more, so the next one may be held up afresh.
   void OnShrinkDone();
 
@@ -43,6 +42,8 @@ class LaunchWindow {
 
   Timing timing_;
   absl::Time changed_ = absl::InfinitePast();
+  // When OCI last had a launch that did not fail. Unlike a failure, that holds a shrink for ever.
+  absl::Time landing_ = absl::InfinitePast();
   // The last growth, unless OCI has reported a failure of it.
   absl::Time unanswered_growth_ = absl::InfinitePast();
   bool scaling_ = false;

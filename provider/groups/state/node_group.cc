@@ -75,7 +75,7 @@ absl::StatusOr<Ticket> NodeGroup::Delete(const std::vector<Deletion>& deletions,
   std::set<InstanceId> named;
   std::vector<std::tuple<InstanceId, DeleteReason, bool>> machines;
   int counted = 0;
-  UnregisteredCheck unregistered(pool_.roster(), nodes_, now);
+  UndrainedCheck undrained(pool_, nodes_, now);
   absl::Status spared;
   for (const auto& [what, reason] : deletions) {
     if (const auto* slot = std::get_if<std::string>(&what)) slots.insert(*slot);
@@ -84,7 +84,7 @@ absl::StatusOr<Ticket> NodeGroup::Delete(const std::vector<Deletion>& deletions,
     const Member* member = pool_.roster().Find(*id);
     if (member == nullptr) return absl::NotFoundError(id->str() + " is not in the pool");
     if (IsLeaving(*member, now)) continue;
-    if (reason == DeleteReason::kUnregistered) spared.Update(unregistered.Of(*member));
+    spared.Update(undrained.Of(*member, reason));
     const bool counts = CountsAgainstMinimum(*member, reason, nodes_(*member, now), now);
     counted += counts ? 1 : 0;
     machines.emplace_back(*id, reason, counts);

@@ -51,10 +51,9 @@ std::optional<Action> NodeGroup::Next(absl::Time now) {
 void NodeGroup::Expire(absl::Time now) {
   slots_.ExpireLost(now);
   // A Node may have registered since its machine was taken for unregistered.
-  UnregisteredCheck unregistered(pool_.roster(), nodes_, now);
+  UndrainedCheck undrained(pool_, nodes_, now);
   Withdraw([&](const Removal& removal) {
-    if (removal.reason != DeleteReason::kUnregistered) return absl::OkStatus();
-    return unregistered.Of(*pool_.roster().Find(removal.instance));
+    return undrained.Of(*pool_.roster().Find(removal.instance), removal.reason);
   });
   std::set<Ticket> overdue = queue_.Tickets(RequestQueue::kAll, false, now);
   if (!queue_.Tickets(RequestQueue::kAll, true, now).empty()) {
@@ -188,7 +187,7 @@ void NodeGroup::OnRead(const Observation& observation, absl::Time now) {
   reads_.OnSuccess(with_machines, now);
 
   if (reads_.purpose() != ReadFor::kPoll) return;
-  OnFailures(observation.failures, now);
+  OnFailures(observation.launches.failures, now);
   polls_.OnPolled(Activity(now), now);
 }
 
@@ -198,6 +197,7 @@ void NodeGroup::OnSizeChanged(int before, absl::Time now) {
   const Write* write = write_.get();
   const bool ours = write != nullptr && before == write->from && pool_.size() == write->to;
   events_.emplace_back(event::SizeChanged{{}, before, pool_.size(), !ours});
+  if (!ours && pool_.size() > before) pool_.OnOutsideGrowth();
   // After someone else's resize nobody can tell whether ours came first. Taking it as applied
   // may lose a growth, which the autoscaler asks for again; the other guess may double it.
   if (ours || (write != nullptr && !write->removes())) {

@@ -14,7 +14,7 @@ std::optional<int> ObservedPool::ReadSize(const Observation& observation, absl::
   const int shown = gone() ? 0 : observation.size;
   if (shown > std::exchange(size_last_read_, shown)) launches_.OnGrowth(now);
   launches_.OnPhase(phase_, now);
-  launches_.OnFailures(observation.failures, observation.server_time, now);
+  launches_.OnLaunches(observation.launches, observation.server_time, now);
 
   const int before = size();
   return ledger_.OnSize(shown, now) && loaded_ ? std::optional(before) : std::nullopt;
@@ -46,7 +46,11 @@ void ObservedPool::OnFoundApplied(const Write& write, int before, absl::Time now
 
 void ObservedPool::OnApplied(const Write& write, absl::Time now) {
   if (write.removes()) roster_.RemovalAccepted(write.instance, now);
-  if (write.to > write.from) launches_.OnGrowth(now);
+  if (write.to <= write.from) return;
+  launches_.OnGrowth(now);
+  // A place that was empty before may be filled for someone else.
+  if (roster_.CountLive() >= write.from && size() == write.to)
+    ours_since_ = std::min(ours_since_, now);
 }
 
 int ObservedPool::LowestSafeSize(absl::Time read_began) const {

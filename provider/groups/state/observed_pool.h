@@ -25,6 +25,7 @@ class ObservedPool {
   void OnAccepted(const Write& write, absl::Time now);
   // The change from `before` that ReadSize just returned was this write's doing.
   void OnFoundApplied(const Write& write, int before, absl::Time now);
+  void OnOutsideGrowth() { ours_since_ = absl::InfiniteFuture(); }
   // A shrink has been sent, or none is wanted.
   void OnNoShrinkWaiting() { launches_.OnShrinkDone(); }
 
@@ -45,6 +46,8 @@ class ObservedPool {
   int size() const { return ledger_.size(); }
   // OCI's clock at the last read that has ended.
   absl::Time server_time() const { return server_time_; }
+  // Every machine that was first listed after this came of a growth of ours.
+  absl::Time ours_since() const { return ours_since_; }
   const SizeLedger& ledger() const { return ledger_; }
   const Roster& roster() const { return roster_; }
 
@@ -58,6 +61,7 @@ class ObservedPool {
   // Below any size, since the pool may have grown just before the first read.
   int size_last_read_ = -1;
   absl::Time server_time_ = absl::InfinitePast();
+  absl::Time ours_since_ = absl::InfiniteFuture();
   SizeLedger ledger_;
   Roster roster_;
   LaunchWindow launches_;

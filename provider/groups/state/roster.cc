@@ -28,7 +28,8 @@ Roster::Changes Roster::Update(const std::vector<Machine>& machines, absl::Time 
     if (!known) {
       changes.any = changes.arrival = true;
       member.machine.id = id;
-      member.born = machine.created ? now - (server_time - *machine.created)
+      member.first_listed = now;
+      member.born = machine.created ? now - (server_time + Timing::kClockError - *machine.created)
                                     : (first ? absl::InfinitePast() : now);
       if (member.born < first_update_) member.error_from = first_update_ + Timing::kFirstLoop;
     }
@@ -41,14 +42,11 @@ Roster::Changes Roster::Update(const std::vector<Machine>& machines, absl::Time 
     if (machine.state != MachineState::kTerminated) member.absent_since.reset();
   }
 
-  oldest_running_ = absl::InfiniteFuture();
   for (auto& [id, member] : members_) {
     if (member.absent_since && member.machine.state != MachineState::kTerminated &&
         (!member.Staying(now) || now - *member.absent_since >= timing_.read_lag)) {
       SetState(member, MachineState::kTerminated, now, changes);
     }
-    if (member.machine.state == MachineState::kRunning)
-      oldest_running_ = std::min(oldest_running_, member.born);
   }
   std::erase_if(members_, [&](const auto& entry) {
     const Member& member = entry.second;

@@ -16,6 +16,7 @@ struct Member {
   Machine machine;
   // When it was launched, on our clock. The infinite past if that is unknown and before our start.
   absl::Time born;
+  absl::Time first_listed;
   // Since when reads have left it out, or shown it terminated.
   std::optional<absl::Time> absent_since;
   // On its way out until then, whatever reads say.
@@ -56,8 +57,6 @@ class Roster {
   bool AnyLeaving(absl::Time now) const;
   // Those that are terminating or terminated, or that the last read left out.
   const std::vector<InstanceId>& departed() const { return departed_; }
-  // When the oldest running machine was born. The infinite future if none runs.
-  absl::Time oldest_running() const { return oldest_running_; }
 
  private:
   void SetState(Member& member, MachineState state, absl::Time now, Changes& changes) const;
@@ -66,7 +65,6 @@ class Roster {
   std::map<InstanceId, Member> members_;
   std::vector<InstanceId> departed_;
   absl::Time first_update_ = absl::InfiniteFuture();
-  absl::Time oldest_running_ = absl::InfiniteFuture();
 };
 
 }  // namespace provider

@@ -102,7 +102,8 @@ std::vector<Blame> Slots::OnFailures(const std::vector<LaunchFailure>& failures,
     const bool past = past_failures_.contains(failure.id);
     if (!past) current_failures_.insert(failure.id);
     const absl::Time time = failure.ongoing && !past ? absl::InfiniteFuture() : failure.time;
-    if (past && time == absl::InfinitePast()) continue;
+    // OCI may date its end to the very second in which the next growth came.
+    if (past && (!failure.ongoing || time == absl::InfinitePast())) continue;
     // OKE lists one failure for each slot, and the first already covers them all.
     if (!blames.empty() && time <= blames.back().time) continue;
     blames.push_back({failure.error, time});

@@ -25,7 +25,9 @@ struct Slot {
 
 // A launch error, which belongs to the slots that were open at `time` on OCI's clock.
 struct Blame {
-  bool Covers(const Slot& slot) const { return slot.opened && *slot.opened <= time; }
+  bool Covers(const Slot& slot) const {
+    return slot.opened && *slot.opened - Timing::kClockError <= time;
+  }
 
   LaunchError error;
   absl::Time time;

@@ -32,8 +32,8 @@ struct Timing {
   static constexpr absl::Duration kGoneRememberedFor = absl::Minutes(15);
   // After a start, by when the autoscaler has asked about every Node.
   static constexpr absl::Duration kFirstLoop = absl::Seconds(30);
-  // Well past any provision time: its Node would have registered by now.
-  static constexpr absl::Duration kOldMachine = absl::Hours(1);
+  // By how much OCI's clock, as a reply shows it, and its timestamps may disagree.
+  static constexpr absl::Duration kClockError = absl::Seconds(1);
 };
 
 }  // namespace provider
