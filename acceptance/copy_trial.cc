@@ -1,7 +1,6 @@
 #include "acceptance/copy_trial.h"
 
 #include "absl/strings/str_cat.h"
-#include "provider/pools/node_pool_backend.h"
 
 namespace acceptance {
 namespace {
@@ -30,9 +29,9 @@ absl::Status TryCopy(const PoolId& base, provider::Session& session, std::ostrea
   const absl::Time start = session.clock.Now();
   const ocisdk::CallOptions options{start + kPatience};
   ASSIGN_OR_RETURN(const auto family, session.families->Plan({.name = "trial", .base = base},
-                                                             *session.policy, nullptr));
+                                                             *session.config, nullptr));
   if (family->members.empty()) return absl::FailedPreconditionError(*family->left_out.begin());
-  const provider::MemberPlan& plan = family->members.front();
+  const provider::MemberSpec& plan = family->members.front();
 
   const std::string token = absl::StrCat("trial-", absl::ToUnixMicros(session.clock.WallNow()));
   ASSIGN_OR_RETURN(const ocisdk::ReplyInfo first,

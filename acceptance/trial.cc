@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "ocisdk/connection/error.h"
-#include "provider/groups/state/timing.h"
+#include "provider/groups/timing.h"
 
 namespace acceptance {
 namespace {

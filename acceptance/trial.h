@@ -6,7 +6,7 @@
 #include <ostream>
 #include <string>
 
-#include "provider/pools/backend.h"
+#include "provider/oci/backend.h"
 
 namespace acceptance {
 

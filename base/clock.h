@@ -39,9 +39,4 @@ class SystemClock final : public Clock {
   bool interrupted_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
-// RFC 3339, in UTC, to the second.
-inline std::string FormatUtc(absl::Time time) {
-  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", time, absl::UTCTimeZone());
-}
-
 }  // namespace base

@@ -1,43 +1,49 @@
 #include "base/json_text.h"
 
-#include <cpprest/json.h>
+#include <nlohmann/json.hpp>
 
-#include <cmath>
-
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
-#include "base/utf8.h"
 
 namespace base {
 
+struct JsonText::Value {
+  nlohmann::ordered_json json;
+};
+
+JsonText::JsonText(Value value) : value_(std::make_shared<const Value>(std::move(value))) {}
+JsonText::JsonText() : JsonText(Value{nullptr}) {}
+JsonText::JsonText(const std::string& text) : JsonText(Value{text}) {}
+JsonText::JsonText(bool value) : JsonText(Value{value}) {}
+JsonText::JsonText(int value) : JsonText(Value{value}) {}
+// Stored hashes are of text in which a whole number has no decimal point.
+JsonText::JsonText(double value) : JsonText(Raw(absl::StrFormat("%.12g", value))) {}
+
+JsonText::JsonText(const std::vector<JsonText>& items) {
+  nlohmann::ordered_json::array_t list;
+  list.reserve(items.size());
+  for (const JsonText& item : items) list.push_back(item.value_->json);
+  *this = JsonText(Value{std::move(list)});
+}
+
 JsonText JsonText::Object(const Members& members) {
-  const auto append = [](std::string* out, const auto& member) {
-    absl::StrAppend(out, JsonText(member.first).str(), ":", member.second.str());
-  };
-  return Raw(absl::StrCat("{", absl::StrJoin(members, ",", append), "}"));
+  nlohmann::ordered_json::object_t object;
+  object.reserve(members.size());
+  for (const auto& [key, member] : members) object.emplace_back(key, member.value_->json);
+  return JsonText(Value{std::move(object)});
 }
 
 JsonText JsonText::SparseObject(Members members) {
-  std::erase_if(members, [](const auto& member) { return member.second.str() == "null"; });
+  std::erase_if(members, [](const auto& member) { return member.second.value_->json.is_null(); });
   return Object(members);
 }
 
-JsonText JsonText::Raw(std::string text) {
-  JsonText json;
-  json.text_ = std::move(text);
-  return json;
+JsonText JsonText::Raw(const std::string& text) {
+  auto json = nlohmann::ordered_json::parse(text, nullptr, false);
+  return json.is_discarded() ? JsonText() : JsonText(Value{std::move(json)});
 }
 
-JsonText::JsonText(const std::string& text)
-    : text_(web::json::value::string(ValidUtf8(text)).serialize()) {}
-
-JsonText::JsonText(double value)
-    : text_(std::isfinite(value) ? absl::StrFormat("%.12g", value) : "null") {}
-
-JsonText::JsonText(const std::vector<JsonText>& items) {
-  const auto append = [](std::string* out, const JsonText& item) { *out += item.str(); };
-  text_ = absl::StrCat("[", absl::StrJoin(items, ",", append), "]");
+std::string JsonText::str() const {
+  return value_->json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
 }  // namespace base

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -16,15 +17,16 @@ class JsonText {
   static JsonText Object(const Members& members);
   // Leaves out the members that are null.
   static JsonText SparseObject(Members members);
-  // `text` must be JSON already.
-  static JsonText Raw(std::string text);
+  // Null unless `text` is JSON.
+  static JsonText Raw(const std::string& text);
 
-  JsonText() = default;
+  JsonText();
   // NOLINTBEGIN(google-explicit-constructor): so that a document reads like its output.
   JsonText(const std::string& text);
   JsonText(const char* text) : JsonText(std::string(text)) {}
-  JsonText(bool value) : text_(value ? "true" : "false") {}
-  JsonText(int value) : text_(std::to_string(value)) {}
+  JsonText(bool value);
+  JsonText(int value);
+  // To 12 digits.
   JsonText(double value);
   JsonText(const std::vector<JsonText>& items);
   template <typename T>
@@ -37,10 +39,15 @@ class JsonText {
   JsonText(const std::optional<T>& value) : JsonText(value ? JsonText(*value) : JsonText()) {}
   // NOLINTEND(google-explicit-constructor)
 
-  const std::string& str() const { return text_; }
+  // With U+FFFD for bytes that are not UTF-8.
+  std::string str() const;
 
  private:
-  std::string text_ = "null";
+  // The library's header is slow to compile, so only the source file has it.
+  struct Value;
+  explicit JsonText(Value value);
+
+  std::shared_ptr<const Value> value_;
 };
 
 }  // namespace base

@@ -26,7 +26,7 @@ target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
 # Apart, so that ThreadSanitizer need not build gRPC's side of the provider.
 project_executable(concurrency_tests
   SOURCES unit/fleet_test.cc unit/shape_getter_test.cc
-  LINK groups test_support GTest::gmock_main)
+  LINK fleet test_support GTest::gmock_main)
 
 project_executable(integration_tests
   SOURCES
@@ -43,10 +43,10 @@ add_dependencies(integration_tests acceptance oci-autoscaler-provider oci-sim)
 
 # Without libFuzzer the targets are still compiled and linted.
 if(SANITIZE MATCHES fuzzer)
-  project_executable(fuzz SOURCES fuzz/targets.cc LINK migration nodes scheduling server test_support)
+  project_executable(fuzz SOURCES fuzz/targets.cc LINK inspect server test_support)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 else()
-  project_library(fuzz SOURCES fuzz/targets.cc LINK migration nodes scheduling server test_support)
+  project_library(fuzz SOURCES fuzz/targets.cc LINK inspect server test_support)
 endif()
 
 foreach(suite unit concurrency integration)

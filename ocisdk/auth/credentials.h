@@ -6,7 +6,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "ocisdk/auth/crypto.h"
-#include "ocisdk/ids.h"
+#include "ocisdk/values/ids.h"
 
 namespace ocisdk {
 

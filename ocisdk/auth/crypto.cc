@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/digest.h"
 
 namespace ocisdk {
 namespace {
@@ -118,8 +119,6 @@ absl::StatusOr<Certificate> Certificate::FromPem(absl::string_view pem) {
   return certificate;
 }
 
-std::string Certificate::Fingerprint() const { return ColonHex(Sha256(der)); }
-
-std::string Sha256(absl::string_view data) { return Digest(EVP_sha256(), data); }
+std::string Certificate::Fingerprint() const { return ColonHex(base::Sha256(der)); }
 
 }  // namespace ocisdk

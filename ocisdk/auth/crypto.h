@@ -45,7 +45,4 @@ struct Certificate {
   absl::Time expires;
 };
 
-// Raw bytes.
-std::string Sha256(absl::string_view data);
-
 }  // namespace ocisdk

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "base/digest.h"
 #include "base/json.h"
 #include "base/json_text.h"
 #include "base/status.h"
@@ -107,7 +108,7 @@ absl::StatusOr<Lease> WorkloadLease(const http::Origin& issuer, const SourceCont
       {{"authorization", absl::StrCat("Bearer ", absl::StripAsciiWhitespace(pod_token))},
        {"content-type", "application/json"},
        {"opc-request-id",
-        absl::BytesToHexString(Sha256(session_key.PublicKeyDer()).substr(0, 16))}},
+        absl::BytesToHexString(base::Sha256(session_key.PublicKeyDer()).substr(0, 16))}},
       base::JsonText::Object({{"podKey", absl::Base64Escape(session_key.PublicKeyDer())}}).str(),
       {.ca = ca, .direct = true}};
   const absl::StatusOr<std::string> reply = BodyOf(request, context, deadline);

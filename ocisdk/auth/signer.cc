@@ -4,6 +4,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/digest.h"
 #include "base/status.h"
 
 namespace ocisdk {
@@ -44,7 +45,7 @@ absl::Status Sign(http::Request& request, const SigningKey& key, absl::Time wall
   request.headers["date"] = absl::FormatTime(http::kDateFormat, wall_now, absl::UTCTimeZone());
   if (HasBody(request.method)) {
     request.headers["content-type"] = "application/json";
-    request.headers["x-content-sha256"] = absl::Base64Escape(Sha256(request.body));
+    request.headers["x-content-sha256"] = absl::Base64Escape(base::Sha256(request.body));
   }
   std::vector<std::string> names = SignedHeaderNames(request.method);
   if (host == SignHost::kNo) std::erase(names, "host");

@@ -14,6 +14,7 @@
 #include "http/transport.h"
 #include "ocisdk/auth/credentials.h"
 #include "ocisdk/connection/rate_limiter.h"
+#include "ocisdk/values/reply.h"
 
 namespace ocisdk {
 
@@ -53,15 +54,6 @@ struct Reply {
   ReplyInfo info;
 };
 
-// One request that was sent. A retry or a further page is another.
-struct RequestReport {
-  std::string operation;
-  std::string resource;
-  // 0 if no whole reply came.
-  int http_status = 0;
-  // OCI's clock less ours, as far as the reply's date proves it: it may be more, but not less.
-  std::optional<absl::Duration> clock_skew;
-};
 // Called on any thread.
 using RequestObserver = std::function<void(const RequestReport&)>;
 

@@ -7,15 +7,9 @@
 #include "absl/status/status.h"
 #include "http/status.h"
 #include "http/transport.h"
+#include "ocisdk/values/reply.h"
 
 namespace ocisdk {
-
-struct ApiError {
-  int http_status = 0;
-  std::string code;
-  std::string message;
-  std::string request_id;
-};
 
 // A reply that is no success, as a status. It tolerates a body that is not JSON, and says what
 // may lie behind a 401.

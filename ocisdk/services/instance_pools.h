@@ -8,7 +8,7 @@
 
 #include "ocisdk/connection/connection.h"
 #include "ocisdk/services/compute.h"
-#include "ocisdk/services/tags.h"
+#include "ocisdk/values/tags.h"
 
 namespace ocisdk {
 

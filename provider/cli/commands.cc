@@ -7,6 +7,7 @@
 #include "provider/inspect/groups_report.h"
 #include "provider/inspect/migrate_report.h"
 #include "provider/inspect/prune_report.h"
+#include "provider/inspect/read_manifests.h"
 #include "provider/inspect/status_report.h"
 #include "provider/inspect/template_report.h"
 #include "provider/inspect/why_report.h"
@@ -24,7 +25,7 @@ absl::StatusOr<Report> Why(const CommandLine& command) {
   Manifests manifests;
   if (!command.file.empty()) {
     ASSIGN_OR_RETURN(text, ReadFileOrInput(command.file));
-    RETURN_IF_ERROR(manifests.Add(text, command.file));
+    RETURN_IF_ERROR(ReadManifests(manifests, text, command.file));
     if (manifests.pods.empty()) {
       return absl::InvalidArgumentError(
           command.file + " has no Pod, Deployment, StatefulSet, ReplicaSet, Job or CronJob");
@@ -37,7 +38,7 @@ absl::StatusOr<Report> Why(const CommandLine& command) {
     // Again, now that it is known which namespace an object without one is in.
     manifests = {.default_namespace = access.default_namespace};
     lookup = command.file.empty() ? LookUpPod(access, *session.transport, command.pod, manifests)
-                                  : manifests.Add(text, command.file);
+                                  : ReadManifests(manifests, text, command.file);
     if (lookup.ok()) lookup = LookUpSurroundings(access, *session.transport, manifests);
   });
   RETURN_IF_ERROR(survey.start);

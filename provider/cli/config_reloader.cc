@@ -4,10 +4,10 @@
 
 namespace provider {
 
-ConfigReloader::ConfigReloader(SettingsSources sources, std::shared_ptr<const Policy> policy,
+ConfigReloader::ConfigReloader(SettingsSources sources, std::shared_ptr<const Config> config,
                                Fleet& fleet, const base::Clock& clock)
     : sources_(std::move(sources)),
-      first_policy_(std::move(policy)),
+      first_config_(std::move(config)),
       fleet_(fleet),
       clock_(clock) {}
 
@@ -34,8 +34,8 @@ void ConfigReloader::RunTurn() {
     LOG(ERROR) << "keeping the previous settings: " << loaded.status().message();
     return;
   }
-  auto policy = std::make_shared<Policy>(*first_policy_);
-  Settings& settings = policy->settings;
+  auto config = std::make_shared<Config>(*first_config_);
+  Settings& settings = config->settings;
   settings.pools = loaded->pools;
   settings.discovery = loaded->discovery;
   settings.families = loaded->families;
@@ -46,7 +46,7 @@ void ConfigReloader::RunTurn() {
   settings.priority_patterns = loaded->priority_patterns;
   LOG_IF(INFO, !first) << "reloaded the pools and their settings from " << sources_.yaml_file
                        << "; any other change needs a restart";
-  fleet_.SetPolicy(std::move(policy));
+  fleet_.SetConfig(std::move(config));
 }
 
 }  // namespace provider

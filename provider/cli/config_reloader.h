@@ -4,13 +4,13 @@
 
 #include "base/mutex.h"
 #include "provider/config/layers.h"
-#include "provider/groups/fleet.h"
+#include "provider/fleet/fleet.h"
 
 namespace provider {
 
-class ConfigReloader final : public Job {
+class ConfigReloader final : public base::Job {
  public:
-  ConfigReloader(SettingsSources sources, std::shared_ptr<const Policy> policy, Fleet& fleet,
+  ConfigReloader(SettingsSources sources, std::shared_ptr<const Config> config, Fleet& fleet,
                  const base::Clock& clock);
 
   // Urgent, so that a pause does not queue behind polls that hang.
@@ -21,7 +21,7 @@ class ConfigReloader final : public Job {
 
  private:
   const SettingsSources sources_;
-  const std::shared_ptr<const Policy> first_policy_;
+  const std::shared_ptr<const Config> first_config_;
   Fleet& fleet_;
   const base::Clock& clock_;
   absl::Time due_ = absl::InfinitePast();

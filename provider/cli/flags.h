@@ -6,8 +6,8 @@
 
 #include "base/files.h"
 #include "provider/config/layers.h"
-#include "provider/families/prune.h"
 #include "provider/inspect/policy_report.h"
+#include "provider/oci/prune.h"
 
 namespace provider {
 

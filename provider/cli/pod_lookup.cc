@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
+#include "provider/inspect/read_manifests.h"
 
 namespace provider {
 namespace {
@@ -22,8 +23,9 @@ absl::Status LookUpPod(const KubeAccess& access, http::Transport& transport,
                    ParseObjectName(whole ? name : KeyOf({access.default_namespace, name})));
   const absl::StatusOr<std::string> text = access.Get(transport, Namespaced("pods", pod));
   if (absl::IsNotFound(text.status())) return absl::NotFoundError("there is no pod " + KeyOf(pod));
-  return base::WithContext(text.ok() ? manifests.Add(*text, "the API server") : text.status(),
-                           "pod " + KeyOf(pod));
+  return base::WithContext(
+      text.ok() ? ReadManifests(manifests, *text, "the API server") : text.status(),
+      "pod " + KeyOf(pod));
 }
 
 absl::Status LookUpSurroundings(const KubeAccess& access, http::Transport& transport,
@@ -32,8 +34,8 @@ absl::Status LookUpSurroundings(const KubeAccess& access, http::Transport& trans
   const auto list = [&](const char* path, const char* kind) {
     status.Update(base::WithContext(access.List(transport, http::Target(path),
                                                 [&](const base::Json& item) {
-                                                  status.Update(
-                                                      manifests.Add(item.Serialize(), kind, kind));
+                                                  status.Update(ReadManifests(
+                                                      manifests, item.Serialize(), kind, kind));
                                                 }),
                                     absl::StrCat("listing each ", kind)));
   };
@@ -41,7 +43,7 @@ absl::Status LookUpSurroundings(const KubeAccess& access, http::Transport& trans
   const auto get = [&](const http::Target& target) {
     const absl::StatusOr<std::string> text = access.Get(transport, target);
     if (!absl::IsNotFound(text.status()))
-      status.Update(text.ok() ? manifests.Add(*text, target.str()) : text.status());
+      status.Update(text.ok() ? ReadManifests(manifests, *text, target.str()) : text.status());
   };
   list("/apis/apps/v1/daemonsets", "DaemonSet");
   bool any_claim = false;

@@ -1,7 +1,7 @@
 // Fetches from the cluster what decides where a pod can run. Thread-safe.
 #pragma once
 
-#include "provider/nodes/kube_access.h"
+#include "provider/cluster/kube_access.h"
 #include "provider/scheduling/manifests.h"
 
 namespace provider {

@@ -6,12 +6,12 @@
 
 #include "provider/cli/config_reloader.h"
 #include "provider/cli/session.h"
-#include "provider/groups/silence_watch.h"
-#include "provider/learning/template_learner.h"
+#include "provider/fleet/event_publisher.h"
+#include "provider/fleet/node_keeper.h"
+#include "provider/fleet/silence_watch.h"
+#include "provider/fleet/template_learner.h"
 #include "provider/monitoring/logging.h"
 #include "provider/monitoring/pages.h"
-#include "provider/nodes/event_publisher.h"
-#include "provider/nodes/node_keeper.h"
 #include "provider/server/expander_server.h"
 #include "provider/server/listener.h"
 #include "provider/server/server.h"
@@ -33,19 +33,19 @@ sigset_t BlockStopSignals() {
 
 NodeObserver WatchNodes(Session& session) {
   if (!session.kubernetes) return {};
-  const Settings& settings = session.policy->settings;
+  const Settings& settings = session.config->settings;
   Fleet& fleet = *session.fleet;
   std::shared_ptr<NodeKeeper> keeper;
   if (settings.patch_nodes) {
     keeper = std::make_shared<NodeKeeper>(*session.kubernetes, 4 * settings.list_interval,
                                           *session.transport, *session.cloud, fleet, session.clock);
-    fleet.reconciler().Add(keeper);
+    fleet.queue().Add(keeper);
   }
   std::shared_ptr<TemplateLearner> learner;
   if (session.store) {
     learner = std::make_shared<TemplateLearner>(*session.kubernetes, *session.transport,
                                                 *session.store, fleet, session.clock);
-    fleet.reconciler().Add(learner);
+    fleet.queue().Add(learner);
   }
   return [keeper, learner](const NodeRef& node, const GroupMachine& match) {
     if (keeper) keeper->Observe(node, match);
@@ -54,13 +54,13 @@ NodeObserver WatchNodes(Session& session) {
 }
 
 std::shared_ptr<SilenceWatch> WatchSilence(Session& session, const base::Environment& environment) {
-  const Settings& settings = session.policy->settings;
+  const Settings& settings = session.config->settings;
   Fleet& fleet = *session.fleet;
   auto watch = std::make_shared<SilenceWatch>(settings.autoscaler_timeout, session.clock,
                                               [&fleet] { fleet.WithdrawRemovals(); });
-  fleet.reconciler().Add(watch);
+  fleet.queue().Add(watch);
   if (settings.record_events) {
-    fleet.reconciler().Add(std::make_shared<EventPublisher>(
+    fleet.queue().Add(std::make_shared<EventPublisher>(
         *session.kubernetes, environment, *session.transport, fleet.events(),
         [watch] { return SilenceWatch::IsInUse(watch->Silence()); }, session.clock));
   }
@@ -81,14 +81,14 @@ ProcessStatus StatusOf(Session& session, const ConfigReloader& reloader, const S
                        const std::optional<Expander>& expander) {
   ProcessStatus status{PROVIDER_VERSION, session.fleet->synced(), session.Status(),
                        reloader.status()};
-  status.offers = session.CurrentOffers();
+  status.offerings = session.CurrentOfferings();
   if (expander) status.expander = expander->Status();
   status.started = session.clock.WallNow() - watch.Uptime();
   status.silence = watch.Silence();
   status.history = session.fleet->events().History();
   // Without any key, it is as if one had expired long ago.
   status.credential_expiry = std::max(absl::UnixEpoch(), session.credentials->Expiry());
-  const Settings& settings = session.policy->settings;
+  const Settings& settings = session.config->settings;
   const auto add = [&](const char* role, const std::string& file, const auto& expiry_of) {
     if (!file.empty())
       status.certificate_expiry[role] = expiry_of(file).value_or(absl::UnixEpoch());
@@ -106,7 +106,7 @@ Probes ProbesOf(Session& session, const ConfigReloader& reloader, const SilenceW
           .stalled_for =
               [&] {
                 return session.clock.Now() -
-                       std::min(session.fleet->reconciler().progress(), server.busy_since());
+                       std::min(session.fleet->queue().progress(), server.busy_since());
               }};
 }
 
@@ -126,11 +126,12 @@ absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
                                  std::bind_front(&Metrics::CountRequest, &metrics)));
   Fleet& fleet = *session->fleet;
   const auto reloader =
-      std::make_shared<ConfigReloader>(sources, session->policy, fleet, session->clock);
-  if (!sources.yaml_file.empty()) fleet.reconciler().Add(reloader);
+      std::make_shared<ConfigReloader>(sources, session->config, fleet, session->clock);
+  if (!sources.yaml_file.empty()) fleet.queue().Add(reloader);
   const std::shared_ptr<SilenceWatch> watch = WatchSilence(*session, sources.environment);
-  for (const std::shared_ptr<Job>& reader : session->OfferReaders()) fleet.reconciler().Add(reader);
-  if (session->stand_ins) fleet.reconciler().Add(session->stand_ins);
+  for (const std::shared_ptr<base::Job>& reader : session->OfferingReaders())
+    fleet.queue().Add(reader);
+  if (session->stand_ins) fleet.queue().Add(session->stand_ins);
   const auto mover =
       settings.move_back.empty()
           ? nullptr
@@ -140,18 +141,19 @@ absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
       const std::unique_ptr<Server> server,
       StartServer(
           settings,
-          MakeService(fleet, {session->offers.get(), mover.get(), session->stand_ins.get()},
-                      *session->policy, WatchNodes(*session)),
+          MakeService(fleet, {session->offerings.get(), mover.get(), session->stand_ins.get()},
+                      *session->config, WatchNodes(*session)),
           WatchCalls(watch, metrics), [&fleet] { return fleet.synced(); }, session->clock));
   std::optional<Expander> expander;
   std::unique_ptr<ExpanderServer> expander_server;
   if (settings.expander.address) {
     ASSIGN_OR_RETURN(
         expander_server,
-        base::WithContext(ExpanderServer::Start(
-                              settings.expander, expander.emplace(*session->offers, session->clock),
-                              session->policy->catalog.prices.pods, session->clock.WallNow()),
-                          "the expander"));
+        base::WithContext(
+            ExpanderServer::Start(settings.expander,
+                                  expander.emplace(*session->offerings, session->clock),
+                                  session->config->catalog.prices.pods, session->clock.WallNow()),
+            "the expander"));
     LOG(INFO) << "the expander listens at " << settings.expander.address->host << ":"
               << expander_server->port();
   }

@@ -3,8 +3,8 @@
 #include "ocisdk/auth/config_file.h"
 #include "ocisdk/auth/sources.h"
 
-#include "provider/capacity/limit_reader.h"
-#include "provider/capacity/report_reader.h"
+#include "provider/fleet/limit_reader.h"
+#include "provider/fleet/report_reader.h"
 
 namespace provider {
 namespace {
@@ -81,8 +81,8 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Open(const Settings& settings,
   endpoints.limits = settings.endpoint.value_or(endpoints.limits);
   endpoints.container_engine =
       settings.oke_endpoint.value_or(settings.endpoint.value_or(endpoints.container_engine));
-  session->policy =
-      std::make_shared<const Policy>(Policy{settings, std::move(catalog), sign_in.region.name});
+  session->config =
+      std::make_shared<const Config>(Config{settings, std::move(catalog), sign_in.region.name});
 
   session->credentials.emplace(sign_in.source, clock);
   session->limiter.emplace(RateFor(settings));
@@ -90,7 +90,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Open(const Settings& settings,
                               std::move(observer));
   session->client.emplace(*session->connection, endpoints);
   session->cloud =
-      MakeCloud(*session->client, session->policy->catalog.processors, clock, instances);
+      MakeCloud(*session->client, session->config->catalog.processors, clock, instances);
   session->families.emplace(*session->client, *session->cloud, clock);
   LearntTemplates learnt;
   if (settings.learn_templates) {
@@ -99,11 +99,11 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Open(const Settings& settings,
     // Now, so that the autoscaler's first loop has them. The learner reports a failure and retries.
     learnt = session->store->Load().value_or(LearntTemplates());
   }
-  session->fleet.emplace(session->policy, *session->cloud, clock, std::move(learnt),
+  session->fleet.emplace(session->config, *session->cloud, clock, std::move(learnt),
                          &*session->families);
   if (settings.check_limits || settings.expander.address || !settings.move_back.empty())
-    session->offers =
-        std::make_unique<OfferBook>(session->fleet->snapshot(), settings.check_limits, clock);
+    session->offerings =
+        std::make_unique<OfferingBook>(session->fleet->snapshot(), settings.check_limits, clock);
   if (session->kubernetes) {
     session->stand_ins = std::make_shared<StandInKeeper>(
         *session->kubernetes, *session->transport, settings.stand_in_owner, *session->fleet, clock);
@@ -113,18 +113,18 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Open(const Settings& settings,
 
 FleetStatus Session::Status() const {
   FleetStatus status = fleet->Status();
-  if (offers) std::ranges::copy(offers->Warnings(), std::back_inserter(status.warnings));
+  if (offerings) std::ranges::copy(offerings->Warnings(), std::back_inserter(status.warnings));
   if (stand_ins) std::ranges::copy(stand_ins->Warnings(), std::back_inserter(status.warnings));
   return status;
 }
 
-std::vector<std::shared_ptr<Job>> Session::OfferReaders() {
-  if (!offers) return {};
-  const Settings& settings = policy->settings;
-  std::vector<std::shared_ptr<Job>> readers = {
-      std::make_shared<LimitReader>(settings, *client, *offers, clock)};
+std::vector<std::shared_ptr<base::Job>> Session::OfferingReaders() {
+  if (!offerings) return {};
+  const Settings& settings = config->settings;
+  std::vector<std::shared_ptr<base::Job>> readers = {
+      std::make_shared<LimitReader>(settings, *client, *offerings, clock)};
   if (settings.expander.address)
-    readers.push_back(std::make_shared<ReportReader>(settings, *cloud, *offers, clock));
+    readers.push_back(std::make_shared<ReportReader>(settings, *cloud, *offerings, clock));
   return readers;
 }
 

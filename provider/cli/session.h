@@ -6,11 +6,11 @@
 #include <optional>
 
 #include "ocisdk/auth/renewing_credentials.h"
-#include "provider/capacity/offer_book.h"
-#include "provider/dra/stand_in_keeper.h"
-#include "provider/groups/fleet.h"
-#include "provider/learning/template_store.h"
-#include "provider/nodes/kube_access.h"
+#include "provider/cluster/kube_access.h"
+#include "provider/cluster/template_store.h"
+#include "provider/fleet/fleet.h"
+#include "provider/fleet/offering_book.h"
+#include "provider/fleet/stand_in_keeper.h"
 
 namespace provider {
 
@@ -27,12 +27,12 @@ struct Session {
   // With the warnings about offers and stand-ins.
   FleetStatus Status() const;
   // Empty unless limits are checked, the expander is served or nodes are moved back.
-  Offers CurrentOffers() const { return offers ? *offers->Refresh() : Offers(); }
+  Offerings CurrentOfferings() const { return offerings ? *offerings->Refresh() : Offerings(); }
   // The jobs that keep `offers` up to date, which the caller is to run.
-  std::vector<std::shared_ptr<Job>> OfferReaders();
+  std::vector<std::shared_ptr<base::Job>> OfferingReaders();
 
   base::SystemClock clock;
-  std::shared_ptr<const Policy> policy;
+  std::shared_ptr<const Config> config;
   std::optional<KubeAccess> kubernetes;
   std::unique_ptr<http::Transport> transport;
   std::optional<TemplateStore> store;
@@ -43,7 +43,7 @@ struct Session {
   std::unique_ptr<Cloud> cloud;
   std::optional<FamilyCloud> families;
   // Refers to the fleet, but must outlast its threads.
-  std::unique_ptr<OfferBook> offers;
+  std::unique_ptr<OfferingBook> offerings;
   std::optional<Fleet> fleet;
   // With Kubernetes access. The caller is to run it.
   std::shared_ptr<StandInKeeper> stand_ins;

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "base/mutex.h"
-#include "provider/learning/template_learner.h"
-#include "provider/pools/launch_failure.h"
+#include "provider/fleet/template_learner.h"
+#include "provider/oci/launches.h"
 #include "provider/server/tls_files.h"
 
 namespace provider {
@@ -27,7 +27,7 @@ bool AllTried(const FleetStatus& fleet, const Settings& settings) {
 
 void AwaitReads(Session& session) {
   const absl::Time deadline = session.clock.Now() + kPatience;
-  while (!AllTried(session.fleet->Status(), session.policy->settings) &&
+  while (!AllTried(session.fleet->Status(), session.config->settings) &&
          session.clock.Now() < deadline) {
     session.clock.SleepFor(absl::Milliseconds(50));
   }
@@ -37,8 +37,8 @@ void AwaitReads(Session& session) {
 // each goes.
 void TryOtherReads(Session& session, const FleetStatus& fleet) {
   const ocisdk::CallOptions options{session.clock.Now() + kPatience};
-  std::set<Place> listed;
-  std::set<Place> addressed;
+  std::set<ListScope> listed;
+  std::set<ListScope> addressed;
   // A creation is followed through its work request.
   for (const FamilyStatus& family : fleet.families) {
     if (!family.base.compartment.empty())
@@ -47,7 +47,7 @@ void TryOtherReads(Session& session, const FleetStatus& fleet) {
   }
   for (const PoolStatus& pool : fleet.pools) {
     if (!pool.view || pool.view->gone || pool.spec.id.empty()) continue;
-    const Place place{pool.kind, pool.view->compartment};
+    const ListScope place{pool.kind, pool.view->compartment};
     const bool oke = place.first == PoolKind::kNodePool;
     if (listed.insert(place).second) {
       session.cloud->List(place.first, place.second, options).IgnoreError();
@@ -55,7 +55,7 @@ void TryOtherReads(Session& session, const FleetStatus& fleet) {
           .List(place.second, pool.spec.id, options)
           .IgnoreError();
     }
-    if (!oke && session.kubernetes && pool.tally.running > 0 && addressed.insert(place).second) {
+    if (!oke && session.kubernetes && pool.counts.running > 0 && addressed.insert(place).second) {
       const auto running =
           std::ranges::find(*pool.view->machines, MachineState::kRunning, &MachineView::state);
       if (running == pool.view->machines->end()) continue;
@@ -65,9 +65,9 @@ void TryOtherReads(Session& session, const FleetStatus& fleet) {
 }
 
 absl::StatusOr<ClusterSurvey> SurveyCluster(Session& session) {
-  ASSIGN_OR_RETURN(std::vector<KubeNode> nodes, session.kubernetes->ListNodes(*session.transport));
+  ASSIGN_OR_RETURN(std::vector<Node> nodes, session.kubernetes->ListNodes(*session.transport));
   ClusterSurvey cluster;
-  for (KubeNode& node : nodes) {
+  for (Node& node : nodes) {
     if (!session.fleet->GroupForNode(node.Ref())) continue;
     const GroupMachine match = session.fleet->Match(node.Ref());
     if (match.machine == nullptr) continue;
@@ -84,10 +84,9 @@ void LearnFrom(ClusterSurvey cluster, Session& session) {
   NodeSamples samples;
   samples.Restore(*session.fleet->learnt());
   for (auto& [pool, nodes] : cluster.nodes) {
-    std::ranges::sort(nodes, std::greater(), &KubeNode::created);
+    std::ranges::sort(nodes, std::greater(), &Node::created);
     nodes.resize(std::min(nodes.size(), TemplateLearner::kWatchedPerPool));
-    for (const KubeNode& node : nodes)
-      Sample(*session.fleet, node, session.clock.WallNow(), samples);
+    for (const Node& node : nodes) Sample(*session.fleet, node, session.clock.WallNow(), samples);
   }
   session.fleet->SetLearnt(std::make_shared<const LearntTemplates>(samples.templates()));
 }
@@ -125,10 +124,10 @@ std::string KubernetesVersion(Session& session, const base::Environment& environ
 
 void Look(const CommandLine& command, Session& session, Survey& survey) {
   AwaitReads(session);
-  for (const std::shared_ptr<Job>& reader : session.OfferReaders()) reader->RunTurn();
+  for (const std::shared_ptr<base::Job>& reader : session.OfferingReaders()) reader->RunTurn();
   if (session.stand_ins) session.stand_ins->Probe();
   survey.fleet = session.Status();
-  survey.offers = session.CurrentOffers();
+  survey.offerings = session.CurrentOfferings();
   const bool check = command.subcommand == Subcommand::kCheck;
   const bool why = command.subcommand == Subcommand::kWhy;
   if (check) {
@@ -167,7 +166,7 @@ Survey TakeSurvey(const CommandLine& command, const std::function<void(Session&)
                         });
       opened.ok()) {
     Session& session = **opened;
-    survey.policy = session.policy;
+    survey.config = session.config;
     survey.start = session.credentials->Get(session.clock.Now() + kPatience).status();
     if (survey.start.ok()) Look(command, session, survey);
     if (survey.start.ok() && more) more(session);

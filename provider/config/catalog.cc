@@ -1,6 +1,7 @@
 #include "provider/config/catalog.h"
 
 #include "absl/strings/match.h"
+#include "base/status.h"
 #include "provider/config/yaml.h"
 
 namespace provider {
@@ -56,8 +57,8 @@ absl::Status Extend(Catalog& catalog, const absl::StatusOr<Yaml>& file) {
   for (const auto& [shape, entry] : yaml["processors"].Members()) {
     entry.Only({"architecture", "vcpusPerOcpu"});
     catalog.processors[shape] = {Either(entry["architecture"], "amd64", "arm64")
-                                     ? cache::Architecture::kAmd64
-                                     : cache::Architecture::kArm64,
+                                     ? ocisdk::Architecture::kAmd64
+                                     : ocisdk::Architecture::kArm64,
                                  Either(entry["vcpusPerOcpu"], "1", "2") ? 1 : 2};
   }
   for (const auto& [type, entry] : yaml["gpus"].Members()) catalog.gpus[type] = ReadModel(entry);
@@ -73,8 +74,8 @@ absl::Status Extend(Catalog& catalog, const absl::StatusOr<Yaml>& file) {
 
 }  // namespace
 
-GpuHardware Catalog::GpusOf(const cache::MachineShape& shape) const {
-  if (const std::string* type = cache::FindForShape(gpu_shapes, shape.name)) {
+GpuHardware Catalog::GpusOf(const ocisdk::MachineShape& shape) const {
+  if (const std::string* type = ocisdk::FindForShape(gpu_shapes, shape.name)) {
     return {shape.gpus, *type, gpus.at(*type)};
   }
   const bool amd =

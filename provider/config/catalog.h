@@ -4,14 +4,14 @@
 #include <map>
 #include <string>
 
-#include "cache/shape_getter.h"
+#include "ocisdk/values/machine_shape.h"
+#include "provider/config/prices.h"
 #include "provider/gpu/stack.h"
-#include "provider/pricing/prices.h"
 
 namespace provider {
 
 struct Catalog {
-  cache::Processors processors;
+  ocisdk::Processors processors;
   // The GPU's type, by shape or series.
   std::map<std::string, std::string> gpu_shapes;
   // By type.
@@ -19,7 +19,7 @@ struct Catalog {
   PriceList prices;
 
   // A shape that is not catalogued gets its vendor from ListShapes' description.
-  GpuHardware GpusOf(const cache::MachineShape& shape) const;
+  GpuHardware GpusOf(const ocisdk::MachineShape& shape) const;
 };
 
 // Entries of `user_file`, if one is named, are added to the built-in ones or replace them.

@@ -11,8 +11,8 @@
 namespace provider {
 
 // What one listing covers.
-using Place = std::pair<PoolKind, ocisdk::CompartmentId>;
-using Listings = std::map<Place, std::vector<PoolSummary>>;
+using ListScope = std::pair<PoolKind, ocisdk::CompartmentId>;
+using Listings = std::map<ListScope, std::vector<PoolSummary>>;
 
 // A pool named in --nodes keeps those limits. Otherwise the last spec that matches gives them,
 // and the pool's minSize and maxSize tags override that.

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "provider/pools/description.h"
+#include "provider/model/description.h"
 
 namespace provider {
 

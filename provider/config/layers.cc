@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/ini.h"
+#include "base/status.h"
 #include "provider/config/pool_rules.h"
 #include "provider/config/socket_address.h"
 

@@ -9,23 +9,10 @@
 
 #include "absl/time/time.h"
 #include "provider/gpu/stack.h"
-#include "provider/pools/description.h"
+#include "provider/model/description.h"
+#include "provider/model/profile.h"
 
 namespace provider {
-
-// Overrides of the autoscaler's own flags.
-struct AutoscalingOptions {
-  std::optional<double> scale_down_utilization;
-  std::optional<double> scale_down_gpu_utilization;
-  std::optional<absl::Duration> scale_down_unneeded;
-  std::optional<absl::Duration> scale_down_unready;
-  std::optional<absl::Duration> max_provision;
-  std::optional<bool> zero_or_max;
-  std::optional<bool> ignore_daemon_sets;
-
-  bool operator==(const AutoscalingOptions&) const = default;
-  bool any() const { return *this != AutoscalingOptions(); }
-};
 
 struct PoolSettings {
   Labels labels;

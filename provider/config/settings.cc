@@ -11,7 +11,7 @@
 #include "absl/strings/strip.h"
 #include "base/status.h"
 #include "provider/config/socket_address.h"
-#include "provider/pools/description.h"
+#include "provider/model/description.h"
 
 namespace provider {
 namespace {

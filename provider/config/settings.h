@@ -8,9 +8,10 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "http/url.h"
-#include "ocisdk/ids.h"
+#include "ocisdk/values/ids.h"
 #include "provider/config/families.h"
 #include "provider/config/pool_settings.h"
+#include "provider/model/kube/object_name.h"
 
 namespace provider {
 
@@ -37,12 +38,6 @@ struct ListenAddress {
   std::string host;
   // 0 for any free one.
   int port = 8086;
-};
-
-// Of a Kubernetes object.
-struct ObjectName {
-  std::string in_namespace;
-  std::string name;
 };
 
 struct TlsFiles {

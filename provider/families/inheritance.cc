@@ -14,19 +14,19 @@ constexpr int kFreeformTagsCopied = 8;
 
 }  // namespace
 
-Labels InheritedLabels(const ocisdk::NodePool& base, const cache::MachineShape& shape,
-                       const Policy& policy) {
+Labels InheritedLabels(const ocisdk::NodePool& base, const ocisdk::MachineShape& shape,
+                       const Config& config) {
   Labels labels = base.initial_labels;
   for (const char* key : {"name", "oke.oraclecloud.com/pool.name"}) {
     if (labels.contains(key) && labels.at(key) == base.name) labels.erase(key);
   }
   if (shape.name == base.shape) return labels;
-  const std::string& gpu_label = policy.settings.gpu_label;
+  const std::string& gpu_label = config.settings.gpu_label;
   const bool labels_gpus = labels.erase(gpu_label) > 0;
   std::erase_if(labels, [&](const auto& label) {
     return label.second == base.shape || DependsOnShape(label.first);
   });
-  if (const GpuHardware gpus = policy.catalog.GpusOf(shape);
+  if (const GpuHardware gpus = config.catalog.GpusOf(shape);
       labels_gpus && gpus.cards > 0 && gpus.model.vendor == GpuVendor::kNvidia)
     labels[gpu_label] = gpus.type.empty() ? "true" : gpus.type;
   return labels;

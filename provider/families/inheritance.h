@@ -6,8 +6,8 @@
 namespace provider {
 
 // For its nodes: all but those that name the base, or describe a shape that is not theirs.
-Labels InheritedLabels(const ocisdk::NodePool& base, const cache::MachineShape& shape,
-                       const Policy& policy);
+Labels InheritedLabels(const ocisdk::NodePool& base, const ocisdk::MachineShape& shape,
+                       const Config& config);
 
 // For its pool in OCI: none that names the base or would have the pool discovered, and few enough
 // to leave room for ours.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "provider/pools/observation.h"
-#include "provider/pools/outcome.h"
+#include "provider/model/observation.h"
+#include "provider/oci/outcome_of.h"
 
 namespace provider {
 
@@ -27,7 +27,7 @@ void FamilyRoll::Configure(const Settings& settings) {
 }
 
 void FamilyRoll::OnPlan(const std::string& family,
-                        const absl::StatusOr<std::shared_ptr<const FamilyPlan>>& plan) {
+                        const absl::StatusOr<std::shared_ptr<const ResolvedFamily>>& plan) {
   for (Family& one : families_) {
     if (one.spec.name != family) continue;
     one.outcome = plan.status();
@@ -41,9 +41,9 @@ void FamilyRoll::OnPoolDeleted(const std::string& member) {
   if (const auto old = members_.extract(member)) deleted_.insert(old.mapped()->pool());
 }
 
-Assignment FamilyRoll::AssignMember(const Family& family, const MemberPlan& plan,
+Assignment FamilyRoll::AssignMember(const Family& family, const MemberSpec& plan,
                                     const std::vector<PoolSummary>& listing) {
-  const std::shared_ptr<const MemberPlan> shared(family.plan, &plan);
+  const std::shared_ptr<const MemberSpec> shared(family.plan, &plan);
   std::shared_ptr<FamilyMember>& member = members_[plan.id()];
   if (!member || member->plan()->copy() != plan.copy())
     member = std::make_shared<FamilyMember>(shared);
@@ -102,7 +102,7 @@ std::vector<Assignment> FamilyRoll::Assign(const Listings& listings, const std::
         *places_.emplace(PoolKind::kNodePool, family.plan->base.compartment).first);
     family.refusal = CheckMemberCount(ids.size() + family.plan->members.size(), most_members_);
     if (!family.listed || !family.refusal.ok()) continue;
-    for (const MemberPlan& plan : family.plan->members) {
+    for (const MemberSpec& plan : family.plan->members) {
       assignments.push_back(AssignMember(family, plan, tagged));
       ids.insert(plan.id());
     }

@@ -10,7 +10,7 @@
 
 #include "provider/config/discovery.h"
 #include "provider/families/family_size.h"
-#include "provider/families/member.h"
+#include "provider/oci/family_member.h"
 
 namespace provider {
 
@@ -44,7 +44,7 @@ class FamilyRoll {
   void Configure(const Settings& settings);
   // After a failure the last plan stays.
   void OnPlan(const std::string& family,
-              const absl::StatusOr<std::shared_ptr<const FamilyPlan>>& plan);
+              const absl::StatusOr<std::shared_ptr<const ResolvedFamily>>& plan);
   // The member starts again without one.
   void OnPoolDeleted(const std::string& member);
   // Retired pools are looked for only in the clusters of our bases, and in those given here.
@@ -54,14 +54,14 @@ class FamilyRoll {
   std::vector<Assignment> Assign(const Listings& listings, const std::set<ocisdk::PoolId>& busy);
 
   // These are as of the last Assign.
-  const std::set<Place>& places() const { return places_; }
+  const std::set<ListScope>& places() const { return places_; }
   std::vector<FamilyStatus> Status() const;
   std::set<std::string> Warnings() const;
 
  private:
   struct Family {
     FamilySpec spec;
-    std::shared_ptr<const FamilyPlan> plan;
+    std::shared_ptr<const ResolvedFamily> plan;
     std::optional<absl::Status> outcome;
     // Of there being too many members.
     absl::Status refusal;
@@ -69,7 +69,7 @@ class FamilyRoll {
   };
 
   const std::shared_ptr<FamilySize>& SizeOf(const std::string& family);
-  Assignment AssignMember(const Family& family, const MemberPlan& plan,
+  Assignment AssignMember(const Family& family, const MemberSpec& plan,
                           const std::vector<PoolSummary>& listing);
   // Its family has yet to be read, and may claim it.
   bool IsUndecided(const PoolSummary& pool) const;
@@ -82,7 +82,7 @@ class FamilyRoll {
   // A listing may go on showing these.
   std::set<ocisdk::PoolId> deleted_;
   std::set<ocisdk::ClusterId> clusters_;
-  std::set<Place> places_;
+  std::set<ListScope> places_;
 };
 
 }  // namespace provider

@@ -1,4 +1,5 @@
 project_library(gpu
-  SOURCES biren.cc device_plugin.cc dra.cc hami.cc inventory.cc mig.cc sharing.cc stack.cc
-          tensor_fusion.cc
-  LINK kube)
+  SOURCES
+    biren.cc device_plugin.cc dra.cc hami.cc inventory.cc mig.cc sharing.cc stack.cc
+    tensor_fusion.cc
+  LINK model)

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "provider/kube/quantity.h"
+#include "provider/model/kube/quantity.h"
 
 namespace provider {
 

@@ -4,7 +4,7 @@
 namespace provider {
 namespace {
 
-absl::StatusOr<GpuOffer> Offer(const GpuHardware& hardware, const GpuSettings& settings) {
+absl::StatusOr<GpuOffer> Offering(const GpuHardware& hardware, const GpuSettings& settings) {
   const int64_t replicas = settings.Count("replicas", 0);
   if (replicas < 2) return absl::InvalidArgumentError("sharing needs at least 2 replicas");
   const bool renamed = settings.Flag("rename");
@@ -23,7 +23,7 @@ GpuStack Sharing(const char* name) {
   return {name,
           {{"replicas", GpuStack::Kind::kCount, true}, {"rename", GpuStack::Kind::kFlag}},
           true,
-          Offer};
+          Offering};
 }
 
 }  // namespace

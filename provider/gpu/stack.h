@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "provider/kube/labels.h"
-#include "provider/kube/quantity.h"
+#include "provider/model/dra.h"
+#include "provider/model/kube/labels.h"
+#include "provider/model/kube/quantity.h"
 
 namespace provider {
 
@@ -49,13 +50,6 @@ class GpuSettings {
 
  private:
   std::map<std::string, std::string> values_;
-};
-
-// What a Dynamic Resource Allocation driver lists for one machine.
-struct DraDevices {
-  std::string driver;
-  // Each is JSON, as in a ResourceSlice.
-  std::vector<std::string> devices;
 };
 
 // What a stack adds to a Node.

@@ -1,1 +1,3 @@
-project_library(iam SOURCES grants.cc statements.cc terraform.cc LINK templates)
+project_library(iam
+  SOURCES grants.cc statements.cc terraform.cc
+  LINK templates)

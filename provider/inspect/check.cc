@@ -30,7 +30,7 @@ void CheckSignIn(const Survey& survey, Findings& findings) {
     accepted |= request.http_status != 401 && request.http_status != 0 && request.http_status < 500;
   }
   if (accepted) {
-    findings.push_back({Level::kOk, "credentials", "accepted in " + survey.policy->region});
+    findings.push_back({Level::kOk, "credentials", "accepted in " + survey.config->region});
   } else {
     findings.push_back(
         {Level::kError, "credentials", "OCI has accepted no request; the errors below say why"});
@@ -99,7 +99,7 @@ std::string ProblemOf(const FamilyStatus& family) {
 }
 
 void CheckPools(const Survey& survey, Findings& findings) {
-  for (const DiscoverySpec& spec : survey.policy->settings.discovery) {
+  for (const DiscoverySpec& spec : survey.config->settings.discovery) {
     const absl::Status listing =
         survey.fleet.listings.at({spec.kind, spec.compartment})
             .value_or(absl::DeadlineExceededError("OCI did not answer in time"));
@@ -151,7 +151,7 @@ int MinorOf(const std::string& version) {
 }
 
 void CheckVersions(const Survey& survey, Findings& findings) {
-  const std::string& autoscaler = survey.policy->settings.autoscaler_version;
+  const std::string& autoscaler = survey.config->settings.autoscaler_version;
   std::string cluster = survey.kubernetes_version;
   // A node pool is never ahead of its cluster, and seldom behind for long.
   for (const PoolStatus& pool : survey.fleet.pools) {
@@ -188,7 +188,7 @@ std::vector<std::string> ProblemsOf(const PoolStatus& pool) {
 
 std::vector<std::string> FleetWarnings(const Survey& survey) {
   std::vector<std::string> warnings = survey.fleet.warnings;
-  for (const DiscoverySpec& spec : survey.policy->settings.discovery) {
+  for (const DiscoverySpec& spec : survey.config->settings.discovery) {
     const std::optional<absl::Status>& listing =
         survey.fleet.listings.at({spec.kind, spec.compartment});
     if (listing && listing->ok()) continue;

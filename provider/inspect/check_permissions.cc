@@ -89,7 +89,7 @@ void CheckPermissions(const Survey& survey, Findings& findings) {
     const Grant* grant = GrantFor(request);
     if (grant == nullptr || (request.http_status != 403 && request.http_status != 404)) continue;
     const std::string statement =
-        StatementOf(grant->ForReading(), {}, {.auth = survey.policy->settings.auth});
+        StatementOf(grant->ForReading(), {}, {.auth = survey.config->settings.auth});
     if (!reported.insert(request.operation + statement).second) continue;
     const char* loss = LossWithout(request.operation, grant->kind);
     findings.push_back({loss == nullptr ? Level::kError : Level::kWarning, "permissions",
@@ -106,7 +106,7 @@ void CheckPermissions(const Survey& survey, Findings& findings) {
 std::vector<std::string> UntriedPermissions(const Survey& survey) {
   std::set<const Grant*> tried;
   for (const ocisdk::RequestReport& request : survey.requests) tried.insert(GrantFor(request));
-  const std::set<Use> uses = UsesOf(survey, survey.policy->settings);
+  const std::set<Use> uses = UsesOf(survey, survey.config->settings);
   std::vector<std::string> untried;
   for (const Grant& grant : Grants()) {
     const bool needed =

@@ -37,7 +37,7 @@ void AddGroup(const PoolStatus& pool, const Survey& survey, std::vector<Row>& ro
   std::set<std::string> domains;
   std::set<std::string> capacity;
   if (pool.description.ok()) {
-    gpus = survey.policy->catalog.GpusOf(pool.description->shape);
+    gpus = survey.config->catalog.GpusOf(pool.description->shape);
     for (const ocisdk::Placement& placement : pool.description->placements) {
       domains.insert(base::Printable(ZoneOf(placement.availability_domain)));
       capacity.insert(CapacityTypeOf(placement));
@@ -60,9 +60,10 @@ void AddGroup(const PoolStatus& pool, const Survey& survey, std::vector<Row>& ro
                   Money(pool.hourly_price(), 3), Money(pool.hourly_cost(), 3),
                   Money(Monthly(pool.hourly_cost()), 2), cell(domains), cell(capacity),
                   absl::StrJoin(problems, " | ")});
-  const Offer* offer = FindOffer(survey.offers, pool.id);
-  if (survey.policy->settings.check_limits) {
-    const std::optional<Headroom> room = offer != nullptr ? offer->room.headroom : std::nullopt;
+  const Offering* offering = FindOffering(survey.offerings, pool.id);
+  if (survey.config->settings.check_limits) {
+    const std::optional<Headroom> room =
+        offering != nullptr ? offering->room.headroom : std::nullopt;
     rows.back().insert(rows.back().end() - 1,
                        {room ? absl::StrCat(room->machines) : "-", room ? room->Describe() : "-"});
   }
@@ -84,7 +85,7 @@ void AddGroup(const PoolStatus& pool, const Survey& survey, std::vector<Row>& ro
        {"monthlyCost", Monthly(pool.hourly_cost())},
        {"domains", std::vector(domains.begin(), domains.end())},
        {"capacityTypes", std::vector(capacity.begin(), capacity.end())},
-       {"headroom", HeadroomJson(offer)},
+       {"headroom", HeadroomJson(offering)},
        {"problems", problems}}));
 }
 
@@ -124,7 +125,7 @@ Report GroupsReport(const Survey& survey) {
 
   std::vector<Row> rows = {{"NAME", "KIND", "SHAPE", "MIN", "MAX", "SIZE", "GPUS", "PRICE/H",
                             "COST/H", "COST/MONTH", "DOMAINS", "CAPACITY", "PROBLEMS"}};
-  if (survey.policy->settings.check_limits)
+  if (survey.config->settings.check_limits)
     rows[0].insert(rows[0].end() - 1, {"HEADROOM", "BOUND BY"});
   std::vector<JsonText> entries;
   PoolCost total;

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 
-#include "provider/kube/well_known.h"
+#include "provider/model/kube/well_known.h"
 
 namespace provider {
 namespace {
 
-NodeTemplate AsTemplate(const KubeNode& node) {
+NodeTemplate AsTemplate(const Node& node) {
   NodeTemplate real{.labels = node.labels};
-  for (const KubeNode::Taint& taint : node.taints)
-    real.taints[{taint.key, taint.effect}] = taint.value;
+  for (const Node::Taint& taint : node.taints) real.taints[{taint.key, taint.effect}] = taint.value;
   for (const auto& [name, amount] : node.allocatable)
     real.allocatable[name] = Quantity::Parse(amount).value_or(Quantity());
   return real;
@@ -38,11 +37,11 @@ void ForEachDifference(const Map& promised, const Map& real, Visit visit) {
 
 }  // namespace
 
-Comparison CompareWithNodes(const NodeTemplate& promised, const std::vector<KubeNode>& nodes,
+Comparison CompareWithNodes(const NodeTemplate& promised, const std::vector<Node>& nodes,
                             const std::vector<std::string>& startup_taints) {
   Comparison result;
   NodeTemplate shared;
-  for (const KubeNode& node : nodes) {
+  for (const Node& node : nodes) {
     if (!node.ready) continue;
     if (result.nodes++ == 0) shared = AsTemplate(node);
     KeepShared(shared, AsTemplate(node));

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "provider/config/pool_settings.h"
-#include "provider/nodes/kube_node.h"
-#include "provider/templates/node_template.h"
+#include "provider/model/node.h"
+#include "provider/model/node_template.h"
 
 namespace provider {
 
@@ -29,7 +29,7 @@ struct Comparison {
 };
 
 // The real side is what holds for every Node: the least amount, the shared labels and taints.
-Comparison CompareWithNodes(const NodeTemplate& promised, const std::vector<KubeNode>& nodes,
+Comparison CompareWithNodes(const NodeTemplate& promised, const std::vector<Node>& nodes,
                             const std::vector<std::string>& startup_taints = {});
 
 }  // namespace provider

@@ -1,8 +1,8 @@
 // The output of `prune`. Pure function.
 #pragma once
 
-#include "provider/families/prune.h"
 #include "provider/inspect/report.h"
+#include "provider/oci/prune.h"
 
 namespace provider {
 

@@ -8,29 +8,30 @@
 #include <string>
 #include <vector>
 
-#include "ocisdk/connection/connection.h"
-#include "provider/capacity/offer.h"
-#include "provider/groups/status.h"
+#include "ocisdk/values/reply.h"
+#include "provider/fleet/status.h"
 #include "provider/inspect/report.h"
-#include "provider/nodes/kube_node.h"
+#include "provider/model/node.h"
+#include "provider/offerings/offering.h"
+#include "provider/templates/profile.h"
 
 namespace provider {
 
 struct ClusterSurvey {
   // Without those of outdated machines.
-  std::map<GroupId, std::vector<KubeNode>> nodes;
-  std::map<GroupId, std::vector<KubeNode>> outdated_nodes;
+  std::map<GroupId, std::vector<Node>> nodes;
+  std::map<GroupId, std::vector<Node>> outdated_nodes;
   std::vector<GroupMachine> machines_without_node;
 };
 
 struct Survey {
-  std::shared_ptr<const Policy> policy;
+  std::shared_ptr<const Config> config;
   // Of reading the files and signing in. Unless it is OK, nothing else was looked at.
   absl::Status start;
   // Of the TLS files, or of serving without them.
   absl::Status security;
   FleetStatus fleet;
-  Offers offers;
+  Offerings offerings;
   LearntTemplates learnt;
   // Of reading their ConfigMap and of a trial write. Empty unless templates are learnt.
   std::optional<absl::Status> store;

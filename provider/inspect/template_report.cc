@@ -124,7 +124,7 @@ absl::StatusOr<Report> TemplateReport(const Survey& survey, const std::string& p
 
   const Report origins = OriginsReport(
       *profile.node,
-      ExplainTemplate(status->summary, *status->description, *survey.policy,
+      ExplainTemplate(status->summary, *status->description, *survey.config,
                       LearntFor(status->summary, *status->description, survey.learnt)));
   Report comparison{
       "Give --kubeconfig or --in-cluster to compare this with the pool's real Nodes.\n"};
@@ -132,9 +132,8 @@ absl::StatusOr<Report> TemplateReport(const Survey& survey, const std::string& p
     RETURN_IF_ERROR(base::WithContext(survey.cluster->status(), "listing Nodes"));
     const auto& nodes = survey.cluster->value().nodes;
     comparison = ComparisonReport(
-        id,
-        CompareWithNodes(*profile.node, nodes.contains(id) ? nodes.at(id) : std::vector<KubeNode>(),
-                         survey.policy->settings.startup_taints));
+        id, CompareWithNodes(*profile.node, nodes.contains(id) ? nodes.at(id) : std::vector<Node>(),
+                             survey.config->settings.startup_taints));
     if (const int outdated = status->view->CountOutdated(); outdated > 0) {
       comparison.text =
           absl::StrCat("Left out: ", outdated,

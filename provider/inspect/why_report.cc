@@ -4,10 +4,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/clock.h"
+#include "base/utc.h"
 #include "provider/inspect/check.h"
 #include "provider/inspect/render.h"
-#include "provider/kube/well_known.h"
+#include "provider/model/kube/well_known.h"
 #include "provider/scheduling/fit.h"
 
 namespace provider {
@@ -24,28 +24,27 @@ struct PoolVerdict {
 };
 
 // The autoscaler uses a template only for a pool that has no sound Node to copy.
-const KubeNode* NodeToCopy(const Survey& survey, const PoolStatus& pool) {
+const Node* NodeToCopy(const Survey& survey, const PoolStatus& pool) {
   if (!survey.cluster || !survey.cluster->ok()) return nullptr;
   const ClusterSurvey& cluster = **survey.cluster;
-  const auto unsound = [&](const KubeNode::Taint& taint) {
-    return IsStartupTaint(taint.key, survey.policy->settings.startup_taints) ||
+  const auto unsound = [&](const Node::Taint& taint) {
+    return IsStartupTaint(taint.key, survey.config->settings.startup_taints) ||
            (IsLifecycleTaint(taint.key) && taint.effect != "PreferNoSchedule");
   };
   for (const auto* nodes : {&cluster.nodes, &cluster.outdated_nodes}) {
     if (!nodes->contains(pool.id) ||
         (nodes == &cluster.outdated_nodes && pool.view->profile->split_outdated))
       continue;
-    for (const KubeNode& node : nodes->at(pool.id)) {
+    for (const Node& node : nodes->at(pool.id)) {
       if (node.ready && std::ranges::none_of(node.taints, unsound)) return &node;
     }
   }
   return nullptr;
 }
 
-NodeTemplate CopyOf(const KubeNode& node) {
+NodeTemplate CopyOf(const Node& node) {
   NodeTemplate copy{.labels = node.labels};
-  for (const KubeNode::Taint& taint : node.taints)
-    copy.taints[{taint.key, taint.effect}] = taint.value;
+  for (const Node::Taint& taint : node.taints) copy.taints[{taint.key, taint.effect}] = taint.value;
   for (const auto& [name, amount] : node.allocatable)
     copy.allocatable[name] = Quantity::Parse(amount).value_or(Quantity());
   return copy;
@@ -68,10 +67,11 @@ void AddPoolObstacles(const Survey& survey, const PoolStatus& pool,
         {"maximum",
          absl::StrCat("its size is ", pool.view->target, ", and its maximum ", pool.spec.max),
          "raise the maximum"});
-  } else if (const Offer* offer = FindOffer(survey.offers, pool.id);
-             offer != nullptr && offer->room.headroom && offer->max_size < pool.view->limits.max &&
-             offer->max_size <= pool.view->target) {
-    const Headroom& room = *offer->room.headroom;
+  } else if (const Offering* offering = FindOffering(survey.offerings, pool.id);
+             offering != nullptr && offering->room.headroom &&
+             offering->max_size < pool.view->limits.max &&
+             offering->max_size <= pool.view->target) {
+    const Headroom& room = *offering->room.headroom;
     obstacles.push_back(
         {"limit",
          absl::StrCat(room.Describe(), " leaves room for ", room.machines, " more machine(s)"),
@@ -95,7 +95,7 @@ void AddPoolObstacles(const Survey& survey, const PoolStatus& pool,
 PoolVerdict Judge(const Survey& survey, const PoolStatus& pool, const PodSpec& pod,
                   const Manifests& manifests) {
   PoolVerdict verdict{pool.view ? pool.view->name : base::Printable(pool.id.str()), pool.id};
-  const KubeNode* real = pool.view ? NodeToCopy(survey, pool) : nullptr;
+  const Node* real = pool.view ? NodeToCopy(survey, pool) : nullptr;
   if (!pool.view || pool.view->gone || (real == nullptr && !pool.view->profile->node.ok())) {
     verdict.obstacles = {{"pool", ProblemsOf(pool).at(0), "run the check command"}};
     return verdict;

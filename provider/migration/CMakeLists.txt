@@ -1,1 +1,3 @@
-project_library(migration SOURCES chart_values.cc in_tree.cc LINK config)
+project_library(migration
+  SOURCES chart_values.cc in_tree.cc
+  LINK config)

@@ -1,5 +1,7 @@
 #include "provider/migration/in_tree.h"
 
+#include <utf8cpp/utf8.h>
+
 #include <algorithm>
 #include <set>
 
@@ -9,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "base/utf8.h"
+#include "base/status.h"
 #include "provider/config/settings.h"
 #include "provider/config/yaml.h"
 #include "provider/migration/chart_values.h"
@@ -326,7 +328,7 @@ class Migrator {
 
 absl::StatusOr<Migration> MigrateInTree(const std::string& manifest, const std::string& file) {
   // Its values are copied, and would lose their accents.
-  if (base::ValidUtf8(manifest) != manifest)
+  if (!utf8::is_valid(manifest))
     return absl::InvalidArgumentError(absl::StrCat(file, " is not UTF-8; save it as UTF-8"));
   ASSIGN_OR_RETURN(const std::vector<Yaml> objects, ParseObjects(manifest, file));
   std::vector<Migration> found;

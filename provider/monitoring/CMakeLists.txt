@@ -1,4 +1,5 @@
 find_package(civetweb CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
-project_library(monitoring SOURCES http_server.cc logging.cc metrics.cc pages.cc status_page.cc
-                LINK capacity civetweb::civetweb prometheus-cpp::core)
+project_library(monitoring
+  SOURCES http_server.cc logging.cc metrics.cc pages.cc status_page.cc
+  LINK fleet civetweb::civetweb prometheus-cpp::core)

@@ -37,7 +37,7 @@ class Samples {
   std::map<std::string, prometheus::MetricFamily> families_;
 };
 
-void AddPool(const PoolStatus& pool, const Offer* offer, Samples& samples) {
+void AddPool(const PoolStatus& pool, const Offering* offering, Samples& samples) {
   const auto add = [&](const std::string& name, const char* help, double value,
                        Dimensions labels = {}) {
     labels.insert(labels.begin(), {{"pool", base::Printable(pool.id.str())},
@@ -48,24 +48,24 @@ void AddPool(const PoolStatus& pool, const Offer* offer, Samples& samples) {
   add("loaded", "1 if the pool has been read and exists.", usable ? 1 : 0);
   if (!usable) return;
 
-  const Tally& tally = pool.tally;
+  const Counts& counts = pool.counts;
   add("info", "Always 1.", 1, {{"kind", NameOf(pool.kind)}, {"shape", pool.shape()}});
   add("paused", "1 if the pool is paused.", pool.view->profile->paused ? 1 : 0);
   add("min_size", "The configured minimum.", pool.spec.min);
   add("max_size", "The configured maximum.", pool.spec.max);
   add("target_size", "The size that the autoscaler is told.", pool.view->target);
-  for (const auto& [state, count] : {std::pair("booting", tally.booting),
-                                     {"running", tally.running},
-                                     {"leaving", tally.leaving}}) {
+  for (const auto& [state, count] : {std::pair("booting", counts.booting),
+                                     {"running", counts.running},
+                                     {"leaving", counts.leaving}}) {
     add("machines", "Machines that exist.", count, {{"state", state}});
   }
   for (const auto& [state, count] :
-       {std::pair("waiting", tally.waiting_slots), {"failed", tally.failed_slots}}) {
+       {std::pair("waiting", counts.waiting_slots), {"failed", counts.failed_slots}}) {
     add("slots", "Places in the target that have no machine.", count, {{"state", state}});
   }
-  for (const auto& [kind, count] : {std::pair("grow", tally.owed_growth),
-                                    {"shrink", tally.owed_shrink},
-                                    {"delete", static_cast<int>(tally.owed_removals.size())}}) {
+  for (const auto& [kind, count] : {std::pair("grow", counts.owed_growth),
+                                    {"shrink", counts.owed_shrink},
+                                    {"delete", static_cast<int>(counts.owed_removals.size())}}) {
     add("owed_requests", "Changes that OCI has yet to accept, in machines.", count,
         {{"change", kind}});
   }
@@ -90,13 +90,13 @@ void AddPool(const PoolStatus& pool, const Offer* offer, Samples& samples) {
     add("write_failing", "1 if OCI refused or never answered the last such write.", failing ? 1 : 0,
         {{"change", kind}});
   }
-  if (offer == nullptr) return;
+  if (offering == nullptr) return;
   add("shortage", "1 while the pool is unlikely to launch.",
-      offer->outlook.level == Outlook::Level::kOpen ? 0 : 1);
-  if (const std::optional<Headroom>& room = offer->room.headroom) {
+      offering->availability.level == Availability::Level::kOpen ? 0 : 1);
+  if (const std::optional<Headroom>& room = offering->room.headroom) {
     add("headroom", "Machines that still fit, with the limit that binds.", room->machines,
         {{"kind", room->kind}, {"limit", room->limit}, {"domain", room->domain}});
-    add("reachable_size", "The maximum as limits lower it.", offer->max_size);
+    add("reachable_size", "The maximum as limits lower it.", offering->max_size);
   }
 }
 
@@ -182,7 +182,7 @@ std::string Metrics::Render(const ProcessStatus& status) const {
   Samples samples;
   AddProcess(status, samples);
   for (const PoolStatus& pool : status.fleet.pools)
-    AddPool(pool, FindOffer(status.offers, pool.id), samples);
+    AddPool(pool, FindOffering(status.offerings, pool.id), samples);
   std::vector<prometheus::MetricFamily> families = counted_->registry.Collect();
   samples.MoveTo(families);
   return prometheus::TextSerializer().Serialize(families);

@@ -4,9 +4,9 @@
 #include <map>
 #include <string>
 
-#include "provider/capacity/expander.h"
-#include "provider/groups/event_record.h"
-#include "provider/groups/status.h"
+#include "provider/fleet/expander.h"
+#include "provider/fleet/status.h"
+#include "provider/model/event_record.h"
 
 namespace provider {
 
@@ -26,7 +26,7 @@ struct ProcessStatus {
   absl::Duration silence = absl::InfiniteDuration();
   // Oldest first.
   std::vector<EventRecord> history;
-  Offers offers;
+  Offerings offerings;
   // Empty unless it is served.
   std::optional<ExpanderStatus> expander;
 };

@@ -1,7 +1,7 @@
 #include "provider/monitoring/status_page.h"
 
-#include "base/clock.h"
-#include "provider/groups/silence_watch.h"
+#include "base/utc.h"
+#include "provider/fleet/silence_watch.h"
 
 namespace provider {
 namespace {
@@ -39,7 +39,7 @@ JsonText SlotsJson(const GroupView& group) {
   return slots;
 }
 
-JsonText PoolJson(const PoolStatus& pool, const Offer* offer) {
+JsonText PoolJson(const PoolStatus& pool, const Offering* offering) {
   JsonText::Members members = {
       {"id", Printable(pool.id.str())},
       {"kind", NameOf(pool.kind)},
@@ -52,10 +52,10 @@ JsonText PoolJson(const PoolStatus& pool, const Offer* offer) {
       {"lastReadError", FailureJson(pool.events.read_failure)},
       {"lastWriteError", FailureJson(pool.events.write_failure)}};
   if (!pool.view) return JsonText::Object(members);
-  const Tally& tally = pool.tally;
+  const Counts& counts = pool.counts;
   std::vector<std::string> removals;
-  removals.reserve(tally.owed_removals.size());
-  for (const InstanceId& id : tally.owed_removals) removals.push_back(Printable(id.str()));
+  removals.reserve(counts.owed_removals.size());
+  for (const InstanceId& id : counts.owed_removals) removals.push_back(Printable(id.str()));
   std::vector<std::string> outdated;
   for (const MachineView& machine : *pool.view->machines) {
     if (!machine.leaving && pool.view->IsOutdated(machine))
@@ -66,17 +66,18 @@ JsonText PoolJson(const PoolStatus& pool, const Offer* offer) {
                   {"shape", pool.shape()},
                   {"paused", pool.view->profile->paused},
                   {"target", pool.view->target},
-                  {"machines", JsonText::Object({{"booting", tally.booting},
-                                                 {"running", tally.running},
-                                                 {"leaving", tally.leaving}})},
+                  {"machines", JsonText::Object({{"booting", counts.booting},
+                                                 {"running", counts.running},
+                                                 {"leaving", counts.leaving}})},
                   {"slots", SlotsJson(*pool.view)},
-                  {"owed", JsonText::Object({{"grow", tally.owed_growth},
-                                             {"shrink", tally.owed_shrink},
+                  {"owed", JsonText::Object({{"grow", counts.owed_growth},
+                                             {"shrink", counts.owed_shrink},
                                              {"delete", removals}})},
                   {"hourlyCost", pool.hourly_cost()},
-                  {"headroom", HeadroomJson(offer)},
-                  {"shortage", offer == nullptr || offer->outlook.why.empty() ? JsonText()
-                                                                              : offer->outlook.why},
+                  {"headroom", HeadroomJson(offering)},
+                  {"shortage", offering == nullptr || offering->availability.why.empty()
+                                   ? JsonText()
+                                   : offering->availability.why},
                   {"outdatedMachines", outdated},
                   {"templateDifferences", pool.view->profile->differences},
                   {"dataAgeSeconds", static_cast<int>(absl::ToInt64Seconds(pool.age))},
@@ -147,7 +148,7 @@ JsonText StatusJson(const ProcessStatus& status) {
   std::vector<JsonText> pools;
   pools.reserve(status.fleet.pools.size());
   for (const PoolStatus& pool : status.fleet.pools)
-    pools.push_back(PoolJson(pool, FindOffer(status.offers, pool.id)));
+    pools.push_back(PoolJson(pool, FindOffering(status.offerings, pool.id)));
   std::vector<JsonText> listings;
   listings.reserve(status.fleet.listings.size());
   for (const auto& [place, outcome] : status.fleet.listings) {

@@ -1,1 +1,3 @@
-project_library(scheduling SOURCES fit.cc manifests.cc selector.cc LINK templates)
+project_library(scheduling
+  SOURCES fit.cc selector.cc
+  LINK model)

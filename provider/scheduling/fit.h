@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "provider/model/node_template.h"
 #include "provider/scheduling/manifests.h"
-#include "provider/templates/node_template.h"
 
 namespace provider {
 

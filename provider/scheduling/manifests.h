@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "provider/config/settings.h"
-#include "provider/kube/quantity.h"
+#include "provider/model/kube/object_name.h"
+#include "provider/model/kube/quantity.h"
 #include "provider/scheduling/selector.h"
 
 namespace provider {
@@ -51,12 +51,6 @@ struct PodSpec {
 };
 
 struct Manifests {
-  // Takes in the objects of a YAML or JSON text, and passes over kinds that do not matter. `kind`
-  // is for those that name none, as the items of the API server's lists do not. An object that is
-  // there already stays as it is, except a claim, which may have been bound since.
-  absl::Status Add(const std::string& text, const std::string& source,
-                   const std::string& kind = "");
-
   std::string default_namespace = "default";
   std::vector<PodSpec> pods;
   // These two by "namespace/name".
@@ -69,7 +63,5 @@ struct Manifests {
   // Objects of other kinds that have a pod template, as "Kind name".
   std::vector<std::string> unread_workloads;
 };
-
-inline std::string KeyOf(const ObjectName& name) { return name.in_namespace + "/" + name.name; }
 
 }  // namespace provider

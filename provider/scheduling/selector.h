@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "provider/kube/labels.h"
+#include "provider/model/kube/labels.h"
 
 namespace provider {
 

@@ -2,4 +2,4 @@ project_library(server
   SOURCES
     dispatcher.cc expander_server.cc listener.cc self_signed.cc server.cc service.cc tls_files.cc
     wire.cc
-  LINK capacity dra protos absl::synchronization gRPC::grpc++_reflection OpenSSL::SSL)
+  LINK fleet protos absl::synchronization gRPC::grpc++_reflection OpenSSL::SSL)

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "absl/hash/hash.h"
+#include "base/status.h"
 #include "protos/expander.grpc.pb.h"
 #include "provider/server/listener.h"
 #include "provider/server/self_signed.h"

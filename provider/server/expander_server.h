@@ -4,7 +4,9 @@
 
 #include <memory>
 
-#include "provider/capacity/expander.h"
+#include "provider/config/prices.h"
+#include "provider/config/settings.h"
+#include "provider/fleet/expander.h"
 
 namespace provider {
 

@@ -6,6 +6,7 @@
 #include <grpcpp/grpcpp.h>
 
 #include "absl/synchronization/mutex.h"
+#include "base/status.h"
 #include "protos/health.grpc.pb.h"
 #include "provider/server/dispatcher.h"
 #include "provider/server/listener.h"

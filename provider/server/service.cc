@@ -27,14 +27,14 @@ struct Service : Advisers {
   absl::Status GPULabel(const pb::GPULabelRequest&, pb::GPULabelResponse& response, Call&) const {
     // An autoscaler asks this once, in its first loop.
     fleet.WithdrawRemovals();
-    response.set_label(policy.settings.gpu_label);
+    response.set_label(config.settings.gpu_label);
     return absl::OkStatus();
   }
 
   absl::Status GetAvailableGPUTypes(const pb::GetAvailableGPUTypesRequest&,
                                     pb::GetAvailableGPUTypesResponse& response, Call&) const {
     // The autoscaler never asks again, so this is every type, not only those in use.
-    for (const auto& [type, model] : policy.catalog.gpus) (*response.mutable_gputypes())[type];
+    for (const auto& [type, model] : config.catalog.gpus) (*response.mutable_gputypes())[type];
     return absl::OkStatus();
   }
 
@@ -42,8 +42,8 @@ struct Service : Advisers {
                           Call&) const {
     // The autoscaler asks this once a loop.
     const auto groups = fleet.Groups();
-    if (offers != nullptr) {
-      const std::shared_ptr<const Offers> current = offers->Refresh();
+    if (offerings != nullptr) {
+      const std::shared_ptr<const Offerings> current = offerings->Refresh();
       if (mover != nullptr) mover->Step(groups, *current);
     }
     if (stand_ins != nullptr) stand_ins->Step(groups);
@@ -118,7 +118,7 @@ struct Service : Advisers {
                                pb::PricingPodPriceResponse& response, Call&) const {
     ASSIGN_OR_RETURN(const double hours, HoursOf(request));
     ASSIGN_OR_RETURN(const PodRequests pod, PodOf(request));
-    response.set_price(HourlyPrice(pod, policy.catalog.prices.pods) * hours);
+    response.set_price(HourlyPrice(pod, config.catalog.prices.pods) * hours);
     return absl::OkStatus();
   }
 
@@ -128,7 +128,8 @@ struct Service : Advisers {
     const auto grow = [&](const absl::Status& objection) {
       return fleet.Increase(id, request.delta(), call.deadline, objection);
     };
-    return offers != nullptr ? offers->Spend(id, request.delta(), grow) : grow(absl::OkStatus());
+    return offerings != nullptr ? offerings->Spend(id, request.delta(), grow)
+                                : grow(absl::OkStatus());
   }
 
   absl::Status NodeGroupDecreaseTargetSize(const pb::NodeGroupDecreaseTargetSizeRequest& request,
@@ -147,17 +148,18 @@ struct Service : Advisers {
     return absl::OkStatus();
   }
 
-  Limits LimitsOf(const GroupView& group) const {
-    Limits limits{mover != nullptr ? mover->MinSizeOf(group) : group.limits.min, group.MaxSize()};
-    if (offers != nullptr && limits.max > group.target)
-      limits.max = std::min(limits.max, offers->MaxSizeOf(group));
+  SizeRange LimitsOf(const GroupView& group) const {
+    SizeRange limits{mover != nullptr ? mover->MinSizeOf(group) : group.limits.min,
+                     group.MaxSize()};
+    if (offerings != nullptr && limits.max > group.target)
+      limits.max = std::min(limits.max, offerings->MaxSizeOf(group));
     if (stand_ins != nullptr) limits = stand_ins->Restrain(group, limits);
     limits.min = std::min(limits.min, limits.max);
     return limits;
   }
 
   Fleet& fleet;
-  const Policy& policy;
+  const Config& config;
   NodeObserver observer;
 };
 
@@ -187,9 +189,9 @@ Method Bind(const Service& service, Waits waits,
 
 }  // namespace
 
-Methods MakeService(Fleet& fleet, const Advisers& advisers, const Policy& policy,
+Methods MakeService(Fleet& fleet, const Advisers& advisers, const Config& config,
                     NodeObserver observer) {
-  const Service service{advisers, fleet, policy, std::move(observer)};
+  const Service service{advisers, fleet, config, std::move(observer)};
   const auto always = [&](auto handler) { return Bind(service, Waits::kNever, handler); };
   const auto read = [&](auto handler) { return Bind(service, Waits::kForFirstSync, handler); };
   const auto write = [&](auto handler) { return Bind(service, Waits::kForOci, handler); };

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
+#include "base/status.h"
 
 namespace provider {
 namespace {
@@ -123,7 +124,7 @@ NodeRef LazyNodeRequest::node() const {
           [this](const char* key) { return NodeRef::In(NodeThatMayHold(key).annotations())(key); }};
 }
 
-void ToWire(const GroupView& group, const Limits& limits, pb::NodeGroup& out) {
+void ToWire(const GroupView& group, const SizeRange& limits, pb::NodeGroup& out) {
   out.set_id(group.id.str());
   out.set_minsize(limits.min);
   out.set_maxsize(limits.max);

@@ -14,7 +14,7 @@ namespace {
 constexpr int kDefaultMaxPods = 110;
 constexpr int64_t kMostPodsOnSecondaryVnics = 256;
 
-Figure MemoryOf(const cache::MachineShape& shape) {
+Figure MemoryOf(const ocisdk::MachineShape& shape) {
   const double kept_mib = 600 + 19 * shape.memory_gb;
   return {
       Quantity::Mebi(std::max<int64_t>(0, static_cast<int64_t>(shape.memory_gb * 1024 - kept_mib))),
@@ -60,7 +60,7 @@ Figure PodsOf(const PoolDescription& pool, const BootFacts& boot) {
   return pods;
 }
 
-Resources OkeKubeReserved(const cache::MachineShape& shape) {
+Resources OkeKubeReserved(const ocisdk::MachineShape& shape) {
   constexpr std::array kFirstCpus = {60, 72, 80, 85};
   const int64_t millicores =
       shape.vcpus <= 4 ? kFirstCpus.at(shape.vcpus - 1) : 90 + (shape.vcpus - 5) * 5 / 2;
@@ -78,7 +78,7 @@ Resources OkeKubeReserved(const cache::MachineShape& shape) {
 }
 
 // The defaults, then what the kubelet is told, then anything stricter that it may be told.
-KubeletSettings ReservationsOf(const cache::MachineShape& shape, const BootFacts& boot,
+KubeletSettings ReservationsOf(const ocisdk::MachineShape& shape, const BootFacts& boot,
                                bool oke_worker) {
   KubeletSettings all{
       .eviction = {{"memory", {Quantity::Mebi(100)}}, {"ephemeral-storage", {.share = 0.1F}}}};
@@ -128,7 +128,7 @@ Figures CapacityOf(const PoolDescription& pool, const BootFacts& boot) {
   return capacity;
 }
 
-Figures AllocatableOf(const Resources& capacity, const cache::MachineShape& shape,
+Figures AllocatableOf(const Resources& capacity, const ocisdk::MachineShape& shape,
                       const BootFacts& boot, bool oke_worker) {
   KubeletSettings reserved = ReservationsOf(shape, boot, oke_worker);
   KubeletSettings told = boot.kubelet;

@@ -2,9 +2,9 @@
 // uncertain it errs low. docs/templates.md gives the sources. Pure functions.
 #pragma once
 
-#include "provider/pools/description.h"
+#include "provider/model/description.h"
+#include "provider/model/node_template.h"
 #include "provider/templates/boot/boot_facts.h"
-#include "provider/templates/node_template.h"
 
 namespace provider {
 
@@ -14,7 +14,7 @@ using Figures = std::map<std::string, Figure>;
 Figures CapacityOf(const PoolDescription& pool, const BootFacts& boot);
 
 // `capacity` less the reservations and the eviction thresholds.
-Figures AllocatableOf(const Resources& capacity, const cache::MachineShape& shape,
+Figures AllocatableOf(const Resources& capacity, const ocisdk::MachineShape& shape,
                       const BootFacts& boot, bool oke_worker);
 
 }  // namespace provider

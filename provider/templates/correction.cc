@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "provider/kube/well_known.h"
+#include "provider/model/kube/well_known.h"
 
 namespace provider {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "provider/templates/node_template.h"
+#include "provider/model/node_template.h"
 
 namespace provider {
 

@@ -2,14 +2,14 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
-#include "ocisdk/auth/crypto.h"
-#include "provider/kube/well_known.h"
+#include "base/digest.h"
+#include "provider/model/kube/well_known.h"
 
 namespace provider {
 namespace {
 
 std::string HexDigest(const std::string& text) {
-  return absl::BytesToHexString(ocisdk::Sha256(text));
+  return absl::BytesToHexString(base::Sha256(text));
 }
 
 // What a Node of another shape, or with another boot volume, says of the pool's.

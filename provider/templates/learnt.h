@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "provider/pools/description.h"
-#include "provider/templates/node_template.h"
+#include "provider/model/description.h"
+#include "provider/model/node_template.h"
 
 namespace provider {
 

@@ -51,7 +51,7 @@ NodeTemplate MachineLabels(const PoolDescription& pool, const std::string& regio
   };
   set("kubernetes.io/os", "beta.kubernetes.io/os", OperatingSystemOf(pool.image));
   // The image settles it for an Arm shape that is newer than the catalogue.
-  const bool arm = pool.shape.architecture == cache::Architecture::kArm64 ||
+  const bool arm = pool.shape.architecture == ocisdk::Architecture::kArm64 ||
                    absl::StrContains(pool.image.name + pool.image.version, "aarch64");
   set("kubernetes.io/arch", "beta.kubernetes.io/arch", arm ? "arm64" : "amd64");
   if (!pool.several_shapes) {

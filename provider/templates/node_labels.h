@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "provider/gpu/stack.h"
-#include "provider/pools/description.h"
-#include "provider/templates/node_template.h"
+#include "provider/model/description.h"
+#include "provider/model/node_template.h"
 
 namespace provider {
 

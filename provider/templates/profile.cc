@@ -3,8 +3,8 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "provider/kube/well_known.h"
-#include "provider/pools/launch_history.h"
+#include "base/status.h"
+#include "provider/model/kube/well_known.h"
 #include "provider/templates/capacity.h"
 #include "provider/templates/correction.h"
 #include "provider/templates/node_labels.h"
@@ -104,7 +104,7 @@ void WarnOfSeveralZones(const PoolSummary& summary, const PoolDescription& pool,
 }
 
 Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer>& layers,
-                    const Policy& policy, const std::optional<Learnt>& learnt,
+                    const Config& config, const std::optional<Learnt>& learnt,
                     PoolProfile& profile) {
   Warnings& warnings = profile.warnings;
   // These no longer matter once a fresh Node of this very kind has been seen.
@@ -114,13 +114,13 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
   WarnOfGuesses(pool, boot, settings, guesses);
   const bool oke_worker =
       settings.oke_worker.value_or(pool.kind == PoolKind::kNodePool || boot.joins_oke);
-  const GpuHardware gpus = policy.catalog.GpusOf(pool.shape);
+  const GpuHardware gpus = config.catalog.GpusOf(pool.shape);
   const GpuOffer offer = OfferOrPlainPlugin(gpus, settings, warnings);
 
   profile.dra = offer.dra;
   if (profile.dra && learnt && learnt->exact && !learnt->devices.empty())
     profile.dra->devices = learnt->devices;
-  if (profile.dra && !policy.settings.in_cluster && policy.settings.kubeconfig.empty()) {
+  if (profile.dra && !config.settings.in_cluster && config.settings.kubeconfig.empty()) {
     warnings.emplace_back(
         "a resource claim cannot wake it from zero without Kubernetes access; give --in-cluster, "
         "or set dra.enabled in the chart");
@@ -131,7 +131,7 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
   for (const auto& [name, figure] : CapacityOf(pool, boot)) {
     draft.Add(figure.origin, {.capacity = {{name, figure.amount}}});
   }
-  draft.Add("the shape, the image and the placement", MachineLabels(pool, policy.region));
+  draft.Add("the shape, the image and the placement", MachineLabels(pool, config.region));
   if (oke_worker)
     draft.Add("OKE", OkeLabels(pool, gpus, pool.vcn_native || boot.vcn_native, guesses));
   const NodeTemplate stack{
@@ -149,7 +149,7 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
   if (!learnt || !learnt->exact || learnt->fresh_nodes == 0)
     warnings.insert(warnings.begin(), guesses.begin(), guesses.end());
   std::erase_if(node.taints, [&](const auto& taint) {
-    return IsStartupTaint(taint.first.first, policy.settings.startup_taints);
+    return IsStartupTaint(taint.first.first, config.settings.startup_taints);
   });
   for (const auto& [origin, layer] : layers) {
     draft.Add(origin,
@@ -168,41 +168,41 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
       draft.Add("raised to the allocatable amount", {.capacity = {{name, amount}}});
     }
   }
-  CheckGpuLabel(policy.settings.gpu_label, gpus, node, profile);
+  CheckGpuLabel(config.settings.gpu_label, gpus, node, profile);
   return draft;
 }
 
 }  // namespace
 
 PoolProfile BuildProfile(const PoolSummary& summary,
-                         const absl::StatusOr<PoolDescription>& description, const Policy& policy,
+                         const absl::StatusOr<PoolDescription>& description, const Config& config,
                          const std::optional<Learnt>& learnt) {
   PoolProfile profile;
   const std::vector<SettingsLayer> layers =
-      LayersFor(summary, policy.settings.rules, profile.warnings);
+      LayersFor(summary, config.settings.rules, profile.warnings);
   const PoolSettings settings = Merge(layers);
   profile.options = settings.options;
   profile.priority = settings.priority.value_or(0);
-  profile.check_capacity = settings.check_capacity.value_or(policy.settings.check_capacity);
-  profile.paused = policy.settings.paused || settings.paused.value_or(false);
-  profile.gpu = settings.gpu;
-  profile.split_outdated = policy.settings.split_outdated;
-  if (policy.settings.learn_templates) profile.differences.emplace();
+  profile.check_capacity = settings.check_capacity.value_or(config.settings.check_capacity);
+  profile.paused = config.settings.paused || settings.paused.value_or(false);
+  if (settings.gpu.Flag("publish")) profile.hami_totals = settings.gpu.Count("memoryFactor", 1);
+  profile.split_outdated = config.settings.split_outdated;
+  if (config.settings.learn_templates) profile.differences.emplace();
   if (settings.options.any()) {
     profile.warnings.emplace_back(
         "on autoscaler 1.35 and later any per-pool option takes away the pool's node start-up "
         "allowance, so a node that is slow to get ready can be bought again each loop");
   }
   if (description.ok()) {
-    profile.node = BuildTemplate(*description, layers, policy, learnt, profile).node;
-    WarnOfSeveralZones(summary, *description, policy.settings, profile.warnings);
+    profile.node = BuildTemplate(*description, layers, config, learnt, profile).node;
+    WarnOfSeveralZones(summary, *description, config.settings, profile.warnings);
     profile.launch = LaunchKeyOf(*description);
-    profile.footprint = FootprintOf(*description);
+    profile.launch_spec = LaunchSpecOf(*description);
     if (learnt) {
       profile.differences = DifferencesFrom(*learnt, *profile.node, description->initial_labels,
-                                            policy.settings.startup_taints);
+                                            config.settings.startup_taints);
     }
-    profile.hourly_price = HourlyPrice(*description, policy.catalog.prices);
+    profile.hourly_price = HourlyPrice(*description, config.catalog.prices);
   } else {
     profile.node = description.status();
     profile.hourly_price = description.status();
@@ -214,10 +214,10 @@ PoolProfile BuildProfile(const PoolSummary& summary,
 }
 
 TemplateOrigins ExplainTemplate(const PoolSummary& summary, const PoolDescription& description,
-                                const Policy& policy, const std::optional<Learnt>& learnt) {
+                                const Config& config, const std::optional<Learnt>& learnt) {
   PoolProfile ignored;
-  return BuildTemplate(description, LayersFor(summary, policy.settings.rules, ignored.warnings),
-                       policy, learnt, ignored)
+  return BuildTemplate(description, LayersFor(summary, config.settings.rules, ignored.warnings),
+                       config, learnt, ignored)
       .origins;
 }
 

@@ -2,9 +2,9 @@
 // docs/templates.md gives the sources. Pure function.
 #pragma once
 
-#include "provider/pools/description.h"
+#include "provider/model/description.h"
+#include "provider/model/node_template.h"
 #include "provider/templates/boot/boot_facts.h"
-#include "provider/templates/node_template.h"
 
 namespace provider {
 

@@ -7,14 +7,15 @@
 
 #include "absl/strings/str_split.h"
 #include "ocisdk/auth/renewing_credentials.h"
-#include "ocisdk/services/node_pool_copy.h"
+#include "ocisdk/values/node_pool_copy.h"
+#include "provider/cluster/node_patch.h"
+#include "provider/cluster/resource_slices.h"
 #include "provider/config/layers.h"
-#include "provider/families/plan.h"
+#include "provider/families/members.h"
 #include "provider/gpu/inventory.h"
+#include "provider/inspect/read_manifests.h"
 #include "provider/migration/in_tree.h"
-#include "provider/nodes/node_patch.h"
-#include "provider/nodes/resource_slices.h"
-#include "provider/pools/backend.h"
+#include "provider/oci/backend.h"
 #include "provider/scheduling/manifests.h"
 #include "provider/server/wire.h"
 #include "tests/support/fake_oci.h"
@@ -29,9 +30,9 @@ void Require(bool holds) {
   if (!holds) std::abort();
 }
 
-const Policy& BuiltInPolicy() {
-  static const Policy policy{{}, Must(LoadCatalog("")), "us-ashburn-1"};
-  return policy;
+const Config& BuiltInConfig() {
+  static const Config config{{}, Must(LoadCatalog("")), "us-ashburn-1"};
+  return config;
 }
 
 PoolDescription GpuPool() {
@@ -42,8 +43,8 @@ PoolDescription GpuPool() {
 }
 
 void CheckProfile(const PoolSummary& summary, const absl::StatusOr<PoolDescription>& description,
-                  const Policy& policy = BuiltInPolicy()) {
-  const PoolProfile profile = BuildProfile(summary, description, policy);
+                  const Config& config = BuiltInConfig()) {
+  const PoolProfile profile = BuildProfile(summary, description, config);
   if (!profile.node.ok()) return;
   for (const auto& [key, value] : profile.node->labels) Require(CheckLabel(key, value).ok());
   for (const auto& [key, value] : profile.node->taints) Require(CheckLabel(key.first, value).ok());
@@ -78,13 +79,14 @@ void FuzzTags(const std::string& text) {
 void FuzzFiles(const std::string& text) {
   const std::string file = AsFile(text);
   if (const auto settings = LoadSettings({.yaml_file = file}); settings.ok()) {
-    CheckProfile({.name = "gpu"}, GpuPool(), {*settings, BuiltInPolicy().catalog});
+    CheckProfile({.name = "gpu"}, GpuPool(), {*settings, BuiltInConfig().catalog});
   }
   LoadSettings({.ini_file = file}).IgnoreError();
 }
 
 void FuzzManifests(const std::string& text) {
-  Manifests().Add(text, "f").IgnoreError();
+  Manifests manifests;
+  ReadManifests(manifests, text, "f").IgnoreError();
   if (const auto migration = MigrateInTree(text, "f"); migration.ok())
     Require(base::Json::Parse(migration->values.str()).ok());
   if (const auto slice = base::Json::Parse(text); slice.ok()) DevicesIn({*slice});
@@ -98,8 +100,9 @@ void FuzzFamilyBase(const std::string& text) {
   FamilyFacts facts{.base = {*pool, {}, *fields}, .regional_placement = 0};
   for (const std::string& domain : DomainsOf(family, *pool))
     facts.shapes[domain] = {{.name = pool->shape, .flexible = true}};
-  const FamilyPlan plan = PlanFamily(family, facts, BuiltInPolicy()).value_or(FamilyPlan());
-  for (const MemberPlan& member : plan.members) CheckProfile(member.summary, member.description);
+  const ResolvedFamily plan =
+      ResolveFamily(family, facts, BuiltInConfig()).value_or(ResolvedFamily());
+  for (const MemberSpec& member : plan.members) CheckProfile(member.summary, member.description);
 }
 
 void FuzzCatalog(const std::string& text) {
@@ -139,7 +142,7 @@ void FuzzOciReply(const std::string& text) {
     return http::Response{200, {{"etag", "1"}}, list ? "[" + body + "]" : body};
   });
   body = text;
-  const auto cloud = MakeCloud(oci.client, BuiltInPolicy().catalog.processors, clock);
+  const auto cloud = MakeCloud(oci.client, BuiltInConfig().catalog.processors, clock);
   const PoolId id(text.find("nodepool") == std::string::npos ? "ocid1.instancepool.oc1.iad.a"
                                                              : "ocid1.nodepool.oc1.iad.a");
   const auto reading = cloud->Open(id)->Read(ReadFor::kPoll, {absl::InfiniteFuture(), true});
@@ -155,8 +158,8 @@ void FuzzKubeNode(const std::string& text) {
   static const GroupView group{
       .profile = std::make_shared<PoolProfile>(BuildProfile(
           {.tags = {{"cluster-autoscaler/node-template/gpu", "stack=hami,publish=true"}}},
-          GpuPool(), BuiltInPolicy()))};
-  const auto node = base::ReadJson(text, KubeNode::From);
+          GpuPool(), BuiltInConfig()))};
+  const auto node = base::ReadJson(text, Node::From);
   if (!node.ok()) return;
   for (const std::string& patch : {MarksPatch(*node, {.leaving = true}, group), UntaintPatch(*node),
                                    TotalsPatch(*node, group).value_or("")}) {
@@ -169,7 +172,7 @@ void FuzzRequest(const std::string& text) {
   if (pb::PricingPodPriceRequest request; request.ParseFromString(text)) {
     HoursOf(request).IgnoreError();
     if (const auto pod = PodOf(request); pod.ok())
-      Require(HourlyPrice(*pod, BuiltInPolicy().catalog.prices.pods) >= 0);
+      Require(HourlyPrice(*pod, BuiltInConfig().catalog.prices.pods) >= 0);
   }
   pb::NodeGroupForNodeRequest whole;
   LazyNodeRequest lazy;

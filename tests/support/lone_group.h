@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 
-#include "provider/groups/registry/node_registry.h"
-#include "provider/groups/state/node_group.h"
+#include "provider/fleet/registry/node_registry.h"
+#include "provider/groups/node_group.h"
 
 namespace provider {
 
@@ -28,7 +28,7 @@ class LoneGroup : private Snapshot, private NodeRegistry, public NodeGroup {
  public:
   static constexpr char kPool[] = "ocid1.instancepool.oc1.iad.p";
 
-  LoneGroup(const std::string& run, bool retry_tokens, Limits limits)
+  LoneGroup(const std::string& run, bool retry_tokens, SizeRange limits)
       : NodeRegistry(static_cast<const Snapshot&>(*this)),
         NodeGroup({GroupId(kPool),
                    run,

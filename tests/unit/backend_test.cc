@@ -1,10 +1,11 @@
 // What the backends make of OCI's replies. The fields are those of Oracle's Go SDK 65.131.
-#include "provider/pools/backend.h"
+#include "provider/oci/backend.h"
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 #include "absl/synchronization/notification.h"
+#include "base/utc.h"
 #include "tests/support/fake_oci.h"
 
 namespace provider {
@@ -64,7 +65,7 @@ class Backend : public testing::Test {
                  return http::Response{
                      failures ? work_request_status_ : 200, {}, Body(request.target)};
                }};
-  const cache::Processors processors_;
+  const ocisdk::Processors processors_;
   const std::unique_ptr<Cloud> cloud_ = MakeCloud(oci_.client, processors_, clock_);
 };
 

@@ -1,17 +1,17 @@
 #include "absl/strings/str_join.h"
-#include "provider/capacity/expander.h"
-#include "tests/unit/offer_fixture.h"
+#include "provider/fleet/expander.h"
+#include "tests/unit/offering_fixture.h"
 
 namespace provider {
 namespace {
 
-class Choice : public OfferFixture {
+class Choice : public OfferingFixture {
  protected:
   static PoolProfile Priced(absl::StatusOr<double> price,
                             const std::string& shape = "VM.Standard.E4.Flex") {
     PoolProfile profile = E4();
     profile.hourly_price = std::move(price);
-    profile.footprint->shape.name = shape;
+    profile.launch_spec->shape.name = shape;
     return profile;
   }
   static ScaleUpOption Of(const std::string& name, int nodes = 1, double work = 1) {
@@ -47,7 +47,7 @@ TEST_F(Choice, OfAReservationNeedsRoomForAllTheNodesAndIgnoresOtherReservations)
   Add("on-demand");
   for (const char* name : {"nearly-full", "failed"}) {
     PoolProfile reserved = E4();
-    reserved.footprint->placements[0].reservation = ocisdk::ReservationId(name);
+    reserved.launch_spec->placements[0].reservation = ocisdk::ReservationId(name);
     Add(name, reserved);
   }
   book_.Record(ReservedAccount{ocisdk::ReservationId("nearly-full"), "VM.Standard.E4.Flex", 4, 32},
@@ -67,7 +67,7 @@ TEST_F(Choice, ForDifferentPodsIsTheLeastCostForTheWork) {
 
 TEST_F(Choice, CountsAReservationsRoomAsPaidFor) {
   PoolProfile reserved = Priced(1);
-  reserved.footprint->placements[0].reservation = ocisdk::ReservationId("r");
+  reserved.launch_spec->placements[0].reservation = ocisdk::ReservationId("r");
   Add("reserved", reserved);
   Add("cheap", Priced(0.1));
   const ReservedAccount account{ocisdk::ReservationId("r"), "VM.Standard.E4.Flex", 4, 32};
@@ -85,11 +85,11 @@ TEST_F(Choice, AvoidsEveryPoolOfTheShapeDomainAndCapacityTypeThatFailed) {
   Add("twin");
   Add("dear", Priced(9, "VM.Standard.E5.Flex"));
   PoolProfile other = E4();
-  other.footprint->placements[0].preemptible = true;
+  other.launch_spec->placements[0].preemptible = true;
   Add("preemptible", other);
-  other.footprint->placements = {{.availability_domain = kAd2}};
+  other.launch_spec->placements = {{.availability_domain = kAd2}};
   Add("elsewhere", other);
-  other.footprint->placements.push_back({.availability_domain = kAd1});
+  other.launch_spec->placements.push_back({.availability_domain = kAd1});
   Add("both", other);
 
   Fail("failed");

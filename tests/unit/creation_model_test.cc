@@ -8,7 +8,7 @@
 #include <random>
 
 #include "absl/strings/str_cat.h"
-#include "provider/families/creation.h"
+#include "provider/oci/creation.h"
 
 namespace provider {
 namespace {

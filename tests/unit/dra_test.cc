@@ -1,8 +1,9 @@
 #include "absl/strings/str_cat.h"
-#include "provider/dra/wakes.h"
-#include "provider/learning/node_samples.h"
-#include "provider/learning/template_store.h"
-#include "tests/unit/offer_fixture.h"
+#include "provider/cluster/resource_slices.h"
+#include "provider/cluster/template_store.h"
+#include "provider/plan/wakes.h"
+#include "provider/templates/node_samples.h"
+#include "tests/unit/offering_fixture.h"
 #include "tests/unit/pool_fixture.h"
 
 namespace provider {
@@ -31,7 +32,7 @@ TEST_F(DraPool, HasTheDevicesThatItsDriverWouldListAndNoResource) {
       Sorted(1),
       R"({"attributes":{"architecture":{"string":"Ampere"},"brand":{"string":"Nvidia"},"cudaComputeCapability":{"version":"8.6.0"},)"
       R"("productName":{"string":"NVIDIA A10"},"type":{"string":"gpu"}},"capacity":{"memory":{"value":"23028Mi"}},"name":"gpu-1"})");
-  EXPECT_FALSE(Node().capacity.contains("nvidia.com/gpu"));
+  EXPECT_FALSE(NewNode().capacity.contains("nvidia.com/gpu"));
   Use("BM.GPU.L40S.4", 112, 1024, 4);
   EXPECT_THAT(Sorted(0), HasSubstr("Ada Lovelace"));
   Use("BM.GPU.MI300X.8", 112, 2048, 8);
@@ -47,7 +48,7 @@ TEST_F(DraPool, HasTheDevicesThatItsDriverWouldListAndNoResource) {
 TEST_F(DraPool, WarnsOnceWithoutKubernetesAccess) {
   Use("VM.GPU.A10.2", 30, 480, 2);
   EXPECT_THAT(Profile().ErrorsAndWarnings(), ElementsAre(HasSubstr("without Kubernetes access")));
-  policy_.settings.in_cluster = true;
+  config_.settings.in_cluster = true;
   EXPECT_EQ(Warnings(), "");
 }
 
@@ -74,7 +75,7 @@ TEST(NodeDevices, AreThoseOfTheNewestWholePool) {
 
 TEST_F(DraPool, TakesTheFewestDevicesOfItsRealNodesAndKeepsThemInTheStore) {
   Use("VM.GPU.A10.2", 30, 480, 2);
-  KubeNode node;
+  Node node;
   node.ready = true;
   node.capacity = node.allocatable = {{"cpu", "60"}, {"memory", "400Gi"}};
   NodeSamples samples;
@@ -90,7 +91,7 @@ TEST_F(DraPool, TakesTheFewestDevicesOfItsRealNodesAndKeepsThemInTheStore) {
   EXPECT_EQ(Devices().devices.size(), 4) << "another shape has other devices";
 }
 
-class Waking : public OfferFixture {
+class Waking : public OfferingFixture {
  protected:
   Waking() {
     PoolProfile profile = E4();
@@ -114,7 +115,7 @@ class Waking : public OfferFixture {
     wakes_.Step(snapshot_.Groups(), clock_.Now());
     std::string all;
     for (const auto& group : snapshot_.Groups()) {
-      const Limits limits = wakes_.Restrain(*group, group->limits);
+      const SizeRange limits = wakes_.Restrain(*group, group->limits);
       absl::StrAppend(&all, limits.min, "-", limits.max, " ");
     }
     return all;

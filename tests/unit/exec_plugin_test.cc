@@ -1,5 +1,6 @@
-#include "provider/nodes/exec_plugin.h"
+#include "provider/cluster/exec_plugin.h"
 
+#include "base/utc.h"
 #include "tests/support/fake_clock.h"
 #include "tests/support/status.h"
 

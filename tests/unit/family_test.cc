@@ -1,7 +1,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "ocisdk/services/node_pool_copy.h"
+#include "ocisdk/values/node_pool_copy.h"
 #include "provider/config/layers.h"
 #include "provider/families/roll.h"
 #include "tests/support/scratch.h"
@@ -59,31 +59,31 @@ class Family : public testing::Test {
              absl::StrCat("families: [{name: General, base: ocid1.nodepool.oc1.iad.base, max: 5, ",
                           entry, "}]\n", more))});
   }
-  FamilyPlan Plan(const std::string& entry, const std::string& more = "") {
-    policy_.settings = Must(Load(entry, more));
+  ResolvedFamily Plan(const std::string& entry, const std::string& more = "") {
+    config_.settings = Must(Load(entry, more));
     facts_.base = {Must(ocisdk::NodePoolFrom(base_)),
                    {},
                    ocisdk::CopiedFieldsOf(Must(base::Json::Parse(base_)))};
-    return Must(PlanFamily(policy_.settings.families.at(0), facts_, policy_));
+    return Must(ResolveFamily(config_.settings.families.at(0), facts_, config_));
   }
   void ChangeBase(const char* from, const char* to) {
     ASSERT_GT(absl::StrReplaceAll({{from, to}}, &base_), 0);
   }
-  static std::vector<std::string> Ids(const FamilyPlan& plan) {
+  static std::vector<std::string> Ids(const ResolvedFamily& plan) {
     std::vector<std::string> ids;
     ids.reserve(plan.members.size());
-    for (const MemberPlan& member : plan.members) ids.push_back(member.id());
+    for (const MemberSpec& member : plan.members) ids.push_back(member.id());
     return ids;
   }
 
   const testing_support::Scratch scratch_;
   std::string base_ = kBaseOfFamily;
   FamilyFacts facts_;
-  Policy policy_{.catalog = Must(LoadCatalog(""))};
+  Config config_{.catalog = Must(LoadCatalog(""))};
 };
 
 TEST_F(Family, OfOnlyABaseHasOneMemberForEachDomain) {
-  const FamilyPlan plan = Plan("");
+  const ResolvedFamily plan = Plan("");
   EXPECT_THAT(Ids(plan), ElementsAre("general.e4-4x32-ad1", "general.e4-4x32-ad2"));
   EXPECT_EQ(plan.members[0].description.placements.at(0).reservation.str(), "r");
   EXPECT_THAT(
@@ -100,7 +100,7 @@ TEST_F(Family, ThatTheWarningAboutSeveralDomainsPrintsIsAccepted) {
       .shape = {.vcpus = 2, .memory_gb = 8},
       .placements = {{.availability_domain = "a:AD-1"}, {.availability_domain = "a:AD-2"}}};
   const std::string warnings = absl::StrJoin(
-      BuildProfile({.id = PoolId("ocid1.nodepool.oc1.iad.a"), .name = "My Pool #1"}, pool, policy_)
+      BuildProfile({.id = PoolId("ocid1.nodepool.oc1.iad.a"), .name = "My Pool #1"}, pool, config_)
           .warnings,
       "\n");
   const std::string entry =
@@ -110,7 +110,7 @@ TEST_F(Family, ThatTheWarningAboutSeveralDomainsPrintsIsAccepted) {
 }
 
 TEST_F(Family, CopiesWhatMakesANodeAndNotWhatNamesTheBase) {
-  const MemberPlan member =
+  const MemberSpec member =
       Plan(
           "shapes: [vm.standard.a1.flex], sizes: [{ocpus: 2, memoryInGBs: 12}], domains: [ad-1], "
           "capacity: [Preemptible]",
@@ -130,7 +130,7 @@ TEST_F(Family, CopiesWhatMakesANodeAndNotWhatNamesTheBase) {
   EXPECT_THAT(member.request, testing::AllOf(HasSubstr("b2xk"), testing::Not(HasSubstr("null")),
                                              testing::Not(HasSubstr("isNodeCyclingEnabled"))));
 
-  const PoolProfile profile = BuildProfile(member.summary, member.description, policy_);
+  const PoolProfile profile = BuildProfile(member.summary, member.description, config_);
   const NodeTemplate node = Must(profile.node);
   EXPECT_THAT(node.labels, testing::IsSupersetOf(Labels{{"kubernetes.io/arch", "arm64"},
                                                         {"topology.kubernetes.io/zone", "PHX-AD-1"},
@@ -144,7 +144,7 @@ TEST_F(Family, CopiesWhatMakesANodeAndNotWhatNamesTheBase) {
 TEST_F(Family, GetsTheImageOfTheBasesVersionOrTheOneNamed) {
   const auto images = [&](const std::string& more) {
     std::vector<std::string> ids;
-    for (const MemberPlan& member :
+    for (const MemberSpec& member :
          Plan("domains: [2], shapes: [VM.Standard.E4.Flex, VM.Standard.A1.Flex, VM.GPU.A10.1], " +
               more)
              .members)
@@ -163,7 +163,7 @@ TEST_F(Family, LeavesOutWhatCannotExistWithOneWarningForEachReason) {
       "shapes: [VM.Standard.E4.Flex, VM.GPU.A10.1, VM.Typo], domains: [AD-1, AD-3], capacity: "
       "[on-demand, preemptible],"
       "sizes: [{ocpus: 2, memoryInGBs: 16}, {ocpus: 1, memoryInGBs: 100}]";
-  const FamilyPlan plan = Plan(entry);
+  const ResolvedFamily plan = Plan(entry);
   EXPECT_THAT(Ids(plan), ElementsAre("general.e4-2x16-ad1", "general.e4-2x16-ad1-preemptible"));
   EXPECT_THAT(plan.left_out,
               testing::UnorderedElementsAre(
@@ -218,8 +218,8 @@ TEST_F(Family, SettingsThatCannotWorkAreRefusedWithTheCause) {
 }
 
 TEST_F(Family, RollGivesEachPoolWithMachinesOneGroup) {
-  const auto plan = std::make_shared<const FamilyPlan>(Plan("domains: [1]"));
-  const Place place{PoolKind::kNodePool, ocisdk::CompartmentId("c")};
+  const auto plan = std::make_shared<const ResolvedFamily>(Plan("domains: [1]"));
+  const ListScope place{PoolKind::kNodePool, ocisdk::CompartmentId("c")};
   Listings listings;
   const auto list = [&](const char* id, int size, const std::string& copy,
                         const char* cluster = "k") {
@@ -235,7 +235,7 @@ TEST_F(Family, RollGivesEachPoolWithMachinesOneGroup) {
       all.push_back(absl::StrCat(one.group(), "=", one.spec.id.str(), "<=", one.spec.max));
     return absl::StrJoin(all, " ");
   };
-  roll.Configure(policy_.settings);
+  roll.Configure(config_.settings);
   roll.OnPlan("general", plan);
   EXPECT_EQ(groups(), "") << "its pools have not been listed";
   list("foreign", 9, plan->members[0].copy(), "another cluster");
@@ -252,12 +252,12 @@ TEST_F(Family, RollGivesEachPoolWithMachinesOneGroup) {
 }
 
 TEST_F(Family, RollTakesBackAPoolThatWasOnlyTooNewToBeRead) {
-  const auto plan = std::make_shared<const FamilyPlan>(Plan("domains: [1]"));
+  const auto plan = std::make_shared<const ResolvedFamily>(Plan("domains: [1]"));
   PoolSummary pool = plan->members[0].summary;
   pool.id = PoolId("new");
-  const Place place{PoolKind::kNodePool, pool.compartment};
+  const ListScope place{PoolKind::kNodePool, pool.compartment};
   FamilyRoll roll;
-  roll.Configure(policy_.settings);
+  roll.Configure(config_.settings);
   roll.OnPlan("general", plan);
   const auto pool_after = [&](const std::vector<PoolSummary>& listing) {
     return roll.Assign({{place, listing}}, {}).at(0).spec.id.str();
@@ -270,17 +270,17 @@ TEST_F(Family, RollTakesBackAPoolThatWasOnlyTooNewToBeRead) {
 }
 
 TEST_F(Family, MembersPauseHoldsForItsRetiredPool) {
-  const MemberPlan member =
+  const MemberSpec member =
       Plan("", "pools: [{name: general.e4-4x32-ad1, paused: true}]").members.at(0);
   const ocisdk::NodePool pool = Must(ocisdk::NodePoolFrom(member.request));
   EXPECT_TRUE(
-      BuildProfile({.name = pool.name, .tags = pool.tags}, member.description, policy_).paused);
+      BuildProfile({.name = pool.name, .tags = pool.tags}, member.description, config_).paused);
 }
 
 TEST_F(Family, RollRefusesMoreMembersThanTheBaseWasKnownToGive) {
-  const auto plan = std::make_shared<const FamilyPlan>(Plan("", "maxFamilyMembers: 1"));
+  const auto plan = std::make_shared<const ResolvedFamily>(Plan("", "maxFamilyMembers: 1"));
   FamilyRoll roll;
-  roll.Configure(policy_.settings);
+  roll.Configure(config_.settings);
   roll.OnPlan("general", plan);
   EXPECT_THAT(roll.Assign({{{PoolKind::kNodePool, ocisdk::CompartmentId("c")}, {}}}, {}),
               testing::IsEmpty());

@@ -1,5 +1,5 @@
 // The fleet and its threads over a fake transport. This is what ThreadSanitizer runs.
-#include "provider/groups/fleet.h"
+#include "provider/fleet/fleet.h"
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -59,7 +59,7 @@ TEST(FleetTest, KeepsCountUnderConcurrentReadsAndWrites) {
   const Settings settings{.pools = {{pool, 0, 100}},
                           .list_interval = absl::Milliseconds(5),
                           .refresh_interval = absl::Milliseconds(5)};
-  Fleet fleet(std::make_shared<Policy>(Policy{settings}), *cloud, clock);
+  Fleet fleet(std::make_shared<Config>(Config{settings}), *cloud, clock);
   const absl::Time deadline = clock.Now() + absl::Minutes(1);
   ASSERT_EQ(Text(fleet.AwaitFirstSync(deadline)), "OK");
 
@@ -90,7 +90,7 @@ TEST(FleetTest, PublishesNothingForANewNodeAndKeepsItsProfileThroughAResize) {
   FakeOci oci(clock, [&](const auto& request) { return oke.Answer(request); });
   const auto cloud = MakeCloud(oci.client, {}, clock);
   const GroupId group(kPool);
-  Fleet fleet(std::make_shared<Policy>(Policy{{.pools = {{PoolId(kPool), 0, 100}}}}), *cloud,
+  Fleet fleet(std::make_shared<Config>(Config{{.pools = {{PoolId(kPool), 0, 100}}}}), *cloud,
               clock);
   const absl::Time deadline = clock.Now() + absl::Minutes(1);
   ASSERT_EQ(Text(fleet.AwaitFirstSync(deadline)), "OK");
@@ -134,7 +134,7 @@ TEST(FleetTest, ReadsAPoolAgainOnlyWhenTheInstancesThatItAwaitsHaveBeenListed) {
   const auto cloud = MakeCloud(oci.client, {}, clock, cache::AwaitPages::kFirst);
   const Settings settings{.pools = {{PoolId(kPool), 0, 100}},
                           .list_interval = absl::Milliseconds(5)};
-  Fleet fleet(std::make_shared<Policy>(Policy{settings}), *cloud, clock);
+  Fleet fleet(std::make_shared<Config>(Config{settings}), *cloud, clock);
   const absl::Time deadline = clock.Now() + absl::Minutes(1);
   ASSERT_EQ(Text(fleet.AwaitFirstSync(deadline)), "OK");
   const auto await = [&](const auto& done) {

@@ -22,7 +22,7 @@ class Gpu : public PoolFixture {
   std::string Offered(const std::string& settings = "") {
     Tag("gpu", settings);
     std::string text;
-    for (const auto& [name, amount] : Node().allocatable) {
+    for (const auto& [name, amount] : NewNode().allocatable) {
       if (name.find('/') != std::string::npos)
         text += (text.empty() ? "" : " ") + name + "=" + amount.Format(name);
     }
@@ -48,8 +48,8 @@ TEST_F(Gpu, EveryShapeHasItsResourceTaintTypeAndPrice) {
     Use(shape, 64, 1024, cards);
     const std::string resource = type.starts_with("MI") ? "amd.com/gpu" : "nvidia.com/gpu";
     EXPECT_EQ(Offered(), resource + "=" + std::to_string(cards)) << shape;
-    EXPECT_EQ(Node().taints, Must(ParseTaints(resource + "=present:NoSchedule"))) << shape;
-    EXPECT_EQ(policy_.catalog.GpusOf(pool_.shape).type, type);
+    EXPECT_EQ(NewNode().taints, Must(ParseTaints(resource + "=present:NoSchedule"))) << shape;
+    EXPECT_EQ(config_.catalog.GpusOf(pool_.shape).type, type);
     EXPECT_DOUBLE_EQ(Must(Profile().hourly_price), price) << shape;
   }
 }
@@ -64,15 +64,15 @@ TEST_F(Gpu, AShapeMissingFromTheCatalogueScalesAndLacksOnlyAPrice) {
 
 TEST_F(Gpu, DiscoveryLabelsAppearOnlyWhereTheUserSaysItRuns) {
   A10();
-  EXPECT_THAT(Node().labels, Not(Contains(Key(HasSubstr("nvidia.com/gpu.")))));
+  EXPECT_THAT(NewNode().labels, Not(Contains(Key(HasSubstr("nvidia.com/gpu.")))));
   Offered("discovery=true");
-  EXPECT_THAT(Node().labels, IsSupersetOf({Pair("nvidia.com/gpu.present", "true"),
-                                           Pair("nvidia.com/gpu.product", "NVIDIA-A10"),
-                                           Pair("nvidia.com/gpu.memory", "23028"),
-                                           Pair("nvidia.com/gpu.count", "2"),
-                                           Pair("nvidia.com/gpu.family", "ampere")}));
+  EXPECT_THAT(NewNode().labels, IsSupersetOf({Pair("nvidia.com/gpu.present", "true"),
+                                              Pair("nvidia.com/gpu.product", "NVIDIA-A10"),
+                                              Pair("nvidia.com/gpu.memory", "23028"),
+                                              Pair("nvidia.com/gpu.count", "2"),
+                                              Pair("nvidia.com/gpu.family", "ampere")}));
   Use("BM.GPU.MI300X.8", 112, 2048, 8);
-  EXPECT_THAT(Node().labels, Contains(Pair("amd.com/gpu.vram", "192G")));
+  EXPECT_THAT(NewNode().labels, Contains(Pair("amd.com/gpu.vram", "192G")));
   EXPECT_EQ(Offered("partitions=8"), "amd.com/gpu=64");
   EXPECT_EQ(Offered("partitions=7"), "amd.com/gpu=8");
 }
@@ -80,31 +80,31 @@ TEST_F(Gpu, DiscoveryLabelsAppearOnlyWhereTheUserSaysItRuns) {
 TEST_F(Gpu, ALaterLayerKeepsTheStackUnlessItNamesAnother) {
   H100();
   const auto rule = [&](const std::map<std::string, std::string>& gpu) {
-    policy_.settings.rules.push_back({.settings = {.gpu = Must(GpuSettings::Make(gpu))}});
+    config_.settings.rules.push_back({.settings = {.gpu = Must(GpuSettings::Make(gpu))}});
   };
   rule({{"discovery", "true"}});
   EXPECT_EQ(Offered("stack=mig-mixed,profile=3g.40gb"), "nvidia.com/mig-3g.40gb=16");
-  EXPECT_THAT(Node().labels, Contains(Key("nvidia.com/gpu.present")));
+  EXPECT_THAT(NewNode().labels, Contains(Key("nvidia.com/gpu.present")));
   rule({{"stack", "mps"}, {"replicas", "2"}});
   EXPECT_EQ(Offered("stack=time-slicing,replicas=4,rename=true"), "nvidia.com/gpu=16");
-  EXPECT_THAT(Node().labels, Contains(Pair("nvidia.com/gpu.sharing-strategy", "mps")));
+  EXPECT_THAT(NewNode().labels, Contains(Pair("nvidia.com/gpu.sharing-strategy", "mps")));
 }
 
 TEST_F(Gpu, SharingMultipliesTheResource) {
   A10();
   EXPECT_EQ(Offered("stack=time-slicing,replicas=4,discovery=true"), "nvidia.com/gpu=8");
-  EXPECT_THAT(Node().labels, IsSupersetOf({Pair("nvidia.com/gpu.product", "NVIDIA-A10-SHARED"),
-                                           Pair("nvidia.com/gpu.count", "2"),
-                                           Pair("nvidia.com/gpu.replicas", "4")}));
+  EXPECT_THAT(NewNode().labels, IsSupersetOf({Pair("nvidia.com/gpu.product", "NVIDIA-A10-SHARED"),
+                                              Pair("nvidia.com/gpu.count", "2"),
+                                              Pair("nvidia.com/gpu.replicas", "4")}));
   EXPECT_EQ(Offered("stack=mps,replicas=3,rename=true,discovery=true"), "nvidia.com/gpu.shared=6");
-  EXPECT_THAT(Node().labels, IsSupersetOf({Pair("nvidia.com/gpu.product", "NVIDIA-A10"),
-                                           Pair("nvidia.com/gpu.sharing-strategy", "mps")}));
+  EXPECT_THAT(NewNode().labels, IsSupersetOf({Pair("nvidia.com/gpu.product", "NVIDIA-A10"),
+                                              Pair("nvidia.com/gpu.sharing-strategy", "mps")}));
 }
 
 TEST_F(Gpu, MigFollowsNvidiasLayouts) {
   H100();
   EXPECT_EQ(Offered("stack=mig-single,profile=1g.10gb,discovery=true"), "nvidia.com/gpu=56");
-  EXPECT_THAT(Node().labels,
+  EXPECT_THAT(NewNode().labels,
               Contains(Pair("nvidia.com/gpu.product", "NVIDIA-H100-80GB-HBM3-MIG-1g.10gb")));
   EXPECT_EQ(Offered("stack=mig-mixed,profile=3g.40gb,cards=6"),
             "nvidia.com/gpu=2 nvidia.com/mig-3g.40gb=12");
@@ -136,7 +136,7 @@ TEST_F(Gpu, HamiHasTotalsAndAnInventoryIndexedFromZero) {
             "nvidia.com/gpu=20 nvidia.com/gpucores=200 nvidia.com/gpumem=46056 "
             "nvidia.com/gpumem-percentage=200");
   EXPECT_THAT(
-      Must(ParseInventory(Node().annotations[kNvidiaInventory])),
+      Must(ParseInventory(NewNode().annotations[kNvidiaInventory])),
       testing::ElementsAre(InventoryCard{"GPU-0", 0, 10, 23028, 100, "NVIDIA A10", "hami-core"},
                            InventoryCard{"GPU-1", 1, 10, 23028, 100, "NVIDIA A10", "hami-core"}));
   EXPECT_EQ(
@@ -164,11 +164,11 @@ TEST(Inventory, IsReadInEachOfHamisForms) {
 
 TEST_F(Gpu, BirenIsDeclaredByTheUser) {
   EXPECT_EQ(Offered("stack=biren,count=8"), "birentech.com/gpu=8");
-  EXPECT_EQ(Must(ParseInventory(Node().annotations[kBirenInventory])).at(7),
+  EXPECT_EQ(Must(ParseInventory(NewNode().annotations[kBirenInventory])).at(7),
             (InventoryCard{"Biren-7", 7, 1, 65024, 0, "Biren"}));
   EXPECT_EQ(Offered("stack=biren,count=2,split=4,type=BR106,memory=32000"),
             "birentech.com/1-4-gpu=8");
-  EXPECT_THAT(Node().annotations[kBirenInventory], HasSubstr(R"("devmem":8000,"type":"BR106")"));
+  EXPECT_THAT(NewNode().annotations[kBirenInventory], HasSubstr(R"("devmem":8000,"type":"BR106")"));
 }
 
 TEST_F(Gpu, TensorFusionOffersItsVersionsTokens) {
@@ -178,25 +178,25 @@ TEST_F(Gpu, TensorFusionOffersItsVersionsTokens) {
   EXPECT_EQ(Offered("stack=tensor-fusion,version=1.55,devicePlugin=true"),
             "nvidia.com/gpu=2 tensor-fusion.ai/index=512");
   EXPECT_EQ(Offered("stack=tensor-fusion,version=1.48"), "");
-  EXPECT_THAT(Node().labels, Contains(Pair("nvidia.com/gpu.present", "true")));
+  EXPECT_THAT(NewNode().labels, Contains(Pair("nvidia.com/gpu.present", "true")));
 }
 
 TEST_F(Gpu, TheLabelGoesOnlyWhereNodesCarryItAndTheResourceIsCounted) {
   H100();
-  EXPECT_THAT(Node().labels, Not(Contains(Key(kLabel))));
+  EXPECT_THAT(NewNode().labels, Not(Contains(Key(kLabel))));
   EXPECT_THAT(Warnings(), HasSubstr("lack the label oci-autoscaler/accelerator=H100"));
   pool_.initial_labels[kLabel] = "H100";
-  EXPECT_THAT(Node().labels, Contains(Pair(kLabel, "H100")));
+  EXPECT_THAT(NewNode().labels, Contains(Pair(kLabel, "H100")));
   EXPECT_EQ(Warnings(), "");
   Offered("stack=mig-mixed,profile=1g.10gb");
-  EXPECT_THAT(Node().labels, Not(Contains(Key(kLabel))));
+  EXPECT_THAT(NewNode().labels, Not(Contains(Key(kLabel))));
   EXPECT_THAT(Profile().errors, testing::ElementsAre(HasSubstr("will hold them unready")));
 }
 
 TEST_F(Gpu, WithNvidiasKeyAsTheLabelAPlainOkePoolNeedsNoSetUp) {
   A10();
-  policy_.settings.gpu_label = "nvidia.com/gpu";
-  EXPECT_THAT(Node().labels, Contains(Pair("nvidia.com/gpu", "true")));
+  config_.settings.gpu_label = "nvidia.com/gpu";
+  EXPECT_THAT(NewNode().labels, Contains(Pair("nvidia.com/gpu", "true")));
   EXPECT_EQ(Warnings(), "");
   Offered("stack=tensor-fusion");
   EXPECT_THAT(Profile().errors, testing::ElementsAre(HasSubstr("will hold them unready")));
@@ -223,7 +223,7 @@ TEST_F(Price, FollowsOraclesList) {
 
 TEST_F(Price, TheUsersFactsExtendAndOverrideOurs) {
   const testing_support::Scratch scratch;
-  policy_.catalog = Must(LoadCatalog(scratch.Write("catalog.yaml", R"(
+  config_.catalog = Must(LoadCatalog(scratch.Write("catalog.yaml", R"(
 prices: {Standard.E4: {ocpu: 0.01}, BM.GPU.X900.8: {gpu: 20}}
 processors: {GPU.X900: {architecture: arm64, vcpusPerOcpu: 1}}
 gpus: {X900: {vendor: nvidia, mig: {1g.9gb: 7}}}
@@ -234,8 +234,8 @@ gpuShapes: {GPU.X900: X900}
   Tag("gpu", "stack=mig-single,profile=1g.9gb");
   EXPECT_DOUBLE_EQ(Hourly(), 160);
   EXPECT_EQ(Amounts("nvidia.com/gpu"), "56/56");
-  EXPECT_EQ(Node().labels["kubernetes.io/arch"], "arm64");
-  policy_.settings.rules = {{.settings = {.hourly_price = 3}}};
+  EXPECT_EQ(NewNode().labels["kubernetes.io/arch"], "arm64");
+  config_.settings.rules = {{.settings = {.hourly_price = 3}}};
   EXPECT_DOUBLE_EQ(Hourly(), 3);
   EXPECT_THAT(Text(LoadCatalog(scratch.Write("bad.yaml", "gpuShapes: {GPU.Y: Y}"))),
               HasSubstr("bad.yaml:1: gpuShapes.GPU.Y: no such GPU"));

@@ -1,6 +1,6 @@
 // Each part of a node group alone.
-#include "provider/groups/event_summary.h"
-#include "provider/groups/state/node_group.h"
+#include "provider/fleet/event_summary.h"
+#include "provider/groups/node_group.h"
 #include "tests/support/status.h"
 
 namespace provider {

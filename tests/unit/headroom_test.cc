@@ -1,10 +1,10 @@
 #include "ocisdk/services/regions.h"
-#include "tests/unit/offer_fixture.h"
+#include "tests/unit/offering_fixture.h"
 
 namespace provider {
 namespace {
 
-class HeadroomOf : public OfferFixture {
+class HeadroomOf : public OfferingFixture {
  protected:
   static constexpr char kRegional[] = "standard-a1-core-regional-count";
 
@@ -136,7 +136,7 @@ TEST_F(HeadroomOf, AnotherCompartmentsLaunchIsTakenOffOnce) {
 
 TEST_F(HeadroomOf, APoolInTwoDomainsStaysTheSameWhereverOciCountsAMachineFirst) {
   PoolProfile wide = E4();
-  wide.footprint->placements.push_back({.availability_domain = kAd2});
+  wide.launch_spec->placements.push_back({.availability_domain = kAd2});
   for (const char* domain : {kAd1, kAd2}) {
     clock_.SleepFor(absl::Hours(1));
     Add("a", wide);
@@ -158,10 +158,10 @@ TEST_F(HeadroomOf, APoolIsThatOfItsTightestLimit) {
   EXPECT_EQ(Binding("a"), "the service limit standard-e4-memory-count in AD-1");
 
   PoolProfile gpus = E4();
-  gpus.footprint->shape = {.name = "VM.GPU.A10.2",
-                           .ocpus = 30,
-                           .gpus = 2,
-                           .quota_names = {"gpu-a10-count", "default-shape"}};
+  gpus.launch_spec->shape = {.name = "VM.GPU.A10.2",
+                             .ocpus = 30,
+                             .gpus = 2,
+                             .quota_names = {"gpu-a10-count", "default-shape"}};
   Add("gpu", gpus);
   Read(5, 0, "gpu-a10-count");
   EXPECT_EQ(Max("gpu"), 2);
@@ -169,8 +169,8 @@ TEST_F(HeadroomOf, APoolIsThatOfItsTightestLimit) {
 
 TEST_F(HeadroomOf, SeveralDomainsAddsUpToTheRegionalLimit) {
   PoolProfile wide = E4();
-  wide.footprint->placements.push_back({.availability_domain = kAd2});
-  wide.footprint->shape.quota_names = {kCores, kRegional};
+  wide.launch_spec->placements.push_back({.availability_domain = kAd2});
+  wide.launch_spec->shape.quota_names = {kCores, kRegional};
   Add("a", wide);
   Read(7, 0);
   EXPECT_EQ(Max("a"), 100) << "nothing is known of the second domain";
@@ -234,11 +234,11 @@ TEST_F(HeadroomOf, AnOldFigureLimitsNothing) {
 
 TEST_F(HeadroomOf, ADedicatedHostOrAReservationIsNotThatOfTheLimits) {
   PoolProfile placed = E4();
-  placed.footprint->placements[0].constrained = true;
+  placed.launch_spec->placements[0].constrained = true;
   Add("dedicated", placed);
-  placed.footprint->compute_cluster = true;
+  placed.launch_spec->compute_cluster = true;
   Add("clustered", placed);
-  placed.footprint->placements = {
+  placed.launch_spec->placements = {
       {.availability_domain = kAd1, .reservation = ocisdk::ReservationId("r")},
       {.availability_domain = kAd2, .reservation = ocisdk::ReservationId("r")}};
   Add("reserved", placed);

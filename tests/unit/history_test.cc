@@ -1,8 +1,8 @@
 #include <glog/logging.h>
 #include <gmock/gmock.h>
 
-#include "provider/groups/event_log.h"
-#include "provider/groups/event_summary.h"
+#include "provider/fleet/event_log.h"
+#include "provider/fleet/event_summary.h"
 
 namespace provider {
 namespace {

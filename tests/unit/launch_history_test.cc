@@ -1,4 +1,4 @@
-#include "provider/pools/launch_history.h"
+#include "provider/oci/launch_history.h"
 
 #include "tests/unit/pool_fixture.h"
 

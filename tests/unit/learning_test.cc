@@ -1,8 +1,8 @@
 // What is learnt from real Nodes, and what is not.
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "provider/learning/node_samples.h"
-#include "provider/learning/template_store.h"
+#include "provider/cluster/template_store.h"
+#include "provider/templates/node_samples.h"
 #include "tests/unit/pool_fixture.h"
 
 namespace provider {
@@ -24,9 +24,9 @@ constexpr char kZone[] = "topology.kubernetes.io/zone";
 
 class Learning : public PoolFixture {
  protected:
-  Learning() { policy_.settings.learn_templates = true; }
+  Learning() { config_.settings.learn_templates = true; }
 
-  KubeNode Fresh(const std::string& name) const {
+  Node Fresh(const std::string& name) const {
     return {.name = name,
             .labels = {{"team", "ml"},
                        {kZone, "US-ASHBURN-AD-2"},
@@ -49,10 +49,10 @@ class Learning : public PoolFixture {
             .ready = true,
             .created = now_};
   }
-  static void Give(KubeNode& node, const std::string& resource, const char* amount) {
+  static void Give(Node& node, const std::string& resource, const char* amount) {
     node.capacity[resource] = node.allocatable[resource] = amount;
   }
-  void See(const KubeNode& node) {
+  void See(const Node& node) {
     samples_.Add(summary_, pool_, InstanceId(node.name), node, now_);
     learnt_ = samples_.templates();
   }
@@ -66,7 +66,7 @@ class Learning : public PoolFixture {
     EXPECT_EQ(samples_.templates(), learnt_);
   }
   TemplateOrigins Origins() const {
-    return ExplainTemplate(summary_, pool_, policy_, LearntFor(summary_, pool_, learnt_));
+    return ExplainTemplate(summary_, pool_, config_, LearntFor(summary_, pool_, learnt_));
   }
 
   absl::Time now_ = absl::FromUnixSeconds(1'800'000'000);
@@ -75,7 +75,7 @@ class Learning : public PoolFixture {
 
 TEST_F(Learning, AReadyNodeReplacesTheGuessesAndOutlivesItselfAndARestart) {
   pool_.metadata["user_data"] = "curl $URL | sh";
-  KubeNode node = Fresh("a");
+  Node node = Fresh("a");
   node.ready = false;
   See(node);
   EXPECT_THAT(Warnings(), HasSubstr("nothing could be inferred"));
@@ -84,19 +84,19 @@ TEST_F(Learning, AReadyNodeReplacesTheGuessesAndOutlivesItselfAndARestart) {
   Restart();
   EXPECT_EQ(Amounts("memory"), "31Gi/20Gi");
   EXPECT_EQ(Amounts("hugepages-2Mi"), "8Gi/8Gi");
-  EXPECT_EQ(Node().labels, (Labels{{"team", "ml"},
-                                   {kZone, "US-ASHBURN-AD-2"},
-                                   {"kubernetes.io/os", "linux"},
-                                   {"node.kubernetes.io/instance-type", "VM.Standard.E4.Flex"},
-                                   {"oci.oraclecloud.com/ip-family-ipv4", "true"}}));
-  EXPECT_EQ(Node().taints, Must(ParseTaints("dedicated=ml:NoSchedule")));
+  EXPECT_EQ(NewNode().labels, (Labels{{"team", "ml"},
+                                      {kZone, "US-ASHBURN-AD-2"},
+                                      {"kubernetes.io/os", "linux"},
+                                      {"node.kubernetes.io/instance-type", "VM.Standard.E4.Flex"},
+                                      {"oci.oraclecloud.com/ip-family-ipv4", "true"}}));
+  EXPECT_EQ(NewNode().taints, Must(ParseTaints("dedicated=ml:NoSchedule")));
   EXPECT_EQ(Origins().allocatable["memory"], "Node a");
   EXPECT_EQ(Warnings(), "");
   EXPECT_THAT(Profile().differences.value(), IsEmpty());
 }
 
 TEST_F(Learning, OfDifferingFiguresTheLeastCountsUntilSeveralNodesHaveFollowed) {
-  KubeNode small = Fresh("small");
+  Node small = Fresh("small");
   small.allocatable["memory"] = "19Gi";
   small.labels["team"] = "other";
   See(Fresh("a"));
@@ -104,7 +104,7 @@ TEST_F(Learning, OfDifferingFiguresTheLeastCountsUntilSeveralNodesHaveFollowed) 
   Retire("small");
   EXPECT_EQ(Amounts("memory"), "31Gi/19Gi");
   EXPECT_EQ(Origins().allocatable["memory"], "Node small");
-  EXPECT_THAT(Node().labels, Not(Contains(Key("team"))));
+  EXPECT_THAT(NewNode().labels, Not(Contains(Key("team"))));
   for (const char* name : {"b", "c", "d", "e"}) {
     See(Fresh(name));
     Retire(name);
@@ -113,7 +113,7 @@ TEST_F(Learning, OfDifferingFiguresTheLeastCountsUntilSeveralNodesHaveFollowed) 
 }
 
 TEST_F(Learning, WhatIsAddedToOneNodeIsNotLearntEvenAfterARestart) {
-  KubeNode node = Fresh("a");
+  Node node = Fresh("a");
   See(node);
   node.labels["debug"] = "on";
   node.taints.push_back({"maintenance", "", "NoSchedule"});
@@ -125,52 +125,52 @@ TEST_F(Learning, WhatIsAddedToOneNodeIsNotLearntEvenAfterARestart) {
   Give(node, "ephemeral-storage", "500Gi");
   See(node);
   EXPECT_EQ(Amounts("ephemeral-storage"), "90Gi/80Gi");
-  EXPECT_THAT(Node().labels, Not(Contains(Key("debug"))));
-  EXPECT_EQ(Node().taints.size(), 1);
-  EXPECT_THAT(Node().capacity, Not(Contains(Key("example.com/dongle"))));
+  EXPECT_THAT(NewNode().labels, Not(Contains(Key("debug"))));
+  EXPECT_EQ(NewNode().taints.size(), 1);
+  EXPECT_THAT(NewNode().capacity, Not(Contains(Key("example.com/dongle"))));
 
-  KubeNode second = Fresh("b");
+  Node second = Fresh("b");
   See(second);
   second.labels["debug"] = "on";
   See(second);
-  EXPECT_THAT(Node().labels, Contains(Key("debug"))) << "every fresh Node gets it";
+  EXPECT_THAT(NewNode().labels, Contains(Key("debug"))) << "every fresh Node gets it";
 }
 
 TEST_F(Learning, ManagedFieldsShowWhatWasAddedBeforeTheFirstLook) {
-  KubeNode node = Must(base::ReadJson(R"({"metadata":{"resourceVersion":"1","managedFields":[
+  Node node = Must(base::ReadJson(R"({"metadata":{"resourceVersion":"1","managedFields":[
       {"manager":"k3s","fieldsV1":{"f:metadata":{"f:labels":{".":{},"f:kubernetes.io/hostname":{},"f:team":{}}}}},
       {"manager":"kubectl-label","fieldsV1":{"f:metadata":{"f:labels":{"f:debug":{}}}}},
       {"manager":"kubectl-taint","fieldsV1":{"f:spec":{"f:taints":{}}}},
       {"manager":"curl","fieldsV1":{"f:status":{"f:capacity":{"f:example.com/dongle":{}}}}}]}})",
-                                      KubeNode::From));
-  KubeNode seen = Fresh("a");
+                                  Node::From));
+  Node seen = Fresh("a");
   seen.labels_by_others = node.labels_by_others;
   seen.resources_by_others = node.resources_by_others;
   seen.tainted_by_hand = node.tainted_by_hand;
   seen.labels["debug"] = "on";
   Give(seen, "example.com/dongle", "1");
   See(seen);
-  EXPECT_THAT(Node().labels, AllOf(Contains(Key("team")), Not(Contains(Key("debug")))));
-  EXPECT_THAT(Node().taints, IsEmpty());
-  EXPECT_THAT(Node().capacity, Not(Contains(Key("example.com/dongle"))));
+  EXPECT_THAT(NewNode().labels, AllOf(Contains(Key("team")), Not(Contains(Key("debug")))));
+  EXPECT_THAT(NewNode().taints, IsEmpty());
+  EXPECT_THAT(NewNode().capacity, Not(Contains(Key("example.com/dongle"))));
 }
 
 TEST_F(Learning, AnOldNodeGivesItsFiguresAndOnlyOkesLabels) {
-  const KubeNode node = Fresh("a");
+  const Node node = Fresh("a");
   now_ += absl::Hours(48);
   See(node);
   EXPECT_EQ(Amounts("memory"), "31Gi/20Gi");
-  EXPECT_THAT(Node().labels,
+  EXPECT_THAT(NewNode().labels,
               AllOf(Contains(Key("oci.oraclecloud.com/ip-family-ipv4")),
                     Contains(Key("kubernetes.io/arch")), Not(Contains(Key("team")))));
-  EXPECT_THAT(Node().taints, IsEmpty());
+  EXPECT_THAT(NewNode().taints, IsEmpty());
 }
 
 TEST_F(Learning, OldNodesThatGoTakeNoLabelsWithThemEvenIfTheStoreWasReadLate) {
   See(Fresh("first"));
   const LearntTemplates stored = learnt_;
   samples_ = {};
-  KubeNode node = Fresh("old");
+  Node node = Fresh("old");
   now_ += absl::Hours(48);
   for (int i = 0; i < 10; ++i) {
     node.name = absl::StrCat("old-", i);
@@ -178,41 +178,41 @@ TEST_F(Learning, OldNodesThatGoTakeNoLabelsWithThemEvenIfTheStoreWasReadLate) {
     if (i == 0) samples_.Restore(stored);
     Retire(node.name);
   }
-  EXPECT_THAT(Node().labels, Contains(Pair("team", "ml")));
-  EXPECT_EQ(Node().taints.size(), 1);
+  EXPECT_THAT(NewNode().labels, Contains(Pair("team", "ml")));
+  EXPECT_EQ(NewNode().taints.size(), 1);
 }
 
 TEST_F(Learning, NeitherANodeThatIsTooBigNorOneThatWasRepartitionedCounts) {
-  KubeNode big = Fresh("big");
+  Node big = Fresh("big");
   Give(big, "cpu", "16");
   See(big);
   EXPECT_THAT(learnt_, IsEmpty());
 
   Use("BM.GPU4.8", 64, 2048, 8);
   for (const std::string name : {"gpu", "mig-1g.5gb"}) {
-    KubeNode node = Fresh(name);
+    Node node = Fresh(name);
     Give(node, "nvidia.com/" + name, "8");
     See(node);
   }
   EXPECT_EQ(Amounts("nvidia.com/gpu"), "8/8");
-  EXPECT_THAT(Node().capacity, Not(Contains(Key("nvidia.com/mig-1g.5gb"))));
+  EXPECT_THAT(NewNode().capacity, Not(Contains(Key("nvidia.com/mig-1g.5gb"))));
 }
 
 TEST_F(Learning, StartUpAndLifecycleTaintsAreNotLearnt) {
-  KubeNode node = Fresh("a");
+  Node node = Fresh("a");
   node.taints = {{"node.cilium.io/agent-not-ready", "true", "NoExecute"},
                  {"ToBeDeletedByClusterAutoscaler", "1", "NoSchedule"},
                  {"example.com/warming", "", "NoSchedule"}};
   See(node);
-  EXPECT_EQ(Node().taints, Must(ParseTaints("example.com/warming:NoSchedule")));
+  EXPECT_EQ(NewNode().taints, Must(ParseTaints("example.com/warming:NoSchedule")));
   node.taints.pop_back();
   See(node);
-  EXPECT_THAT(Node().taints, IsEmpty());
+  EXPECT_THAT(NewNode().taints, IsEmpty());
 }
 
 TEST_F(Learning, GpusCountOnlyOnceTheDriverIsUp) {
   Use("BM.GPU4.8", 64, 2048, 8);
-  KubeNode node = Fresh("a");
+  Node node = Fresh("a");
   Give(node, "nvidia.com/gpu", "0");
   See(node);
   EXPECT_EQ(Amounts("nvidia.com/gpu"), "8/8");
@@ -225,7 +225,7 @@ TEST_F(Learning, GpusCountOnlyOnceTheDriverIsUp) {
   See(node);
   See(Fresh("booting"));
   EXPECT_EQ(Amounts("nvidia.com/mig-1g.5gb"), "56/56");
-  EXPECT_THAT(Node().capacity, Not(Contains(Key("nvidia.com/gpu"))));
+  EXPECT_THAT(NewNode().capacity, Not(Contains(Key("nvidia.com/gpu"))));
   Tag("gpu", "stack=time-slicing,replicas=4");
   EXPECT_EQ(Amounts("nvidia.com/gpu"), "32/32");
 }
@@ -234,7 +234,7 @@ TEST_F(Learning, DeclaredSettingsWinAndTheDifferenceShows) {
   See(Fresh("a"));
   Tag("label/a", "team=declared");
   Tag("resources/a", "cpu=16,hugepages-2Mi=10Gi");
-  EXPECT_THAT(Node().labels, Contains(Pair("team", "declared")));
+  EXPECT_THAT(NewNode().labels, Contains(Pair("team", "declared")));
   EXPECT_EQ(Amounts("cpu"), "16/15");
   EXPECT_EQ(Amounts("memory"), "31Gi/18Gi");
   EXPECT_THAT(Profile().differences.value(),
@@ -244,14 +244,14 @@ TEST_F(Learning, DeclaredSettingsWinAndTheDifferenceShows) {
 
 TEST_F(Learning, ATwinIsExactWithItsOwnZoneAndInitialLabels) {
   pool_.initial_labels = {{"name", "first"}, {"only", "first"}};
-  KubeNode node = Fresh("a");
+  Node node = Fresh("a");
   Overlay(node.labels, pool_.initial_labels);
   See(node);
   summary_.id = ocisdk::PoolId("ocid1.nodepool.oc1.iad.twin");
   pool_.placements = {{"Uocm:US-ASHBURN-AD-3"}};
   pool_.initial_labels = {{"name", "twin"}};
   EXPECT_EQ(Amounts("memory"), "31Gi/20Gi");
-  EXPECT_THAT(Node().labels,
+  EXPECT_THAT(NewNode().labels,
               AllOf(IsSupersetOf({Pair("name", "twin"), Pair(kZone, "US-ASHBURN-AD-3")}),
                     Not(Contains(Key("only")))));
 }
@@ -264,10 +264,10 @@ TEST_F(Learning, AnotherShapeKeepsOnlyWhatDoesNotDependOnIt) {
   EXPECT_EQ(Amounts("hugepages-2Mi"), "0/0");
   EXPECT_EQ(Amounts("ephemeral-storage"), "90Gi/80Gi");
   EXPECT_EQ(Amounts("pods"), "250/250");
-  EXPECT_THAT(Node().labels,
+  EXPECT_THAT(NewNode().labels,
               IsSupersetOf({Pair("team", "ml"), Pair("kubernetes.io/arch", "arm64"),
                             Pair("node.kubernetes.io/instance-type", "VM.Standard.A1.Flex")}));
-  EXPECT_EQ(Node().taints.size(), 1);
+  EXPECT_EQ(NewNode().taints.size(), 1);
   pool_.boot_volume_gb = 60;
   EXPECT_THAT(Amounts("ephemeral-storage"), testing::StartsWith("33740664Ki/"));
 }
@@ -314,7 +314,7 @@ TEST_F(Learning, TheStoreHoldsNoUserDataAndKeepsTheNewestThatFit) {
   for (int i = 0; i < 300; ++i) {
     now_ += absl::Minutes(1);
     pool_.metadata["user_data"] = absl::StrCat("s3cret", i);
-    KubeNode node = Fresh("a");
+    Node node = Fresh("a");
     for (int label = 0; label < 100; ++label)
       node.labels[absl::StrCat("feature.node.kubernetes.io/cpu-", label)] = "true";
     samples_.Add(summary_, pool_, InstanceId(absl::StrCat(i)), node, now_);

@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "ocisdk/connection/error.h"
-#include "provider/groups/state/node_group.h"
+#include "provider/groups/node_group.h"
 
 namespace provider {
 

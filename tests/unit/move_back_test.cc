@@ -1,14 +1,14 @@
-#include "provider/capacity/move_back.h"
+#include "provider/replacement/move_back.h"
 
-#include "provider/groups/event_record.h"
-#include "tests/unit/offer_fixture.h"
+#include "provider/model/event_record.h"
+#include "tests/unit/offering_fixture.h"
 
 namespace provider {
 namespace {
 
 using testing::HasSubstr;
 
-class MovingBack : public OfferFixture {
+class MovingBack : public OfferingFixture {
  protected:
   MovingBack() {
     Add("dear");
@@ -20,7 +20,7 @@ class MovingBack : public OfferFixture {
   static PoolProfile Cheap(double price = 0.074) {
     PoolProfile profile = E4();
     profile.hourly_price = price;
-    profile.footprint->placements[0].preemptible = true;
+    profile.launch_spec->placements[0].preemptible = true;
     return profile;
   }
   void Run(const std::string& name, int machines, MachineState state = MachineState::kRunning) {
@@ -108,9 +108,11 @@ TEST_F(MovingBack, NeedsAWorthwhileNodeThatIsAtLeastAsLarge) {
   const std::map<std::string, std::function<void(PoolProfile&)>> flaws = {
       {"9% cheaper", [](PoolProfile& pool) { pool.hourly_price = 0.135; }},
       {"unpriced", [](PoolProfile& pool) { pool.hourly_price = absl::NotFoundError(""); }},
-      {"smaller", [](PoolProfile& pool) { pool.footprint->shape.memory_gb = 16; }},
+      {"smaller", [](PoolProfile& pool) { pool.launch_spec->shape.memory_gb = 16; }},
       {"Arm",
-       [](PoolProfile& pool) { pool.footprint->shape.architecture = cache::Architecture::kArm64; }},
+       [](PoolProfile& pool) {
+         pool.launch_spec->shape.architecture = ocisdk::Architecture::kArm64;
+       }},
       {"less wanted", [](PoolProfile& pool) { pool.priority = -1; }}};
   for (const auto& [name, spoil] : flaws) {
     PoolProfile profile = Cheap();
@@ -132,7 +134,7 @@ TEST_F(MovingBack, NeedsAWorthwhileNodeThatIsAtLeastAsLarge) {
 
 TEST_F(MovingBack, PrefersTheSameDomainAndThenTriesAnother) {
   PoolProfile elsewhere = Cheap(0.01);
-  elsewhere.footprint->placements[0].availability_domain = kAd2;
+  elsewhere.launch_spec->placements[0].availability_domain = kAd2;
   Add("other", elsewhere);
   EXPECT_THAT(After(absl::Hours(1)), HasSubstr("of cheap"));
   EXPECT_THAT(After(absl::Hours(1)), HasSubstr("--enforce-node-group-min-size"));

@@ -6,7 +6,9 @@
 #include "absl/strings/str_cat.h"
 #include "base/files.h"
 #include "ocisdk/connection/connection.h"
-#include "provider/groups/silence_watch.h"
+#include "provider/config/settings.h"
+#include "provider/fleet/silence_watch.h"
+#include "provider/oci/outcome_of.h"
 #include "tests/support/fake_clock.h"
 #include "tests/unit/model_cluster.h"
 
@@ -42,7 +44,7 @@ class History {
     const bool hidden =
         !cloud_.reading.removal_rotates_etag || cloud_.reading.repeated_removal_counts;
     now_ += absl::Seconds(hidden ? cloud_.reading.lag_seconds : 0);
-    group_.emplace(absl::StrCat("run", ++runs_), cloud_.reading.retry_tokens, Limits{min_, 12});
+    group_.emplace(absl::StrCat("run", ++runs_), cloud_.reading.retry_tokens, SizeRange{min_, 12});
     cluster_.OnProviderRestart();
     action_.reset();
     calls_.clear();
@@ -232,8 +234,8 @@ class History {
 
   void CheckView() {
     group_->TakeEvents();
-    const Tally tally = group_->Count(now_);
-    if (tally.booting + tally.running + std::ssize(group_->ListSlots()) < group_->Target())
+    const Counts counts = group_->Count(now_);
+    if (counts.booting + counts.running + std::ssize(group_->ListSlots()) < group_->Target())
       cloud_.violation = "a place has neither machine nor slot";
     if (group_->OwesWrites() || !calls_.empty()) return;
     // Growth that was cancelled must not excuse a later double, nor a drain a later deletion.

@@ -1,9 +1,9 @@
 // The node group alone, for the cases that take minutes or need an exact order of events.
-#include "provider/groups/state/node_group.h"
+#include "provider/groups/node_group.h"
 
 #include "absl/strings/str_cat.h"
 #include "ocisdk/connection/error.h"
-#include "provider/pools/launch_history.h"
+#include "provider/oci/outcome_of.h"
 #include "tests/support/lone_group.h"
 #include "tests/support/status.h"
 

@@ -1,5 +1,5 @@
 // The keeper's turns, against an API server that is a function.
-#include "provider/nodes/node_keeper.h"
+#include "provider/fleet/node_keeper.h"
 
 #include "absl/strings/match.h"
 #include "absl/strings/substitute.h"
@@ -57,7 +57,7 @@ class Keeper : public testing::Test, public http::Transport {
   // One loop of the autoscaler's, then ten seconds of the keeper's.
   void Loop() {
     for (const auto& [name, json] : nodes_) {
-      const KubeNode node = Must(base::ReadJson(json, KubeNode::From));
+      const Node node = Must(base::ReadJson(json, Node::From));
       fleet_.GroupForNode(node.Ref(), std::bind_front(&NodeKeeper::Observe, &keeper_));
     }
     for (int tick = 0; tick < 100; ++tick) {
@@ -86,9 +86,9 @@ class Keeper : public testing::Test, public http::Transport {
   base::SystemClock real_;
   testing_support::FakeClock clock_;
   FakeOci oci_{real_, SmallPool};
-  const cache::Processors processors_;
+  const ocisdk::Processors processors_;
   const std::unique_ptr<Cloud> cloud_ = MakeCloud(oci_.client, processors_, real_);
-  Fleet fleet_{std::make_shared<Policy>(Policy{{.pools = {{PoolId(kPool), 0, 9}}}}), *cloud_,
+  Fleet fleet_{std::make_shared<Config>(Config{{.pools = {{PoolId(kPool), 0, 9}}}}), *cloud_,
                real_};
   NodeKeeper keeper_{{}, absl::Minutes(1), *this, *cloud_, fleet_, clock_};
 };

@@ -1,5 +1,5 @@
 // Which Node is which machine, where names are reused and marks go stale.
-#include "provider/groups/registry/node_registry.h"
+#include "provider/fleet/registry/node_registry.h"
 
 #include "tests/support/lone_group.h"
 #include "tests/support/status.h"

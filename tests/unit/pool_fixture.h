@@ -12,13 +12,13 @@ class PoolFixture : public testing::Test {
 
   void Use(const char* shape, double ocpus, double memory_gb, int gpus = 0) {
     pool_.shape = testing_support::Must(
-        cache::ResolveShape({.config = {.ocpus = ocpus, .memory_gb = memory_gb}},
-                            {.name = shape,
-                             .flexible = gpus == 0,
-                             .ocpus = ocpus,
-                             .memory_gb = memory_gb,
-                             .gpus = gpus},
-                            policy_.catalog.processors));
+        ocisdk::ResolveShape({.config = {.ocpus = ocpus, .memory_gb = memory_gb}},
+                             {.name = shape,
+                              .flexible = gpus == 0,
+                              .ocpus = ocpus,
+                              .memory_gb = memory_gb,
+                              .gpus = gpus},
+                             config_.catalog.processors));
   }
   void SelfManaged() { pool_.kind = PoolKind::kInstancePool; }
   void Tag(const std::string& name, const std::string& value) {
@@ -26,9 +26,9 @@ class PoolFixture : public testing::Test {
   }
 
   PoolProfile Profile() const {
-    return BuildProfile(summary_, pool_, policy_, LearntFor(summary_, pool_, learnt_));
+    return BuildProfile(summary_, pool_, config_, LearntFor(summary_, pool_, learnt_));
   }
-  NodeTemplate Node() const { return testing_support::Must(Profile().node); }
+  NodeTemplate NewNode() const { return testing_support::Must(Profile().node); }
   std::string Warnings() const {
     std::string all;
     for (const std::string& warning : Profile().ErrorsAndWarnings()) all += warning + "\n";
@@ -36,13 +36,13 @@ class PoolFixture : public testing::Test {
   }
   // "capacity/allocatable"
   std::string Amounts(const char* resource) const {
-    const NodeTemplate node = Node();
+    const NodeTemplate node = NewNode();
     return node.capacity.at(resource).Format(resource) + "/" +
            node.allocatable.at(resource).Format(resource);
   }
 
   LearntTemplates learnt_;
-  Policy policy_{{}, testing_support::Must(LoadCatalog("")), "us-ashburn-1"};
+  Config config_{{}, testing_support::Must(LoadCatalog("")), "us-ashburn-1"};
   PoolSummary summary_{.id = ocisdk::PoolId("ocid1.nodepool.oc1.iad.a"), .name = "a"};
   PoolDescription pool_{.kind = PoolKind::kNodePool, .placements = {{"Uocm:US-ASHBURN-AD-2"}}};
 };

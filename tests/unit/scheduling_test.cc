@@ -1,4 +1,5 @@
 // The end-to-end tests compare the verdicts with the autoscaler's. These are about the words.
+#include "provider/inspect/read_manifests.h"
 #include "provider/scheduling/fit.h"
 #include "tests/support/status.h"
 
@@ -12,7 +13,7 @@ using testing_support::Text;
 
 TEST(Obstacles, ComeWithTheirFiguresAndAFix) {
   Manifests cluster;
-  ASSERT_EQ(Text(cluster.Add(R"(
+  ASSERT_EQ(Text(ReadManifests(cluster, R"(
 kind: DaemonSet
 spec: {template: {spec: {tolerations: [{operator: Exists}], containers: [{resources: {requests: {cpu: 500m}}}]}}}
 ---
@@ -26,7 +27,7 @@ spec:
           volumes: [{name: a, persistentVolumeClaim: {claimName: unknown}}]
           containers: [{resources: {limits: {cpu: 4, nvidia.com/gpu: 1}}, ports: [{hostPort: 80}]}]
 )",
-                             "f.yaml")),
+                               "f.yaml")),
             "OK");
   const NodeTemplate node{
       .labels = {{"team", "web"}},
@@ -51,7 +52,7 @@ spec:
 
 TEST(Manifests, AreReadAsKubectlReadsThem) {
   Manifests cluster;
-  ASSERT_EQ(Text(cluster.Add(R"(
+  ASSERT_EQ(Text(ReadManifests(cluster, R"(
 kind: PodList
 items:
 - kind: Pod
@@ -69,18 +70,20 @@ items:
 ---
 {kind: Service, spec: {ports: [{port: 80}], type: ClusterIP}}
 )",
-                             "f.yaml")),
+                               "f.yaml")),
             "OK");
   EXPECT_EQ(cluster.pods.at(0).requests.at("cpu"), Quantity::Units(7));
   EXPECT_EQ(cluster.pods.at(0).priority, -20);
   EXPECT_THAT(cluster.unread_workloads, ElementsAre("Rollout web"));
-  EXPECT_THAT(Text(cluster.Add("&loop {<<: *loop}", "f.yaml")), HasSubstr("less nesting"));
-  EXPECT_THAT(Text(cluster.Add("spec: &loop [*loop]", "f.yaml")), HasSubstr("less nesting"));
+  EXPECT_THAT(Text(ReadManifests(cluster, "&loop {<<: *loop}", "f.yaml")),
+              HasSubstr("less nesting"));
+  EXPECT_THAT(Text(ReadManifests(cluster, "spec: &loop [*loop]", "f.yaml")),
+              HasSubstr("less nesting"));
 }
 
 TEST(Obstacles, ThatHoldAPodBackFromEveryPool) {
   Manifests cluster;
-  ASSERT_EQ(Text(cluster.Add(R"(
+  ASSERT_EQ(Text(ReadManifests(cluster, R"(
 {kind: StorageClass, metadata: {name: now}}
 ---
 {kind: PersistentVolumeClaim, metadata: {name: c}, spec: {storageClassName: now}}
@@ -89,7 +92,7 @@ kind: Pod
 metadata: {uid: u}
 spec: {priority: -11, schedulingGates: [{name: quota}], containers: [{}], volumes: [{persistentVolumeClaim: {claimName: c}}]}
 )",
-                             "f.yaml")),
+                               "f.yaml")),
             "OK");
   const auto rule = [](const char* name) { return testing::Field(&Obstacle::rule, name); };
   EXPECT_THAT(ObstaclesOf(cluster.pods.at(0), cluster),
@@ -97,11 +100,13 @@ spec: {priority: -11, schedulingGates: [{name: quota}], containers: [{}], volume
 }
 
 TEST(ManifestFiles, NameThePlaceOfAMistake) {
+  Manifests ignored;
   EXPECT_THAT(
-      Text(Manifests().Add(
-          "kind: Pod\nspec:\n  containers:\n  - resources: {requests: {memory: 4GB}}", "f.yaml")),
+      Text(ReadManifests(
+          ignored, "kind: Pod\nspec:\n  containers:\n  - resources: {requests: {memory: 4GB}}",
+          "f.yaml")),
       HasSubstr("f.yaml:4: spec.containers[0].resources.requests.memory"));
-  EXPECT_THAT(Text(Manifests().Add("kind: Deployment\nspec: {containers: [{}]}", "f.yaml")),
+  EXPECT_THAT(Text(ReadManifests(ignored, "kind: Deployment\nspec: {containers: [{}]}", "f.yaml")),
               HasSubstr("has no containers"));
 }
 

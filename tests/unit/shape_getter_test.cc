@@ -13,8 +13,9 @@ using testing::HasSubstr;
 using testing_support::Must;
 using testing_support::Text;
 
-absl::StatusOr<MachineShape> Resolve(const ShapeRequest& request, const ocisdk::Shape& listed) {
-  return ResolveShape(request, listed, Must(provider::LoadCatalog("")).processors);
+absl::StatusOr<ocisdk::MachineShape> Resolve(const ocisdk::ShapeRequest& request,
+                                             const ocisdk::Shape& listed) {
+  return ocisdk::ResolveShape(request, listed, Must(provider::LoadCatalog("")).processors);
 }
 
 ocisdk::Shape Flexible(const char* name) {
@@ -26,8 +27,8 @@ ocisdk::Shape Flexible(const char* name) {
 }
 
 TEST(ResolveShapeTest, KnowsEachFamilysThreadsAndArchitecture) {
-  using enum Architecture;
-  const std::vector<std::tuple<const char*, int, Architecture>> families = {
+  using enum ocisdk::Architecture;
+  const std::vector<std::tuple<const char*, int, ocisdk::Architecture>> families = {
       {"VM.Standard.E4.Flex", 8, kAmd64},    {"VM.Standard3.Flex", 8, kAmd64},
       {"VM.Standard.A1.Flex", 4, kArm64},    {"VM.Standard.A2.Flex", 8, kArm64},
       {"VM.Standard.A4.Flex", 8, kArm64},    {"VM.Standard.A4.Ax.Flex", 8, kArm64},
@@ -36,15 +37,16 @@ TEST(ResolveShapeTest, KnowsEachFamilysThreadsAndArchitecture) {
       {"BM.GPU.B200.8", 8, kAmd64},          {"BM.GPU.GB200.4", 4, kArm64},
       {"BM.GPU.GB200-v2.4", 4, kArm64},      {"BM.GPU.GB300.4", 4, kArm64}};
   for (const auto& [name, vcpus, architecture] : families) {
-    const MachineShape shape = Must(Resolve({}, {.name = name, .ocpus = 4, .memory_gb = 8}));
+    const ocisdk::MachineShape shape =
+        Must(Resolve({}, {.name = name, .ocpus = 4, .memory_gb = 8}));
     EXPECT_EQ(shape.vcpus, vcpus) << name;
     EXPECT_EQ(shape.architecture, architecture) << name;
   }
 }
 
 TEST(ResolveShapeTest, TakesEveryWayOfStatingASize) {
-  const auto size = [](const ShapeRequest& request, const ocisdk::Shape& listed) {
-    const MachineShape shape = Must(Resolve(request, listed));
+  const auto size = [](const ocisdk::ShapeRequest& request, const ocisdk::Shape& listed) {
+    const ocisdk::MachineShape shape = Must(Resolve(request, listed));
     return std::make_pair(shape.vcpus, static_cast<int>(shape.memory_gb));
   };
   const ocisdk::Shape e4 = Flexible("VM.Standard.E4.Flex");

@@ -21,7 +21,7 @@ class Template : public PoolFixture {
     const auto settings =
         LoadSettings({{{"insecure", {"true"}}, {"nodes", {"0:1:" + summary_.id.str()}}},
                       scratch_.Write("config.yaml", text)});
-    if (settings.ok()) policy_.settings = *settings;
+    if (settings.ok()) config_.settings = *settings;
     return Text(settings);
   }
 
@@ -36,12 +36,12 @@ auto JustBelow(Quantity real) {
 TEST_F(Template, MatchesPublishedOkeNodes) {
   Use("VM.Standard.E5.Flex", 8, 32);
   EXPECT_EQ(Amounts("cpu"), "16/15783m");
-  EXPECT_THAT(Node().capacity["memory"], JustBelow(Quantity::Kibi(32859464)));
-  EXPECT_THAT(Node().allocatable["memory"], JustBelow(Quantity::Kibi(29508936)));
+  EXPECT_THAT(NewNode().capacity["memory"], JustBelow(Quantity::Kibi(32859464)));
+  EXPECT_THAT(NewNode().allocatable["memory"], JustBelow(Quantity::Kibi(29508936)));
   Use("VM.Standard.E5.Flex", 12, 24);
   EXPECT_EQ(Amounts("cpu"), "24/23763m");
-  EXPECT_THAT(Node().capacity["memory"], JustBelow(Quantity::Kibi(24298008)));
-  EXPECT_THAT(Node().allocatable["memory"], JustBelow(Quantity::Kibi(20947480)));
+  EXPECT_THAT(NewNode().capacity["memory"], JustBelow(Quantity::Kibi(24298008)));
+  EXPECT_THAT(NewNode().allocatable["memory"], JustBelow(Quantity::Kibi(20947480)));
   EXPECT_EQ(Amounts("ephemeral-storage"), "33740664Ki/31095395891");
 }
 
@@ -50,7 +50,7 @@ TEST_F(Template, MemoryIsJustBelowWhatOracleLinuxWasMeasuredToSee) {
                                         {32, 31631}, {50, 49825}, {128, 128284}};
   for (const auto& [gb, mib] : mib_by_gb) {
     Use("VM.Standard.E4.Flex", 4, gb);
-    EXPECT_THAT(Node().capacity["memory"], JustBelow(Quantity::Mebi(mib))) << gb;
+    EXPECT_THAT(NewNode().capacity["memory"], JustBelow(Quantity::Mebi(mib))) << gb;
   }
 }
 
@@ -58,11 +58,11 @@ TEST_F(Template, OnlyAnOkeWorkerHasOkesReservationsAndLabels) {
   SelfManaged();
   EXPECT_EQ(Amounts("cpu"), "8/8");
   EXPECT_EQ(Amounts("memory"), "31560Mi/31460Mi");
-  EXPECT_THAT(Node().labels, Not(Contains(Key(HasSubstr("oraclecloud")))));
+  EXPECT_THAT(NewNode().labels, Not(Contains(Key(HasSubstr("oraclecloud")))));
   pool_.metadata["oke-initial-node-labels"] = "team=ml,tier=";
   EXPECT_EQ(Amounts("cpu"), "8/7803m");
-  EXPECT_THAT(Node().labels, IsSupersetOf({Pair("team", "ml"), Pair("tier", ""),
-                                           Pair("oci.oraclecloud.com/node.info.byon", "true")}));
+  EXPECT_THAT(NewNode().labels, IsSupersetOf({Pair("team", "ml"), Pair("tier", ""),
+                                              Pair("oci.oraclecloud.com/node.info.byon", "true")}));
 }
 
 TEST_F(Template, TheKubeletsOwnArgumentsWin) {
@@ -74,8 +74,8 @@ TEST_F(Template, TheKubeletsOwnArgumentsWin) {
   EXPECT_EQ(Amounts("memory"), "31560Mi/29524Mi");
   EXPECT_EQ(Amounts("ephemeral-storage"), "33740664Ki/32692088Ki");
   EXPECT_EQ(Amounts("pods"), "58/58");
-  EXPECT_EQ(Node().taints, Must(ParseTaints("a=b:NoSchedule,c:NoExecute")));
-  EXPECT_THAT(Node().labels, Contains(Pair("x", "y")));
+  EXPECT_EQ(NewNode().taints, Must(ParseTaints("a=b:NoSchedule,c:NoExecute")));
+  EXPECT_THAT(NewNode().labels, Contains(Pair("x", "y")));
   pool_.metadata["kubelet-extra-args"] = "--reserved-cpus=0-1,4";
   EXPECT_EQ(Amounts("cpu"), "8/5");
 }
@@ -96,10 +96,10 @@ TEST_F(Template, SecondaryVnicsDecideThePodsAndWhoMayUseThem) {
   pool_.vcn_native = true;
   pool_.secondary_vnics.assign(8, {32});
   EXPECT_EQ(Amounts("pods"), "256/256");
-  EXPECT_THAT(Node().taints, testing::IsEmpty());
+  EXPECT_THAT(NewNode().taints, testing::IsEmpty());
   pool_.secondary_vnics.assign(8, {32, {"fast"}});
   EXPECT_EQ(Amounts(kFast), "256/256");
-  EXPECT_EQ(Node().taints,
+  EXPECT_EQ(NewNode().taints,
             Must(ParseTaints("oci.oraclecloud.com/application-resource-only:NoSchedule")));
   pool_.secondary_vnics = {{16, {"fast"}}, {8, {"slow"}}};
   pool_.metadata["kubelet-extra-args"] = "--max-pods=100";
@@ -111,20 +111,20 @@ TEST_F(Template, TheImageDecidesTheOsAndCanShowThatAShapeIsArm) {
   EXPECT_EQ(Amounts("hugepages-1Gi"), "0/0");
   EXPECT_EQ(Amounts("hugepages-2Mi"), "0/0");
   pool_.image = {"Windows-Server-2022-Standard-Edition-VM", "Windows", "Server 2022 Standard"};
-  EXPECT_THAT(Node().labels, Contains(Pair("kubernetes.io/os", "windows")));
-  EXPECT_THAT(Node().capacity, Not(Contains(Key("hugepages-2Mi"))));
+  EXPECT_THAT(NewNode().labels, Contains(Pair("kubernetes.io/os", "windows")));
+  EXPECT_THAT(NewNode().capacity, Not(Contains(Key("hugepages-2Mi"))));
   pool_.image = {"Oracle-Linux-9.4-aarch64-2024.09.30-0", "Oracle Linux", "9"};
-  EXPECT_THAT(Node().labels, IsSupersetOf({Pair("kubernetes.io/os", "linux"),
-                                           Pair("kubernetes.io/arch", "arm64")}));
+  EXPECT_THAT(NewNode().labels, IsSupersetOf({Pair("kubernetes.io/os", "linux"),
+                                              Pair("kubernetes.io/arch", "arm64")}));
 }
 
 TEST_F(Template, LeavesOutStartUpTaints) {
   pool_.metadata["kubelet-extra-args"] =
       "--register-with-taints=node.cilium.io/agent-not-ready=true:NoExecute,readiness.k8s.io/x:"
       "NoSchedule,example.com/warming:NoSchedule,karpenter.sh/unregistered:NoExecute";
-  EXPECT_EQ(Node().taints.size(), 2);
+  EXPECT_EQ(NewNode().taints.size(), 2);
   ASSERT_EQ(Config("startupTaint: [example.com/warming]"), "OK");
-  EXPECT_EQ(Node().taints, Must(ParseTaints("karpenter.sh/unregistered:NoExecute")));
+  EXPECT_EQ(NewNode().taints, Must(ParseTaints("karpenter.sh/unregistered:NoExecute")));
   EXPECT_EQ(Warnings(), "");
   EXPECT_THAT(Config("startupTaint: ['a=b:NoSchedule']"),
               HasSubstr("without a value or an effect"));
@@ -135,19 +135,19 @@ TEST_F(Template, ASelfManagedWorkerIsMarkedPreemptibleAsItsMetadataAsks) {
   pool_.placements[0].preemptible = true;
   pool_.metadata["oke-k8version"] = "v1.33.1";
   const auto has_label = Contains(Key("oci.oraclecloud.com/oke-is-preemptible"));
-  EXPECT_THAT(Node().labels, Not(has_label));
-  EXPECT_EQ(Node().taints.size(), 1);
+  EXPECT_THAT(NewNode().labels, Not(has_label));
+  EXPECT_EQ(NewNode().taints.size(), 1);
   EXPECT_THAT(Warnings(), HasSubstr("metadata lacks oke-is-preemptible"));
   pool_.metadata["oke-is-preemptible"] = "true";
-  EXPECT_THAT(Node().labels, has_label);
-  EXPECT_EQ(Node().taints.size(), 1);
+  EXPECT_THAT(NewNode().labels, has_label);
+  EXPECT_EQ(NewNode().taints.size(), 1);
   pool_.metadata["oke-is-preemptible"] = "false";
-  EXPECT_EQ(Node().taints.size(), 0);
+  EXPECT_EQ(NewNode().taints.size(), 0);
   EXPECT_EQ(Warnings(), "");
 }
 
 TEST_F(Template, EveryCataloguedShapeHasAPriceOrAReason) {
-  const Catalog& catalog = policy_.catalog;
+  const Catalog& catalog = config_.catalog;
   std::set<std::string> series;
   for (const auto& entry : catalog.processors) series.insert(entry.first);
   for (const auto& entry : catalog.gpu_shapes) series.insert(entry.first);
@@ -165,7 +165,7 @@ TEST_F(Template, HasTheTopologyAndOkesLabels) {
   pool_.kubernetes_version = "v1.31.1";
   pool_.initial_labels = {{"name", "a"}};
   EXPECT_THAT(
-      Node().labels,
+      NewNode().labels,
       IsSupersetOf({Pair("topology.kubernetes.io/zone", "US-ASHBURN-AD-2"),
                     Pair("topology.kubernetes.io/region", "iad"),
                     Pair("node.kubernetes.io/instance-type", "VM.Standard.E4.Flex"),
@@ -176,12 +176,12 @@ TEST_F(Template, HasTheTopologyAndOkesLabels) {
   EXPECT_EQ(Warnings(), "");
 
   pool_.placements.push_back({"Uocm:US-ASHBURN-AD-1"});
-  const Labels labels = Node().labels;
+  const Labels labels = NewNode().labels;
   std::swap(pool_.placements[0], pool_.placements[1]);
-  EXPECT_EQ(Node().labels, labels);
+  EXPECT_EQ(NewNode().labels, labels);
   EXPECT_THAT(labels, AllOf(Not(Contains(Key(HasSubstr("fault-domain")))),
                             Not(Contains(Key(HasSubstr("preemptible"))))));
-  EXPECT_EQ(Node().taints,
+  EXPECT_EQ(NewNode().taints,
             Must(ParseTaints("oci.oraclecloud.com/oke-is-preemptible=present:NoSchedule")));
   EXPECT_THAT(Profile().warnings, testing::ElementsAre(HasSubstr("spans 2 availability domains")));
 }
@@ -194,8 +194,8 @@ TEST_F(Template, ABadTagSpoilsOnlyItself) {
   Tag("resources/a", "example.com/dongle=2");
   Tag("lable/a", "a=b");
   summary_.tags["cluster-autoscaler/node-ephemeral-storage"] = "100Gi";
-  EXPECT_THAT(Node().labels, AllOf(Contains(Pair("tier", "batch")), Not(Contains(Key("fine")))));
-  EXPECT_EQ(Node().taints, Must(ParseTaints("dedicated=ml:NoSchedule")));
+  EXPECT_THAT(NewNode().labels, AllOf(Contains(Pair("tier", "batch")), Not(Contains(Key("fine")))));
+  EXPECT_EQ(NewNode().taints, Must(ParseTaints("dedicated=ml:NoSchedule")));
   EXPECT_EQ(Amounts("example.com/dongle"), "2/2");
   EXPECT_EQ(Amounts("ephemeral-storage"), "100Gi/96636764000");
   EXPECT_EQ(Profile().warnings.size(), 3);
@@ -213,11 +213,11 @@ pools:
   - {ocid: ocid1.nodepool.oc1.iad.other, labels: {c: wrong}}
 )"),
             "OK");
-  EXPECT_THAT(Node().labels,
+  EXPECT_THAT(NewNode().labels,
               IsSupersetOf({Pair("a", "tag"), Pair("b", "default"), Pair("c", "named")}));
   EXPECT_EQ(Amounts("cpu"), "8/7");
   EXPECT_EQ(Amounts("memory"), "31Gi/31644Mi");
-  EXPECT_EQ(Node().taints.size(), 1);
+  EXPECT_EQ(NewNode().taints.size(), 1);
 }
 
 TEST_F(Template, AMistakeInYamlNamesItsLine) {

@@ -63,9 +63,10 @@ TEST_F(BootScript, ReadsTerraformsUserDataHoweverItIsEncoded) {
     UserData(kTerraformStyle, encode);
     EXPECT_THAT(Amounts("ephemeral-storage"), testing::StartsWith("512628992Ki/")) << encode;
     EXPECT_EQ(Amounts("cpu"), "8/7803m");
-    EXPECT_EQ(Node().taints, Must(ParseTaints("dedicated=ml:NoSchedule")));
-    EXPECT_THAT(Node().labels, AllOf(Contains(Pair("team", "ml")), Not(Contains(Key("commented"))),
-                                     Not(Contains(Key("printed")))));
+    EXPECT_EQ(NewNode().taints, Must(ParseTaints("dedicated=ml:NoSchedule")));
+    EXPECT_THAT(NewNode().labels,
+                AllOf(Contains(Pair("team", "ml")), Not(Contains(Key("commented"))),
+                      Not(Contains(Key("printed")))));
     EXPECT_EQ(Warnings(), "");
   }
 }
@@ -107,8 +108,8 @@ EOF
 )"};
   for (const std::string& way : ways) {
     UserData(way);
-    EXPECT_THAT(Node().labels, Contains(Pair("team", "ml"))) << way;
-    EXPECT_EQ(Node().taints, Must(ParseTaints("gpu=yes:NoSchedule"))) << way;
+    EXPECT_THAT(NewNode().labels, Contains(Pair("team", "ml"))) << way;
+    EXPECT_EQ(NewNode().taints, Must(ParseTaints("gpu=yes:NoSchedule"))) << way;
     EXPECT_EQ(Amounts("pods"), "200/200") << way;
     EXPECT_EQ(Amounts("cpu"), "8/8") << way;
     EXPECT_EQ(Warnings(), "") << way;
@@ -122,10 +123,10 @@ TEST_F(BootScript, PromisesNoLabelThatIsDecidedAtBootAndNeverQuotesUserData) {
       "[ -e /dev/nvidia0 ] && k3s agent --node-label gpu=yes --kubelet-arg max-pods=250\n"
       "if lspci | grep -q NVIDIA; then\n k3s agent --node-label gpu=on --node-taint "
       "g:NoSchedule\nfi\n");
-  EXPECT_THAT(Node().labels,
+  EXPECT_THAT(NewNode().labels,
               AllOf(Contains(Key("sure")), Not(Contains(Key("zone"))), Not(Contains(Key("gpu")))));
   EXPECT_EQ(Amounts("pods"), "110/110");
-  EXPECT_EQ(Node().taints.size(), 1);
+  EXPECT_EQ(NewNode().taints.size(), 1);
   EXPECT_THAT(Warnings(), AllOf(HasSubstr("could not be inferred"), Not(HasSubstr("s3cret"))));
 }
 
@@ -177,8 +178,8 @@ function main { if true; then if true; then :; fi; fi; retry 3 join; }
 [ -e /done ] && { echo again; }
 main "$@")"}) {
     Script(script);
-    EXPECT_THAT(Node().labels, Contains(Pair("x", "y"))) << script;
-    EXPECT_EQ(Node().taints, Must(ParseTaints("a=b:NoSchedule"))) << script;
+    EXPECT_THAT(NewNode().labels, Contains(Pair("x", "y"))) << script;
+    EXPECT_EQ(NewNode().taints, Must(ParseTaints("a=b:NoSchedule"))) << script;
     EXPECT_EQ(Warnings(), "") << script;
   }
 }
@@ -198,7 +199,7 @@ TEST_F(BootScript, PromisesNoLabelThatMayNotBeSet) {
         "k3s --node-label gpu=no\n[ -e /gpu ] && k3s --node-label gpu=yes",
         "echo 'try --node-label gpu=yes' >&2; echo '--node-label gpu=yes' >/dev/console"}) {
     Script(script);
-    EXPECT_THAT(Node().labels, Not(Contains(Key("gpu")))) << script;
+    EXPECT_THAT(NewNode().labels, Not(Contains(Key("gpu")))) << script;
     EXPECT_THAT(Warnings(), HasSubstr("inferred")) << script;
   }
 }
@@ -272,7 +273,7 @@ TEST_F(BootScript, TheRootCountsAsGrownOnlyIfTheKubeletMeasuresItAfterwards) {
 
 // The figures are of Nodes and machines that their users published.
 TEST_F(BootScript, TheImageDecidesTheRootsSize) {
-  const auto kibi = [&] { return Node().capacity["ephemeral-storage"].units() / 1024; };
+  const auto kibi = [&] { return NewNode().capacity["ephemeral-storage"].units() / 1024; };
   pool_.boot_volume_gb = 128;
   for (const ocisdk::Image& ubuntu :
        {ocisdk::Image{"", "Canonical Ubuntu", "24.04"},
@@ -298,8 +299,8 @@ TEST_F(BootScript, ReadsOkesBootstrapAndTalos) {
   Script(
       "docker run --label other=1 x\noke bootstrap --ca $CA \\\n  --label team=ml "
       "--label=tier=batch");
-  EXPECT_THAT(Node().labels, AllOf(Contains(Pair("team", "ml")), Contains(Pair("tier", "batch")),
-                                   Not(Contains(Key("other")))));
+  EXPECT_THAT(NewNode().labels, AllOf(Contains(Pair("team", "ml")), Contains(Pair("tier", "batch")),
+                                      Not(Contains(Key("other")))));
   UserData(R"(version: v1alpha1
 machine:
   type: worker
@@ -311,8 +312,8 @@ machine:
   nodeTaints:
     ignored: "true:NoSchedule"
 )");
-  EXPECT_THAT(Node().labels, Contains(Pair("team", "talos")));
-  EXPECT_EQ(Node().taints, Must(ParseTaints("gpu=yes:NoSchedule")));
+  EXPECT_THAT(NewNode().labels, Contains(Pair("team", "talos")));
+  EXPECT_EQ(NewNode().taints, Must(ParseTaints("gpu=yes:NoSchedule")));
   EXPECT_EQ(Amounts("pods"), "200/200");
   EXPECT_EQ(Amounts("cpu"), "8/7500m");
   EXPECT_EQ(Warnings(), "");

@@ -1,7 +1,7 @@
 // What watches the process: the liveness probe, the first sync, and the watch on a silent
 // autoscaler.
-#include "provider/groups/first_sync.h"
-#include "provider/groups/silence_watch.h"
+#include "provider/fleet/first_sync.h"
+#include "provider/fleet/silence_watch.h"
 #include "provider/monitoring/pages.h"
 #include "tests/support/fake_clock.h"
 #include "tests/support/status.h"
@@ -21,13 +21,13 @@ TEST(Liveness, OutlastsTheSlowestTurnAndFailsWhenStuck) {
 TEST(FirstSyncTest, WaitsWhilePoolsKeepLoadingButNotForOneThatHangs) {
   testing_support::FakeClock clock;
   FirstSync sync(clock);
-  const auto done_after = [&](const std::multiset<Load>& loads, int seconds) {
+  const auto done_after = [&](const std::multiset<SyncState>& loads, int seconds) {
     sync.Report(loads);
     clock.SleepFor(absl::Seconds(seconds));
     if (sync.NextDue().urgent <= clock.Now()) sync.RunTurn();
     return sync.done();
   };
-  using enum Load;
+  using enum SyncState;
   EXPECT_FALSE(done_after({kUntried, kUntried, kUnreachable}, 100)) << "nothing is known yet";
   EXPECT_FALSE(done_after({kUntried, kUntried, kLoaded}, 4));
   EXPECT_FALSE(done_after({kUntried, kLoaded, kLoaded}, 4));

@@ -30,11 +30,11 @@ std::string ScalarAt(const YAML::Node& map, const char* key) {
 }
 
 // Where in the input we are.
-struct Place {
+struct ListScope {
   int depth = 0;
   bool conditional = false;
   RootGrowth::Script script = RootGrowth::Script::kUserScripts;
-  Place Deeper(bool may_not_run = false) const {
+  ListScope Deeper(bool may_not_run = false) const {
     return {depth + 1, conditional || may_not_run, script};
   }
 };
@@ -44,7 +44,7 @@ class Reader {
   explicit Reader(BootFacts& facts) : facts_(facts) {}
 
   // A comma-separated value of one setting. An entry that cannot be used spoils only itself.
-  void Take(Setting setting, const std::string& value, Place place) {
+  void Take(Setting setting, const std::string& value, ListScope place) {
     if (!Afford(place, value.size())) return;
     ++settings_found;
     if (setting == Setting::kKubeletArg) {
@@ -76,7 +76,7 @@ class Reader {
     return skipped_ > 0 || !unsure_.empty() || std::ranges::any_of(taints_mentioned_, missed);
   }
 
-  void ReadWrapped(const std::string& data, Place place) {
+  void ReadWrapped(const std::string& data, ListScope place) {
     const auto parts = Afford(place, kMaxUserDataBytes / 16) ? UnwrapUserData(data) : std::nullopt;
     if (!parts) ++skipped_;
     for (const std::string& part : parts.value_or(std::vector<std::string>())) {
@@ -86,7 +86,7 @@ class Reader {
   }
 
   // A script, a cloud-config, or a file that one of those writes.
-  void ReadText(const std::string& text, Place place) {
+  void ReadText(const std::string& text, ListScope place) {
     if (!Afford(place, text.size())) return;
     if (!absl::StartsWith(text, "#!")) {
       try {
@@ -104,7 +104,7 @@ class Reader {
     ReadScript(text, place);
   }
 
-  void ReadScript(const std::string& script, Place place) {
+  void ReadScript(const std::string& script, ListScope place) {
     if (!Afford(place, script.size())) return;
     // A file may be written line by line, and some lines only perhaps.
     struct File {
@@ -113,7 +113,7 @@ class Reader {
     };
     std::map<std::string, File> files;
     for (const ShellCommand& command : SplitShell(script)) {
-      const Place inside = place.Deeper(command.conditional);
+      const ListScope inside = place.Deeper(command.conditional);
       root_.Take(absl::StrJoin(command.words, " "), inside.conditional, place.script);
       const std::optional<std::string> printed = PrintedBy(command);
       if (!printed) ReadWords(command.words, inside);
@@ -137,7 +137,7 @@ class Reader {
   int settings_found = 0;
 
  private:
-  bool Afford(Place place, size_t bytes) {
+  bool Afford(ListScope place, size_t bytes) {
     work_ += static_cast<int64_t>(bytes) + kWorkPerStep;
     const bool affordable = place.depth <= kMaxDepth && work_ <= kMaxWork;
     skipped_ += affordable ? 0 : 1;
@@ -145,7 +145,7 @@ class Reader {
   }
 
   // For a script that runs at some other time than the one that holds it.
-  Place Apart(Place place) {
+  ListScope Apart(ListScope place) {
     return {place.depth + 1, place.conditional, RootGrowth::Script{++scripts_}};
   }
 
@@ -166,7 +166,7 @@ class Reader {
     }
   }
 
-  void ReadWords(const std::vector<std::string>& words, Place place) {
+  void ReadWords(const std::vector<std::string>& words, ListScope place) {
     static const RE2 joins(R"(oke-init|oke-install\.sh|oke_init_script|\b(oke bootstrap))");
     std::string bootstrap;
     facts_.joins_oke |= RE2::PartialMatch(absl::StrJoin(words, " "), joins, &bootstrap);
@@ -192,7 +192,7 @@ class Reader {
   }
 
   // The value of a setting's key: a text, a list of texts or of taints, or a map of amounts.
-  void TakeYaml(Setting setting, const YAML::Node& value, Place place) {
+  void TakeYaml(Setting setting, const YAML::Node& value, ListScope place) {
     if (!Afford(place, 0)) return;
     if (value.IsScalar()) return Take(setting, value.Scalar(), place);
     if (setting == Setting::kTaints && value.IsMap()) {
@@ -208,7 +208,7 @@ class Reader {
     }
   }
 
-  void ReadYaml(const YAML::Node& node, Place place) {
+  void ReadYaml(const YAML::Node& node, ListScope place) {
     if (!Afford(place, 0)) return;
     if (node.IsSequence()) {
       for (const YAML::Node& item : node) ReadYaml(item, place.Deeper());
@@ -222,7 +222,7 @@ class Reader {
       if (const auto setting = SettingNamed(key)) {
         TakeYaml(*setting, entry.second, place);
       } else if (key == "runcmd" || key == "bootcmd") {
-        Place inside = Apart(place);
+        ListScope inside = Apart(place);
         if (key == "bootcmd") inside.script = RootGrowth::Script::kBootCmd;
         ReadScript(AsScript(entry.second, place), inside);
       } else if (key == "growpart" || key == "resize_rootfs") {
@@ -240,7 +240,7 @@ class Reader {
   }
 
   // cloud-init joins the commands into one script. Each is a line, or a list of words.
-  std::string AsScript(const YAML::Node& commands, Place place) {
+  std::string AsScript(const YAML::Node& commands, ListScope place) {
     std::string script;
     if (!commands.IsSequence()) return script;
     for (const YAML::Node& command : commands) {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "provider/kube/labels.h"
-#include "provider/kube/quantity.h"
+#include "provider/model/kube/labels.h"
+#include "provider/model/kube/quantity.h"
 
 namespace provider {
 

@@ -1,0 +1,80 @@
+// Runs jobs that wait on the network: one turn per job at a time, urgent turns first, and few at
+// once. Thread-safe.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include "base/atomic_time.h"
+#include "base/clock.h"
+#include "base/mutex.h"
+
+namespace base {
+
+class Job {
+ public:
+  struct Due {
+    absl::Time urgent = absl::InfiniteFuture();
+    absl::Time routine = absl::InfiniteFuture();
+  };
+
+  virtual ~Job() = default;
+  // Called with the reconciler's lock held: it must be quick, and must not call the reconciler.
+  // Never called during the job's own turn, so what only these two touch needs no lock.
+  virtual Due NextDue() const = 0;
+  virtual void RunTurn() = 0;
+};
+
+class WorkQueue {
+ public:
+  // The most turns at once, and so the most calls to OCI in flight. A slow turn no longer counts,
+  // so that pools which hang cannot hold up another's write.
+  static constexpr size_t kTurns = 16;
+  static constexpr absl::Duration kSlowTurn = absl::Milliseconds(500);
+  // Slow or not. The rest are kept for writes.
+  static constexpr int kRoutineTurns = 13;
+  static constexpr size_t kMaxThreads = 256;
+
+  explicit WorkQueue(const Clock& clock) : clock_(clock), progress_(clock.Now()) {}
+  // Waits for the turns in progress.
+  ~WorkQueue();
+
+  void Start();
+  void Add(std::shared_ptr<Job> job);
+  void Remove(const Job* job);
+  // Some job is due earlier than it last said.
+  void Wake();
+  // When a thread last looked for work, which an idle one does every ten seconds. Takes no lock.
+  absl::Time progress() const { return progress_.Get(); }
+
+ private:
+  struct Entry {
+    std::shared_ptr<Job> job;
+    bool running = false;
+  };
+  // The turn that is to be taken next.
+  struct Turn {
+    std::shared_ptr<Entry> entry;
+    bool routine = false;
+    absl::Time time = absl::InfiniteFuture();
+  };
+
+  Turn Choose(absl::Time now) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void AddThread() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Work();
+
+  const Clock& clock_;
+  AtomicTime progress_;
+  Mutex mutex_;
+  CondVar wake_;
+  std::vector<std::shared_ptr<Entry>> entries_ ABSL_GUARDED_BY(mutex_);
+  // When each turn in progress began.
+  std::multiset<absl::Time> turns_ ABSL_GUARDED_BY(mutex_);
+  int routine_turns_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
+  std::vector<std::jthread> threads_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace base

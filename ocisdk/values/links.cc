@@ -1,0 +1,25 @@
+#include "ocisdk/values/links.h"
+
+#include "absl/strings/ascii.h"
+
+namespace ocisdk {
+
+void Links::Read(const base::Json& json) {
+  for (const auto& [name, tags] : json["definedTags"].Members())
+    tag_namespaces.insert(absl::AsciiStrToLower(name));
+  if (const std::string key = json["kmsKeyId"].String(); !key.empty()) kms_keys.insert(key);
+  security_groups |= !json["nsgIds"].Items().empty() || !json["podNsgIds"].Items().empty();
+  compute_cluster |= !json["computeClusterId"].String().empty();
+  host_group |=
+      !json["hostGroupId"].String().empty() || !json["computeHostGroupId"].String().empty();
+}
+
+void Links::Add(const Links& other) {
+  tag_namespaces.insert(other.tag_namespaces.begin(), other.tag_namespaces.end());
+  kms_keys.insert(other.kms_keys.begin(), other.kms_keys.end());
+  security_groups |= other.security_groups;
+  compute_cluster |= other.compute_cluster;
+  host_group |= other.host_group;
+}
+
+}  // namespace ocisdk

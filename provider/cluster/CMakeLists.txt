@@ -1,0 +1,3 @@
+project_library(cluster
+  SOURCES exec_plugin.cc kube_access.cc node_patch.cc resource_slices.cc template_store.cc
+  LINK templates)

@@ -1,0 +1,143 @@
+#include "provider/cluster/node_patch.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "base/json_text.h"
+#include "base/status.h"
+#include "provider/gpu/inventory.h"
+#include "provider/templates/node_labels.h"
+
+namespace provider {
+namespace {
+
+using base::JsonText;
+
+constexpr char kTerminationTaint[] =
+    "ignore-taint.cluster-autoscaler.kubernetes.io/oke-impending-node-termination";
+constexpr char kInstanceId[] = "oci.oraclecloud.com/instance-id";
+constexpr char kDoNotDisrupt[] = "tensor-fusion.ai/do-not-disrupt";
+constexpr char kScaleDownDisabled[] = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
+constexpr char kOwnsTaint[] = "oci-autoscaler/set-termination-taint";
+constexpr char kOwnsScaleDown[] = "oci-autoscaler/set-scale-down-disabled";
+// Holds the totals that we last wrote.
+constexpr char kOwnsTotals[] = "oci-autoscaler/set-hami-totals";
+
+// Null removes a key.
+using Fields = std::map<std::string, JsonText>;
+
+std::string Patch(const Node& node, const Fields& labels, const Fields& annotations,
+                  const char* section, const Fields& fields) {
+  const Fields metadata = {
+      {"resourceVersion", node.resource_version}, {"labels", labels}, {"annotations", annotations}};
+  return JsonText::Object({{"metadata", metadata}, {section, fields}}).str();
+}
+
+void Identify(const Node& node, const MachineView& machine, const GroupView& group, Fields& labels,
+              Fields& annotations) {
+  annotations[kInstanceId] = machine.id.str();
+  annotations["oci.oraclecloud.com/compartment-id"] = group.compartment.str();
+  annotations[KindOf(group.pool) == PoolKind::kNodePool ? "oci.oraclecloud.com/node-pool-id"
+                                                        : "oci.oraclecloud.com/instancepool-id"] =
+      group.pool.str();
+
+  Labels topology = {{"topology.kubernetes.io/zone", ZoneOf(machine.availability_domain)},
+                     {"oci.oraclecloud.com/fault-domain", machine.fault_domain}};
+  for (const char* key : {"topology.kubernetes.io/region", "node.kubernetes.io/instance-type"}) {
+    if (group.profile->node.ok() && group.profile->node->labels.contains(key))
+      topology[key] = group.profile->node->labels.at(key);
+  }
+  for (const auto& [key, value] : topology) {
+    if (!value.empty() && !node.labels.contains(key) && CheckLabel(key, value).ok())
+      labels[key] = value;
+  }
+}
+
+void MarkTermination(const Node& node, bool leaving, Fields& annotations, Fields& spec) {
+  if (leaving == node.annotations.contains(kOwnsTaint)) return;
+  std::vector<JsonText> taints;
+  for (const Node::Taint& taint : node.taints) {
+    if (taint.key != kTerminationTaint) taints.push_back(JsonText::Raw(taint.json));
+  }
+  if (leaving)
+    taints.push_back(JsonText::Object({{"key", kTerminationTaint}, {"effect", "NoSchedule"}}));
+  spec["taints"] = taints;
+  annotations[kOwnsTaint] = leaving ? JsonText("true") : JsonText();
+}
+
+// What to set both scale-down annotations to, if they should change.
+std::optional<JsonText> ScaleDownChange(const NodeRef& node) {
+  const std::string* do_not_disrupt = node.label(kDoNotDisrupt);
+  if (do_not_disrupt != nullptr && *do_not_disrupt == "true") {
+    if (node.annotation(kScaleDownDisabled) == nullptr) return JsonText("true");
+  } else if (node.annotation(kOwnsScaleDown) != nullptr) {
+    return JsonText();
+  }
+  return std::nullopt;
+}
+
+// A Node can outlive its machine, and pass to one that registers under the same name.
+bool LacksIdentity(const NodeRef& node, const MachineView& machine) {
+  if (!MayBeAnyMachine(KindOfId(node.provider_id))) return false;
+  const std::string* marked = node.annotation(kInstanceId);
+  return node.provider_id.empty() || marked == nullptr || *marked != machine.id.str();
+}
+
+}  // namespace
+
+bool LacksMarks(const NodeRef& node, const MachineView& machine) {
+  return LacksIdentity(node, machine) || machine.leaving != HasOurTaint(node) ||
+         ScaleDownChange(node).has_value();
+}
+
+bool HasOurTaint(const NodeRef& node) { return node.annotation(kOwnsTaint) != nullptr; }
+
+std::string UntaintPatch(const Node& node) {
+  Fields annotations;
+  Fields spec;
+  MarkTermination(node, false, annotations, spec);
+  return annotations.empty() ? "" : Patch(node, {}, annotations, "spec", spec);
+}
+
+std::string MarksPatch(const Node& node, const MachineView& machine, const GroupView& group) {
+  Fields labels;
+  Fields annotations;
+  Fields spec;
+  if (LacksIdentity(node.Ref(), machine)) Identify(node, machine, group, labels, annotations);
+  if (node.provider_id.empty()) spec["providerID"] = "oci://" + machine.id.str();
+  MarkTermination(node, machine.leaving, annotations, spec);
+  if (const std::optional<JsonText> value = ScaleDownChange(node.Ref())) {
+    annotations[kScaleDownDisabled] = annotations[kOwnsScaleDown] = *value;
+  }
+  return annotations.empty() ? "" : Patch(node, labels, annotations, "spec", spec);
+}
+
+absl::StatusOr<std::string> TotalsPatch(const Node& node, const GroupView& group) {
+  const std::optional<int> memory_factor = group.profile->hami_totals;
+  if (!memory_factor) return "";
+  std::map<std::string, std::string> known =
+      group.profile->node.value_or(NodeTemplate()).annotations;
+  Overlay(known, node.annotations);
+  if (!known.contains(kNvidiaInventory)) return "";
+  ASSIGN_OR_RETURN(const auto cards, ParseInventory(known.at(kNvidiaInventory)));
+  Labels written;
+  if (node.annotations.contains(kOwnsTotals))
+    written = ParsePairs(node.annotations.at(kOwnsTotals)).value_or(Labels());
+  const auto amount_in = [](const Labels& amounts, const std::string& name) {
+    return Quantity::Parse(amounts.contains(name) ? amounts.at(name) : "0").value_or(Quantity());
+  };
+  Fields totals;
+  for (const auto& [name, total] : InventoryTotals(cards, *memory_factor)) {
+    // An amount that we did not write is the mock device plugin's. A kubelet that registers again
+    // zeroes ours.
+    const Quantity current = amount_in(node.capacity, name);
+    if (current == total || (current != Quantity() && current != amount_in(written, name)))
+      continue;
+    totals[name] = written[name] = total.Format(name);
+  }
+  if (totals.empty()) return "";
+  return Patch(node, {}, {{kOwnsTotals, absl::StrJoin(written, ",", absl::PairFormatter("="))}},
+               "status", {{"capacity", totals}, {"allocatable", totals}});
+}
+
+}  // namespace provider

@@ -1,0 +1,26 @@
+// What a managed Node lacks, and the patch that supplies it. Pure functions.
+//
+// Each mark that we set comes with an annotation of our own. So after a restart we know what is
+// ours to take back, and what someone else set is left alone.
+#pragma once
+
+#include <string>
+
+#include "provider/model/group_view.h"
+#include "provider/model/node.h"
+
+namespace provider {
+
+// From what the autoscaler sends alone: whether MarksPatch would have something to do.
+bool LacksMarks(const NodeRef& node, const MachineView& machine);
+bool HasOurTaint(const NodeRef& node);
+
+// JSON merge patches that hold only if the Node is unchanged. Empty if there is nothing to do.
+std::string MarksPatch(const Node& node, const MachineView& machine, const GroupView& group);
+// Only takes our taint back, for a Node that is otherwise not ours to touch.
+std::string UntaintPatch(const Node& node);
+// For the status subresource. Until the Node has an inventory, the template's stands in: the
+// autoscaler would buy another machine if it saw this one ready without totals.
+absl::StatusOr<std::string> TotalsPatch(const Node& node, const GroupView& group);
+
+}  // namespace provider

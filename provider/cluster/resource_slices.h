@@ -1,0 +1,45 @@
+// ResourceSlices: those in which a driver lists a real Node's devices, and our stand-ins, which
+// list the devices of a node that does not exist yet. Thread-safe.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "provider/cluster/kube_access.h"
+#include "provider/model/dra.h"
+
+namespace provider {
+
+struct NodeDevices {
+  // Every slice of the driver's pools is there.
+  bool published = false;
+  // Without what identifies a card. Empty if they would not fit one slice, or depend on each other.
+  std::vector<std::string> copies;
+};
+
+// `slices` are those of one Node and one driver.
+NodeDevices DevicesIn(const std::vector<base::Json>& slices);
+
+class ResourceSlices {
+ public:
+  // The arguments must outlive it.
+  ResourceSlices(const KubeAccess& access, http::Transport& transport)
+      : access_(access), transport_(transport) {}
+
+  absl::StatusOr<NodeDevices> OfNode(const std::string& node, const std::string& driver) const;
+
+  // By name.
+  absl::StatusOr<std::set<std::string>> ListStandIns() const;
+  // Kubernetes deletes it with its `owner`, a ClusterRole, if one is named.
+  absl::Status Create(const StandIn& stand_in, const std::string& owner) const;
+  absl::Status Delete(const std::string& name) const;
+  // A real Node that has the stand-ins' label. Empty if there is none, as it should be.
+  absl::StatusOr<std::string> FindLabelledNode() const;
+
+ private:
+  const KubeAccess& access_;
+  http::Transport& transport_;
+};
+
+}  // namespace provider

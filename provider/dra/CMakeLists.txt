@@ -1,1 +1,0 @@
-project_library(dra SOURCES stand_in_keeper.cc wakes.cc LINK nodes)

@@ -1,0 +1,67 @@
+// A family's members, as they follow from its settings and its base. A member is one combination of
+// shape, size, domain and capacity type. Value types and pure functions.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "provider/templates/profile.h"
+
+namespace provider {
+
+// On each node of a member. Its value is the family's name.
+inline constexpr char kFamilyLabel[] = "oci-autoscaler/family";
+
+// What OCI says.
+struct FamilyFacts {
+  ocisdk::WholeNodePool base;
+  // By availability domain: the base's and the family's.
+  std::map<std::string, std::vector<ocisdk::Shape>> shapes;
+  // A placement of the base whose subnet serves every domain.
+  std::optional<size_t> regional_placement;
+  absl::StatusOr<std::vector<ocisdk::NodeImage>> oke_images = std::vector<ocisdk::NodeImage>();
+};
+
+struct MemberSpec {
+  // As its settings and its template are to see it. It has no OCID, and its name is the member's
+  // id.
+  PoolSummary summary;
+  PoolDescription description;
+  // For CreateNodePool. It holds user data: never log it.
+  std::string request;
+  ocisdk::PoolId base;
+  // Of the base's copied fields.
+  std::string base_digest;
+
+  const std::string& id() const { return summary.name; }
+  // The value of its pool's kCopyTag.
+  const std::string& copy() const { return summary.tags.at(kCopyTag); }
+  bool operator==(const MemberSpec&) const = default;
+};
+
+struct ResolvedFamily {
+  // Without its size or state.
+  PoolSummary base;
+  std::string base_digest;
+  std::vector<MemberSpec> members;
+  // A warning for each reason that some combinations cannot exist.
+  std::set<std::string> left_out;
+};
+
+// Fails unless the pool can be copied.
+absl::Status CheckBase(const ocisdk::NodePool& base);
+PoolSummary SummaryOfBase(const ocisdk::NodePool& base);
+std::string DigestOf(const std::string& text);
+// The family's availability domains, as OCI spells them. The base must have passed CheckBase.
+std::vector<std::string> DomainsOf(const FamilySpec& family, const ocisdk::NodePool& base);
+
+absl::StatusOr<ResolvedFamily> ResolveFamily(const FamilySpec& family, const FamilyFacts& facts,
+                                             const Config& config);
+
+// The one that was made from this plan. Of twins, it is the larger. Empty if there is none.
+ocisdk::PoolId FindPoolOf(const MemberSpec& member, const std::vector<PoolSummary>& listing);
+
+}  // namespace provider

@@ -1,0 +1,47 @@
+// Makes the expander's decisions, logs each, and keeps the last few. Thread-safe.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "provider/fleet/offering_book.h"
+#include "provider/offerings/choice.h"
+
+namespace provider {
+
+struct Decision {
+  // On the wall clock.
+  absl::Time time;
+  // The best of them, best first.
+  std::vector<RankedOption> options;
+  // How many more there were.
+  int omitted = 0;
+};
+
+struct ExpanderStatus {
+  int64_t requests = 0;
+  // Oldest first.
+  std::deque<Decision> decisions;
+};
+
+class Expander {
+ public:
+  static constexpr size_t kDecisionsKept = 20;
+  static constexpr size_t kOptionsKept = 100;
+
+  // The references must outlive it.
+  Expander(OfferingBook& book, const base::Clock& clock) : book_(book), clock_(clock) {}
+
+  // Empty only if `options` is.
+  std::vector<GroupId> Choose(const std::vector<ScaleUpOption>& options);
+  ExpanderStatus Status() const;
+
+ private:
+  OfferingBook& book_;
+  const base::Clock& clock_;
+
+  mutable base::Mutex mutex_;
+  ExpanderStatus status_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace provider

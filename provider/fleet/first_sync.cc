@@ -1,0 +1,41 @@
+#include "provider/fleet/first_sync.h"
+
+namespace provider {
+
+void FirstSync::Report(const std::multiset<SyncState>& loads) {
+  const base::MutexLock lock(mutex_);
+  const bool any_loaded = loads.contains(SyncState::kLoaded);
+  // If OCI has not answered for any pool, we know no more than at the start.
+  if (!loads.contains(SyncState::kUntried) &&
+      (any_loaded || !loads.contains(SyncState::kUnreachable)))
+    return Finish();
+  if (any_loaded && loads != loads_) give_up_ = clock_.Now() + kPatience;
+  loads_ = loads;
+}
+
+absl::Status FirstSync::Await(absl::Time deadline) {
+  if (done_) return absl::OkStatus();
+  const base::MutexLock lock(mutex_);
+  if (finished_.WaitFor(mutex_, deadline - clock_.Now(), [this] { return done(); }))
+    return absl::OkStatus();
+  return absl::UnavailableError(
+      "the pools have not been read from OCI yet; see the provider's log");
+}
+
+base::Job::Due FirstSync::NextDue() const {
+  if (done_) return {};
+  const base::MutexLock lock(mutex_);
+  return {.urgent = give_up_};
+}
+
+void FirstSync::RunTurn() {
+  const base::MutexLock lock(mutex_);
+  if (clock_.Now() >= give_up_) Finish();
+}
+
+void FirstSync::Finish() {
+  done_ = true;
+  finished_.NotifyAll();
+}
+
+}  // namespace provider

@@ -1,0 +1,172 @@
+#include "provider/fleet/fleet.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "provider/oci/capacity_check.h"
+#include "provider/replacement/outdated.h"
+
+namespace provider {
+namespace {
+
+// The price expander never picks an option whose price is an error. It multiplies a GPU node's
+// price by 1,000, and compares a thousand nodes with one.
+constexpr double kDearerThanAny = 1e9;
+
+}  // namespace
+
+Fleet::Fleet(std::shared_ptr<const Config> config, Cloud& cloud, const base::Clock& clock,
+             LearntTemplates learnt, FamilyCloud* families)
+    : context_{cloud, clock, snapshot_, nodes_, queue_, events_, families},
+      first_sync_(std::make_shared<FirstSync>(clock)),
+      membership_(context_, *first_sync_,
+                  std::make_shared<const LearntTemplates>(std::move(learnt))),
+      queue_(clock) {
+  queue_.Add(first_sync_);
+  SetConfig(std::move(config));
+  queue_.Start();
+}
+
+bool Fleet::AwaitOwedWrites(absl::Time deadline, base::Clock& clock) const {
+  const auto owes = [](const auto& entry) { return entry.second->group().OwesWrites(); };
+  while (std::ranges::any_of(*membership_.workers(), owes)) {
+    if (clock.Now() >= deadline || !clock.SleepFor(absl::Milliseconds(50))) return false;
+  }
+  return true;
+}
+
+absl::StatusOr<std::shared_ptr<PoolWorker>> Fleet::Find(const GroupId& id) const {
+  const auto workers = membership_.workers();
+  const auto found = workers->find(id);
+  if (found == workers->end() || !snapshot_.Group(id)) return NoSuchGroup(id);
+  return found->second;
+}
+
+absl::Status Fleet::NoSuchGroup(const GroupId& id) const {
+  return absl::NotFoundError(absl::StrCat(
+      "node group \"", base::Printable(id.str()), "\" ",
+      membership_.workers()->contains(id) ? "could not be read from OCI yet; see the provider's log"
+                                          : "is not one of this provider's pools"));
+}
+
+absl::StatusOr<PoolStatus> Fleet::StatusOf(const GroupId& id) const {
+  ASSIGN_OR_RETURN(const auto worker, Find(id));
+  return worker->Status();
+}
+
+std::vector<std::shared_ptr<const GroupView>> Fleet::Groups() const {
+  std::vector<std::shared_ptr<const GroupView>> groups;
+  for (const auto& whole : snapshot_.Groups()) {
+    if (whole->gone) continue;
+    groups.push_back(whole->current_part ? whole->current_part : whole);
+    if (whole->outdated_part) groups.push_back(whole->outdated_part);
+  }
+  return groups;
+}
+
+absl::StatusOr<std::shared_ptr<const GroupView>> Fleet::Group(const GroupId& id) const {
+  const auto whole = snapshot_.Group(WholeGroupOf(id));
+  if (whole && whole->id == id) return whole->current_part ? whole->current_part : whole;
+  if (!whole || !whole->profile->split_outdated) return NoSuchGroup(id);
+  // A loop that is under way may ask about it after its last machine has gone.
+  return whole->outdated_part ? whole->outdated_part
+                              : std::make_shared<const GroupView>(OutdatedPart(*whole));
+}
+
+std::vector<InstanceView> Fleet::Instances(const GroupView& group) const {
+  return nodes_.Instances(group, context_.clock.Now());
+}
+
+std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node,
+                                                     const NodeObserver& observer) {
+  const NodeMatch match = nodes_.Identify(node, context_.clock.Now());
+  for (const GroupId& id : match.suspects) {
+    if (const auto worker = Find(id); worker.ok()) (*worker)->RequestPoll();
+  }
+  if (IsReal(node)) {
+    if (match.machine != nullptr) inventories_.Compare(node, *match.group);
+    if (observer) observer(node, match);
+  }
+  const auto& whole = match.group;
+  if (!whole || whole->gone) return nullptr;
+  if (!whole->outdated_part) return whole;
+  return match.machine != nullptr && whole->IsOutdated(*match.machine) ? whole->outdated_part
+                                                                       : whole->current_part;
+}
+
+std::vector<GroupMachine> Fleet::MachinesWithoutNode() const {
+  return nodes_.MachinesWithoutNode(context_.clock.Now());
+}
+
+absl::StatusOr<double> Fleet::HourlyPrice(const NodeRef& node) const {
+  auto group = nodes_.Match(node).group;
+  // A template's name is the prefix, the group's id, and whatever the autoscaler appends with
+  // dashes.
+  absl::string_view name = node.name.substr(0, 512);
+  if (absl::ConsumePrefix(&name, kTemplateNamePrefix)) {
+    for (size_t end = name.size(); !group && end != absl::string_view::npos;
+         end = name.rfind('-')) {
+      name = name.substr(0, end);
+      group = snapshot_.Group(GroupId(name));
+    }
+  }
+  if (!group) {
+    return absl::NotFoundError(absl::StrCat("node \"", base::Printable(node.name),
+                                            "\" is in no group, so it has no price"));
+  }
+  return group->profile->hourly_price.value_or(kDearerThanAny);
+}
+
+absl::Status Fleet::Increase(const GroupId& id, int delta, absl::Time deadline,
+                             const absl::Status& objection) {
+  ASSIGN_OR_RETURN(const auto view, Group(id));
+  if (id != WholeGroupOf(id))
+    return absl::FailedPreconditionError(id.str() +
+                                         " holds outdated machines, and can only shrink");
+  ASSIGN_OR_RETURN(const auto worker, Find(id));
+  const bool allowed = worker->group().CheckIncrease(delta).ok();
+  absl::Status room = allowed ? objection : absl::OkStatus();
+  if (allowed && room.ok() && view->profile->check_capacity) {
+    if (const absl::StatusOr<PoolDescription> pool = worker->description(); pool.ok())
+      room = CheckCapacity(context_.cloud, worker->pool(), *pool, context_.clock.Now(), deadline);
+  }
+  return worker->group().Increase(delta, room, deadline);
+}
+
+absl::Status Fleet::DecreaseTarget(const GroupId& id, int delta, absl::Time deadline) {
+  // A decrease takes only slots, and the outdated part has none.
+  if (id != WholeGroupOf(id)) return Group(id).status();
+  ASSIGN_OR_RETURN(const auto worker, Find(id));
+  return worker->group().DecreaseTarget(delta, deadline);
+}
+
+absl::StatusOr<std::function<void()>> Fleet::Delete(const GroupId& id,
+                                                    const std::vector<NodeRef>& nodes,
+                                                    absl::Time deadline) {
+  RETURN_IF_ERROR(Group(id).status());
+  // Either part's id will do, since a machine can pass between them while its Node is drained.
+  const GroupId whole = WholeGroupOf(id);
+  ASSIGN_OR_RETURN(const auto worker, Find(whole));
+  ASSIGN_OR_RETURN(const std::vector<Deletion> deletions,
+                   nodes_.ToDeletions(whole, nodes, context_.clock.Now()));
+  RETURN_IF_ERROR(worker->group().Delete(deletions, deadline));
+  // By machine, since an earlier call's removal of the same one must not go ahead either.
+  std::set<InstanceId> machines;
+  for (const Deletion& deletion : deletions) {
+    if (const auto* machine = std::get_if<InstanceId>(&deletion.what)) machines.insert(*machine);
+  }
+  return [worker, machines = std::move(machines)] {
+    worker->group().Apply(
+        [&](NodeGroup& group, absl::Time now) { group.WithdrawRemovals(machines, now); });
+  };
+}
+
+void Fleet::WithdrawRemovals() {
+  for (const auto workers = membership_.workers(); const auto& [id, worker] : *workers) {
+    if (!worker->group().OwesWrites()) continue;
+    worker->group().Apply([](NodeGroup& group, absl::Time now) { group.WithdrawRemovals(now); });
+  }
+}
+
+}  // namespace provider

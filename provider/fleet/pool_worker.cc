@@ -1,0 +1,184 @@
+#include "provider/fleet/pool_worker.h"
+
+#include <algorithm>
+#include <random>
+
+#include "absl/strings/str_cat.h"
+#include "provider/oci/outcome_of.h"
+
+namespace provider {
+namespace {
+
+// A write that takes longer is treated as one whose reply was lost.
+constexpr absl::Duration kWriteTimeout = absl::Seconds(20);
+// However many unknown Nodes claim the pool.
+constexpr absl::Duration kPauseBetweenRequestedPolls = absl::Seconds(2);
+
+std::string NewRunId() {
+  std::random_device random;
+  return absl::StrCat(absl::Hex(random(), absl::kZeroPad8), absl::Hex(random(), absl::kZeroPad8));
+}
+
+NodeGroup::Options GroupOptions(const GroupId& id, PoolKind kind, const PoolBackend& backend,
+                                const Settings& settings, const NodeRegistry& nodes) {
+  NodeGroup::Options options{.id = id,
+                             .run = NewRunId(),
+                             .timing = {settings.read_lag, settings.refresh_interval},
+                             .retry_tokens = backend.HonoursRetryTokens()};
+  options.nodes = nodes.LookupFor(options.id, kind);
+  return options;
+}
+
+}  // namespace
+
+SyncState SyncStateOf(const absl::Status& read) {
+  if (read.ok()) return SyncState::kLoaded;
+  return OutcomeOf(read).transient() ? SyncState::kUnreachable : SyncState::kRefused;
+}
+
+PoolWorker::PoolWorker(const Assignment& assignment, const FleetInputs& inputs,
+                       const Context& context, PollObserver on_poll)
+    : pool_(assignment.spec.id),
+      kind_(KindOf(pool_).value_or(PoolKind::kNodePool)),
+      member_(assignment.member),
+      family_(assignment.family),
+      context_(context),
+      on_poll_(std::move(on_poll)),
+      backend_(member_ ? context.families->Open(member_) : context.cloud.Open(pool_)),
+      group_(GroupOptions(GroupId(assignment.group()), kind_, *backend_, inputs.config->settings,
+                          context.nodes),
+             context.clock, context.snapshot, context.queue, context.events, family_,
+             assignment.listed_size),
+      spec_(assignment.spec),
+      profiles_(inputs) {}
+
+void PoolWorker::Reconfigure(const PoolSpec& spec, const FleetInputs& inputs) {
+  const base::MutexLock lock(mutex_);
+  const std::shared_ptr<const PoolProfile> before = profiles_.profile();
+  const std::vector<Event> events = profiles_.SetInputs(inputs);
+  const bool changed =
+      profiles_.profile() != before || spec.min != spec_.min || spec.max != spec_.max;
+  spec_ = spec;
+  if (changed && before)
+    group_.Configure(profiles_.summary(), profiles_.profile(), spec.min, spec.max, events);
+}
+
+void PoolWorker::CompareWithListing(const PoolSummary* listed) {
+  const PoolSummary last = summary();
+  // A member's name and tags are its plan's.
+  const bool differs = listed == nullptr ? !last.gone && !last.id.empty()
+                       : member_         ? listed->fingerprint != last.fingerprint
+                                         : *listed != last;
+  const bool instances_came = listed != nullptr && awaits_instances_ &&
+                              !context_.cloud.IsListingInstances(last.compartment);
+  if (differs || instances_came) {
+    group_.Reschedule([](PollSchedule& polls, absl::Time now) { polls.PollBy(now); });
+  } else if (const auto failure = group_.summary().read_failure; !failure || !failure->lasting) {
+    last_confirmed_.Set(context_.clock.Now());
+  }
+}
+
+void PoolWorker::RequestPoll() {
+  poll_requested_ = true;
+  context_.queue.Wake();
+}
+
+PoolSummary PoolWorker::summary() const {
+  const base::MutexLock lock(mutex_);
+  return profiles_.summary();
+}
+
+absl::StatusOr<PoolDescription> PoolWorker::description() const {
+  const base::MutexLock lock(mutex_);
+  return profiles_.description();
+}
+
+PoolStatus PoolWorker::Status() const {
+  const base::MutexLock lock(mutex_);
+  PoolStatus status{
+      .id = id(),
+      .kind = kind_,
+      .spec = {pool(), spec_.min, spec_.max},
+      .family = family_ ? family_->name() : "",
+      .retired = family_ && !member_,
+      .awaits_instances = awaits_instances_,
+      .view = load_ == SyncState::kLoaded ? context_.snapshot.Group(group_.id()) : nullptr,
+      .summary = profiles_.summary(),
+      .description = profiles_.description(),
+      .counts = group_.Count(),
+      .events = group_.summary(),
+      .age = context_.clock.Now() - std::max(last_read_.Get(), last_confirmed_.Get()),
+      .server_time = server_time_.Get()};
+  if (status.view) {
+    status.cost =
+        CostOf(*status.view, status.description.ok() ? status.description->Type() : std::nullopt,
+               profiles_.config().catalog.prices);
+  }
+  return status;
+}
+
+base::Job::Due PoolWorker::NextDue() const {
+  Due due = group_.NextDue();
+  if (poll_requested_) due.routine = absl::InfinitePast();
+  return due;
+}
+
+void PoolWorker::RunTurn() {
+  if (poll_requested_.exchange(false)) {
+    group_.Reschedule([&](PollSchedule& polls, absl::Time now) {
+      polls.PollBy(std::max(now, last_read_.Get() + kPauseBetweenRequestedPolls));
+    });
+  }
+  // A write follows its read in the same turn, so that no queue stands between them.
+  for (int step = 0; step < 2; ++step) {
+    std::optional<Action> action;
+    group_.Apply([&](NodeGroup& group, absl::Time now) {
+      if (step == 0 || group.WriteDue() <= now) action = group.Next(now);
+    });
+    if (!action) return;
+    if (const auto* write = std::get_if<WriteAction>(&*action)) return Send(*write);
+    const ReadFor purpose = std::get<ReadAction>(*action).purpose;
+    const SyncState load = Read(purpose);
+    if (purpose == ReadFor::kPoll) return on_poll_(*this, load);
+  }
+}
+
+SyncState PoolWorker::Read(ReadFor purpose) {
+  const absl::StatusOr<PoolReading> reading =
+      backend_->Read(purpose, {context_.clock.Now() + kLongestRead, purpose != ReadFor::kPoll});
+  // First, so that the group is never published without a profile, or resized once it is paused.
+  if (reading.ok() && purpose == ReadFor::kPoll) Describe(*reading);
+  group_.Apply([&](NodeGroup& group, absl::Time now) {
+    if (!reading.ok()) return group.OnReadFailed(OutcomeOf(reading.status()), now);
+    last_read_.Set(now);
+    server_time_.Set(reading->observation.server_time);
+    group.OnRead(reading->observation, now);
+    if (describe_retry_.failing() && reading->description)
+      group.polls().PollBy(describe_retry_.until());
+  });
+  if (reading.ok() && purpose == ReadFor::kPoll) awaits_instances_ = reading->awaits_instances;
+  const SyncState load = SyncStateOf(reading.status());
+  if (load_ != SyncState::kLoaded) load_ = load;
+  return load;
+}
+
+void PoolWorker::Describe(const PoolReading& reading) {
+  if (reading.description) {
+    reading.description->ok() ? describe_retry_.Reset()
+                              : describe_retry_.Failed(context_.clock.Now());
+  }
+  const base::MutexLock lock(mutex_);
+  const std::vector<Event> events = profiles_.SetPool(reading.summary, reading.description);
+  group_.Configure(reading.summary, profiles_.profile(), spec_.min, spec_.max, events);
+}
+
+void PoolWorker::Send(const WriteAction& action) {
+  const Write& write = action.write;
+  const ocisdk::CallOptions options{context_.clock.Now() + kWriteTimeout, true};
+  const Outcome outcome = write.removes()
+                              ? backend_->Remove(write.instance, write.retry_token, options)
+                              : backend_->Resize(write.to, action.etag, write.retry_token, options);
+  group_.Apply([&](NodeGroup& group, absl::Time now) { group.OnWrite(outcome, now); });
+}
+
+}  // namespace provider

@@ -1,0 +1,177 @@
+#include "provider/fleet/shared_group.h"
+
+#include <utility>
+
+#include "base/status.h"
+#include "provider/replacement/outdated.h"
+
+namespace provider {
+namespace {
+
+bool ShowsShortage(const Event& event) {
+  if (const auto* began = std::get_if<event::LaunchesBeganToFail>(&event))
+    return began->error.IsOutOfResources();
+  if (const auto* failed = std::get_if<event::MachineFailed>(&event))
+    return failed->error.IsOutOfResources();
+  const auto* refused = std::get_if<event::WriteFailed>(&event);
+  return refused != nullptr && refused->outcome.kind == Outcome::Kind::kRefused &&
+         LaunchError{refused->outcome.code, std::string(refused->outcome.status.message())}
+             .IsOutOfResources();
+}
+
+}  // namespace
+
+SharedGroup::SharedGroup(NodeGroup::Options options, const base::Clock& clock, Snapshot& snapshot,
+                         base::WorkQueue& queue, EventLog& events,
+                         std::shared_ptr<FamilySize> family, int listed_size)
+    : id_(options.id),
+      clock_(clock),
+      snapshot_(snapshot),
+      queue_(queue),
+      events_(events),
+      family_(std::move(family)),
+      group_(std::move(options), {}),
+      counted_(listed_size) {
+  if (family_) family_->Add(listed_size);
+}
+
+void SharedGroup::CountForFamily(int size) { family_->Add(size - std::exchange(counted_, size)); }
+
+absl::StatusOr<Ticket> SharedGroup::Grow(int delta, absl::Time now) {
+  RETURN_IF_ERROR(group_.CheckIncrease(delta));
+  if (family_) {
+    RETURN_IF_ERROR(family_->Grow(delta));
+    counted_ += delta;
+  }
+  return group_.Increase(delta, now);
+}
+
+absl::Status SharedGroup::CheckIncrease(int delta) const {
+  const base::MutexLock lock(mutex_);
+  return group_.CheckIncrease(delta);
+}
+
+absl::Status SharedGroup::Increase(int delta, const absl::Status& objection, absl::Time deadline) {
+  return Submit(event::Answered::Call::kIncrease, delta, deadline,
+                [&](NodeGroup&, absl::Time now) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+                  return objection.ok() ? Grow(delta, now) : objection;
+                });
+}
+
+absl::Status SharedGroup::DecreaseTarget(int delta, absl::Time deadline) {
+  return Submit(event::Answered::Call::kDecreaseTarget, delta, deadline,
+                [&](NodeGroup& group, absl::Time now) { return group.DecreaseTarget(delta, now); });
+}
+
+absl::Status SharedGroup::Delete(const std::vector<Deletion>& deletions, absl::Time deadline) {
+  return Submit(event::Answered::Call::kDelete, static_cast<int>(deletions.size()), deadline,
+                [&](NodeGroup& group, absl::Time now) { return group.Delete(deletions, now); });
+}
+
+absl::Status SharedGroup::Submit(event::Answered::Call call, int amount, absl::Time deadline,
+                                 const Request& request) {
+  const base::MutexLock lock(mutex_);
+  const int before = group_.Target();
+  const absl::StatusOr<Ticket> ticket = request(group_, clock_.Now());
+  absl::Status answer = ticket.status();
+  Publish();
+  queue_.Wake();
+  if (ticket.ok()) {
+    changed_.WaitFor(mutex_, deadline - clock_.Now(), [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+      return !group_.Undecided(*ticket, clock_.Now());
+    });
+    answer = group_.Answer(*ticket, clock_.Now());
+    Publish();
+  }
+  Report(event::Answered{{}, call, amount, answer, before, group_.Target(), group_.OwesWrites()});
+  return base::WithContext(answer, id_.str());
+}
+
+void SharedGroup::Apply(const std::function<void(NodeGroup&, absl::Time)>& step) {
+  const base::MutexLock lock(mutex_);
+  step(group_, clock_.Now());
+  Publish();
+}
+
+void SharedGroup::Reschedule(const std::function<void(PollSchedule&, absl::Time)>& step) {
+  const base::MutexLock lock(mutex_);
+  step(group_.polls(), clock_.Now());
+  poll_due_.Set(group_.PollDue());
+}
+
+void SharedGroup::Configure(const PoolSummary& pool, std::shared_ptr<const PoolProfile> profile,
+                            int min, int max, const std::vector<Event>& events) {
+  const base::MutexLock lock(mutex_);
+  // Whoever pauses a pool may put its drained nodes back to work.
+  if (profile->paused) group_.WithdrawRemovals(clock_.Now());
+  group_.SetLimits({min, max, profile->paused});
+  outline_ = {.id = id_,
+              .pool = pool.id,
+              .name = base::Printable(pool.name),
+              .compartment = pool.compartment,
+              .cluster = pool.cluster,
+              .profile = std::move(profile),
+              .family = family_};
+  for (const Event& event : events) Report(event);
+  Publish();
+}
+
+bool SharedGroup::OwesWrites() const {
+  const base::MutexLock lock(mutex_);
+  return group_.OwesWrites();
+}
+
+Counts SharedGroup::Count() const {
+  const base::MutexLock lock(mutex_);
+  return group_.Count(clock_.Now());
+}
+
+EventSummary SharedGroup::summary() const {
+  const base::MutexLock lock(mutex_);
+  return summary_;
+}
+
+void SharedGroup::Report(const Event& event) {
+  const absl::Time now = clock_.WallNow();
+  events_.Add(id_, outline_.name, event, summary_.Add(event, now), now);
+  if (outline_.profile && ShowsShortage(event)) shortage_ = {clock_.Now(), outline_.profile};
+}
+
+void SharedGroup::Publish() {
+  for (const Event& event : group_.TakeEvents()) Report(event);
+  write_due_.Set(group_.WriteDue());
+  poll_due_.Set(group_.PollDue());
+  changed_.NotifyAll();
+  // OCI may yet fill the slots that are being given up.
+  if (family_ && (group_.left() || group_.loaded()))
+    CountForFamily(group_.left() ? 0 : group_.Target() + group_.Count(clock_.Now()).owed_shrink);
+  // After its last view, the id may belong to a new group for the same pool.
+  if (!outline_.profile || !group_.loaded() ||
+      (group_.left() && published_ != Published::kAsOurs)) {
+    return;
+  }
+  if (published_ == Published::kNever) Report(event::Joined{{}, outline_.name, group_.Target()});
+  published_ = group_.left() ? Published::kAsLeft : Published::kAsOurs;
+
+  GroupView view = outline_;
+  view.limits = group_.VisibleLimits();
+  view.target = group_.Target();
+  view.gone = group_.gone() || group_.left();
+  view.slots = group_.ListSlots();
+  // A shortage goes on for as long as OCI keeps trying.
+  const auto failed =
+      std::ranges::find_if(view.slots, [](const Slot& slot) { return slot.error.has_value(); });
+  if (shortage_ && failed != view.slots.end() && failed->error->IsOutOfResources())
+    shortage_->time = clock_.Now();
+  view.shortage = shortage_;
+  view.machines = std::make_shared<std::vector<MachineView>>(group_.Machines(clock_.Now()));
+  // Also while the last ones go, since the autoscaler would copy their Nodes until then.
+  const auto outdated = [&](const MachineView& machine) { return view.IsOutdated(machine); };
+  if (view.profile->split_outdated && std::ranges::any_of(*view.machines, outdated)) {
+    view.current_part = std::make_shared<const GroupView>(CurrentPart(view));
+    view.outdated_part = std::make_shared<const GroupView>(OutdatedPart(view));
+  }
+  snapshot_.Publish(std::move(view));
+}
+
+}  // namespace provider

@@ -1,0 +1,72 @@
+#include "provider/fleet/snapshot.h"
+
+namespace provider {
+
+void Snapshot::Replace(Published& entry, Published view) {
+  const bool same_machines = entry && view && entry->machines == view->machines;
+  if (entry && !same_machines) {
+    const auto unlist = [&](Index& index, absl::string_view key) {
+      for (auto [at, end] = index.equal_range(key); at != end;) {
+        at = at->second.first == &entry ? index.erase(at) : std::next(at);
+      }
+    };
+    for (const MachineView& machine : *entry->machines) {
+      unlist(by_id_, machine.id.str());
+      unlist(by_name_, machine.name);
+    }
+  }
+  entry = std::move(view);
+  if (!entry || same_machines) return;
+  for (const MachineView& machine : *entry->machines) {
+    by_id_.emplace(machine.id.str(), std::pair(&entry, &machine));
+    if (!machine.name.empty()) by_name_.emplace(machine.name, std::pair(&entry, &machine));
+  }
+}
+
+void Snapshot::Publish(GroupView view) {
+  // Most changes leave the machines alone, and then the index stays as it is.
+  if (const Published last = Group(view.id); last && *last->machines == *view.machines)
+    view.machines = last->machines;
+  const auto published = std::make_shared<const GroupView>(std::move(view));
+  const base::MutexLock lock(mutex_);
+  Replace(views_[published->id], published);
+}
+
+void Snapshot::Remove(const GroupId& id) {
+  const base::MutexLock lock(mutex_);
+  Replace(views_[id], nullptr);
+  views_.erase(id);
+}
+
+std::shared_ptr<const GroupView> Snapshot::Group(const GroupId& id) const {
+  const base::MutexLock lock(mutex_);
+  const auto found = views_.find(id);
+  return found == views_.end() ? nullptr : found->second;
+}
+
+std::vector<std::shared_ptr<const GroupView>> Snapshot::Groups() const {
+  const base::MutexLock lock(mutex_);
+  std::vector<Published> views;
+  views.reserve(views_.size());
+  for (const auto& [id, view] : views_) views.push_back(view);
+  return views;
+}
+
+std::vector<GroupMachine> Snapshot::Lookup(const Index& index, absl::string_view key) {
+  std::vector<GroupMachine> machines;
+  for (auto [at, end] = index.equal_range(key); at != end; ++at)
+    machines.push_back({*at->second.first, at->second.second});
+  return machines;
+}
+
+std::vector<GroupMachine> Snapshot::MachinesWithId(absl::string_view ocid) const {
+  const base::MutexLock lock(mutex_);
+  return Lookup(by_id_, ocid);
+}
+
+std::vector<GroupMachine> Snapshot::MachinesNamed(absl::string_view lower_case_name) const {
+  const base::MutexLock lock(mutex_);
+  return Lookup(by_name_, lower_case_name);
+}
+
+}  // namespace provider

@@ -1,0 +1,47 @@
+// What reads are answered from: an immutable view of each group, and an index of their machines.
+// Publishing one group touches no other group's entries. Thread-safe.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "absl/hash/hash.h"
+#include "base/mutex.h"
+#include "provider/model/group_view.h"
+
+namespace provider {
+
+class Snapshot {
+ public:
+  void Publish(GroupView view);
+  void Remove(const GroupId& id);
+
+  // Null if there is none.
+  std::shared_ptr<const GroupView> Group(const GroupId& id) const;
+  std::vector<std::shared_ptr<const GroupView>> Groups() const;
+  // There can be several: names are reused, and a machine can move from one pool to another.
+  std::vector<GroupMachine> MachinesWithId(absl::string_view ocid) const;
+  std::vector<GroupMachine> MachinesNamed(absl::string_view lower_case_name) const;
+
+ private:
+  using Published = std::shared_ptr<const GroupView>;
+  // All three point into views_.
+  using Index =
+      std::unordered_multimap<absl::string_view, std::pair<const Published*, const MachineView*>,
+                              absl::Hash<absl::string_view>>;
+
+  void Replace(Published& entry, Published view) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  static std::vector<GroupMachine> Lookup(const Index& index, absl::string_view key);
+
+  mutable base::Mutex mutex_;
+  std::map<GroupId, Published> views_ ABSL_GUARDED_BY(mutex_);
+  Index by_id_ ABSL_GUARDED_BY(mutex_);
+  Index by_name_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace provider

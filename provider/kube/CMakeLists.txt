@@ -1,1 +1,0 @@
-project_library(kube SOURCES labels.cc pod_requests.cc quantity.cc well_known.cc LINK base)

@@ -1,0 +1,57 @@
+#include "provider/model/node.h"
+
+namespace provider {
+namespace {
+
+void ReadManagedFields(const std::vector<base::Json>& entries, Node& node) {
+  // It has other names in k3s and RKE2, so it is known by what it sets.
+  std::set<std::string> kubelet;
+  for (const base::Json& entry : entries) {
+    if (entry["fieldsV1"]["f:metadata"]["f:labels"]["f:kubernetes.io/hostname"].present())
+      kubelet.insert(entry["manager"].String());
+  }
+  for (const base::Json& entry : entries) {
+    const std::string manager = entry["manager"].String();
+    if (kubelet.empty() || kubelet.contains(manager)) continue;
+    const auto add = [](const base::Json& fields, std::set<std::string>& keys) {
+      for (const auto& [field, value] : fields.Members()) {
+        if (field.starts_with("f:")) keys.insert(field.substr(2));
+      }
+    };
+    const base::Json fields = entry["fieldsV1"];
+    add(fields["f:metadata"]["f:labels"], node.labels_by_others);
+    add(fields["f:status"]["f:capacity"], node.resources_by_others);
+    // Controllers rewrite the whole list whenever they add or remove a taint.
+    node.tainted_by_hand |=
+        manager.starts_with("kubectl") && fields["f:spec"]["f:taints"].present();
+  }
+}
+
+}  // namespace
+
+Node Node::From(const base::Json& json) {
+  Node node{.name = json["metadata"]["name"].String(),
+            .resource_version = json["metadata"]["resourceVersion"].Required().String(),
+            .provider_id = json["spec"]["providerID"].String(),
+            .labels = json["metadata"]["labels"].StringMap(),
+            .annotations = json["metadata"]["annotations"].StringMap(),
+            .capacity = json["status"]["capacity"].StringMap(),
+            .allocatable = json["status"]["allocatable"].StringMap()};
+  for (const base::Json& taint : json["spec"]["taints"].Items())
+    node.taints.push_back({taint["key"].String(), taint["value"].String(), taint["effect"].String(),
+                           taint.Serialize()});
+  for (const base::Json& address : json["status"]["addresses"].Items())
+    node.addresses.push_back(address["address"].String());
+  for (const base::Json& condition : json["status"]["conditions"].Items()) {
+    node.ready |= condition["type"].String() == "Ready" && condition["status"].String() == "True";
+  }
+  node.created = json["metadata"]["creationTimestamp"].Time().value_or(absl::InfinitePast());
+  ReadManagedFields(json["metadata"]["managedFields"].Items(), node);
+  return node;
+}
+
+NodeRef Node::Ref() const {
+  return {provider_id, name, NodeRef::In(labels), NodeRef::In(annotations)};
+}
+
+}  // namespace provider

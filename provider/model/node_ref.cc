@@ -1,0 +1,40 @@
+#include "provider/model/node_ref.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "provider/model/node_template.h"
+
+namespace provider {
+
+IdKind KindOfId(absl::string_view provider_id) {
+  if (!OcidIn(provider_id).empty()) return IdKind::kOcid;
+  const auto has = [&](const char* scheme) { return absl::StartsWith(provider_id, scheme); };
+  if (provider_id.empty() || has("k3s://") || has("rke2://")) return IdKind::kHostName;
+  return has("aws://") || has("azure://") || has("gce://") ? IdKind::kOtherCloud : IdKind::kUnknown;
+}
+
+absl::string_view OcidIn(absl::string_view provider_id) {
+  const absl::string_view ocid = absl::StripPrefix(provider_id, "oci://");
+  return absl::StartsWith(ocid, "ocid1.") ? ocid : "";
+}
+
+std::string HostNameOf(const NodeRef& node) {
+  const absl::string_view id = node.provider_id;
+  return absl::AsciiStrToLower(
+      !id.empty() && KindOfId(id) == IdKind::kHostName ? id.substr(id.find("//") + 2) : node.name);
+}
+
+DeleteReason ReasonFor(const NodeRef& node) {
+  const std::string* reason = node.annotation("k8s.io/cluster-autoscaler/fake-node-reason");
+  if (reason == nullptr) return DeleteReason::kScaleDown;
+  return reason->empty() ? DeleteReason::kWholeGroup : DeleteReason::kUnregistered;
+}
+
+bool IsPlaceholder(const NodeRef& node) { return absl::StartsWith(node.name, kTemplateNamePrefix); }
+
+bool IsReal(const NodeRef& node) {
+  return !node.oversized() && !IsPlaceholder(node) && ReasonFor(node) == DeleteReason::kScaleDown;
+}
+
+}  // namespace provider

@@ -1,0 +1,54 @@
+// All that follows from a pool's description, what was learnt and the user's settings. Value types.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "provider/model/description.h"
+#include "provider/model/dra.h"
+#include "provider/model/node_template.h"
+#include "provider/model/observation.h"
+
+namespace provider {
+
+// Overrides of the autoscaler's own flags.
+struct AutoscalingOptions {
+  std::optional<double> scale_down_utilization;
+  std::optional<double> scale_down_gpu_utilization;
+  std::optional<absl::Duration> scale_down_unneeded;
+  std::optional<absl::Duration> scale_down_unready;
+  std::optional<absl::Duration> max_provision;
+  std::optional<bool> zero_or_max;
+  std::optional<bool> ignore_daemon_sets;
+
+  bool operator==(const AutoscalingOptions&) const = default;
+  bool any() const { return *this != AutoscalingOptions(); }
+};
+
+struct PoolProfile {
+  absl::StatusOr<NodeTemplate> node;
+  absl::StatusOr<double> hourly_price;
+  std::optional<LaunchSpec> launch_spec;
+  int priority = 0;
+  AutoscalingOptions options;
+  bool check_capacity = false;
+  bool paused = false;
+  // HAMi's memory factor, if its totals are to be written to the Nodes.
+  std::optional<int> hami_totals;
+  // Only with that GPU stack.
+  std::optional<DraDevices> dra;
+  // Of a machine that is launched now. Those with another are outdated.
+  LaunchKey launch = LaunchKey::kUnknown;
+  bool split_outdated = false;
+  // Between the template and the pool's real Nodes. Absent unless templates are learnt.
+  std::optional<std::vector<std::string>> differences;
+  // Each is logged when it first appears. An error means that the pool will not scale properly.
+  std::vector<std::string> errors;
+  std::vector<std::string> warnings;
+
+  std::vector<std::string> ErrorsAndWarnings() const {
+    std::vector<std::string> all = errors;
+    all.insert(all.end(), warnings.begin(), warnings.end());
+    return all;
+  }
+};
+
+}  // namespace provider

@@ -1,0 +1,63 @@
+// What a node group shows of itself. Value types.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "provider/model/observation.h"
+
+namespace provider {
+
+struct SizeRange {
+  int min = 0;
+  int max = 0;
+  // Refuses writes, and sends none of those it owes.
+  bool paused = false;
+};
+
+// A place in the target that has no machine.
+struct Slot {
+  std::string id;
+  // Since when OCI has been asked to fill it, on OCI's clock. Empty while we still owe the growth.
+  std::optional<absl::Time> opened;
+  std::optional<LaunchError> error;
+};
+
+struct MachineView {
+  InstanceId id;
+  // In lower case, as host names are.
+  std::string name;
+  MachineState state = MachineState::kRunning;
+  // Its deletion has been accepted, or it is going by itself.
+  bool leaving = false;
+  // Why it is failing to boot. Before `error_from` a Node might yet show that it works.
+  std::optional<LaunchError> error;
+  absl::Time error_from;
+  std::string availability_domain;
+  std::string fault_domain;
+  LaunchKey launch = LaunchKey::kUnknown;
+  // When it was launched, on our clock. The infinite past if that is unknown.
+  absl::Time born;
+  // Null if it is unknown.
+  std::shared_ptr<const MachineType> type;
+
+  bool operator==(const MachineView&) const = default;
+};
+
+// A group in numbers, for whoever watches it.
+struct Counts {
+  int booting = 0;
+  int running = 0;
+  int leaving = 0;
+  int waiting_slots = 0;
+  int failed_slots = 0;
+  // In machines.
+  int owed_growth = 0;
+  int owed_shrink = 0;
+  std::vector<InstanceId> owed_removals;
+
+  int machines() const { return booting + running + leaving; }
+};
+
+}  // namespace provider

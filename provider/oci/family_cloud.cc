@@ -1,0 +1,85 @@
+#include "provider/oci/family_cloud.h"
+
+#include <algorithm>
+
+#include "provider/oci/outcome_of.h"
+
+namespace provider {
+namespace {
+
+constexpr absl::Duration kFactsKeptFor = absl::Hours(1);
+
+// A refusal leaves some combinations out. Any other failure says nothing about them.
+absl::Status UnlessRefused(const absl::Status& status) {
+  return OutcomeOf(status).transient() ? status : absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status FamilyCloud::ReadDomains(const FamilySpec& family, FamilyFacts& facts) {
+  const ocisdk::NodePool& base = facts.base.pool;
+  const auto read = [&](const std::string& domain) {
+    const auto shapes = shapes_.Get({base.compartment, domain}, kFactsKeptFor, [&] {
+      return client_.compute.ListShapesIn(base.compartment, domain, Options());
+    });
+    facts.shapes[domain] = shapes.ok() ? **shapes : std::vector<ocisdk::Shape>();
+    return shapes.status();
+  };
+  for (const ocisdk::Placement& placement : base.placements)
+    RETURN_IF_ERROR(read(placement.availability_domain));
+  for (const std::string& domain : DomainsOf(family, base)) {
+    if (facts.shapes.contains(domain)) continue;
+    RETURN_IF_ERROR(UnlessRefused(read(domain)));
+    RETURN_IF_ERROR(FindRegionalSubnet(facts));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status FamilyCloud::FindRegionalSubnet(FamilyFacts& facts) {
+  for (size_t i = 0; i < facts.base.subnets.size() && !facts.regional_placement; ++i) {
+    const ocisdk::SubnetId& subnet = facts.base.subnets[i];
+    const auto regional = regional_.Get(subnet, absl::InfiniteDuration(), [&] {
+      return client_.network.IsRegional(subnet, Options());
+    });
+    RETURN_IF_ERROR(UnlessRefused(regional.status()));
+    if (regional.ok() && **regional) facts.regional_placement = i;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status FamilyCloud::ReadImages(FamilyFacts& facts) {
+  const ocisdk::NodePool& base = facts.base.pool;
+  // By the base's image too, since an upgrade may be to one that is newer than the list.
+  const auto images = oke_images_.Get({base.cluster, base.image}, kFactsKeptFor, [&] {
+    return client_.node_pools.ListImages(base.cluster, Options());
+  });
+  if (images.ok()) {
+    facts.oke_images = **images;
+  } else {
+    facts.oke_images = images.status();
+  }
+  return UnlessRefused(images.status());
+}
+
+absl::StatusOr<std::shared_ptr<const ResolvedFamily>> FamilyCloud::Plan(
+    const FamilySpec& family, const Config& config, std::shared_ptr<const ResolvedFamily> last) {
+  FamilyFacts facts;
+  ASSIGN_OR_RETURN(facts.base, client_.node_pools.GetWhole(family.base, Options()));
+  ocisdk::NodePool& base = facts.base.pool;
+  RETURN_IF_ERROR(CheckBase(base));
+  if (last && last->base == SummaryOfBase(base) &&
+      last->base_digest == DigestOf(facts.base.copied_fields))
+    return last;
+
+  if (base.image_name.empty())
+    base.image_name = images_.Get(base.image).value_or(ocisdk::Image()).name;
+  RETURN_IF_ERROR(ReadDomains(family, facts));
+  if (!family.shapes.empty()) RETURN_IF_ERROR(ReadImages(facts));
+  ASSIGN_OR_RETURN(ResolvedFamily plan, ResolveFamily(family, facts, config));
+  for (MemberSpec& member : plan.members)
+    member.description.image =
+        images_.Get(member.description.image_id).value_or(member.description.image);
+  return std::make_shared<const ResolvedFamily>(std::move(plan));
+}
+
+}  // namespace provider

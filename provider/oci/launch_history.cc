@@ -1,0 +1,111 @@
+#include "provider/oci/launch_history.h"
+
+#include <algorithm>
+
+#include "absl/hash/hash.h"
+
+namespace provider {
+namespace {
+
+// A machine in another compartment is never listed, and must not cost listings for ever.
+constexpr int kMostMisses = 60;
+constexpr absl::Duration kUnlistedKeptFor = absl::Minutes(30);
+
+bool WasLaunchedFrom(const ocisdk::Instance& instance, const PoolDescription& pool) {
+  const auto fits = [](const auto& actual, const auto& wanted) {
+    return !actual || !wanted || *actual == *wanted;
+  };
+  const bool size_fits = fits(instance.ocpus, std::optional(pool.shape.ocpus)) &&
+                         fits(instance.memory_gb, std::optional(pool.shape.memory_gb));
+  // OKE adds metadata of its own.
+  const std::vector<size_t> metadata = ocisdk::HashEntries(pool.metadata);
+  return (pool.several_shapes || instance.shape == pool.shape.name) &&
+         (pool.several_shapes || pool.several_sizes || !pool.shape.flexible || size_fits) &&
+         (pool.image_id.empty() || instance.image.empty() || instance.image == pool.image_id) &&
+         fits(instance.boot_volume_gb, pool.boot_volume_gb) &&
+         (pool.kind == PoolKind::kNodePool ? std::ranges::includes(instance.metadata, metadata)
+                                           : instance.metadata == metadata);
+}
+
+}  // namespace
+
+bool LaunchHistory::OnPoll(const PoolDescription& pool, const Observation& poll,
+                           const Evidence& evidence) {
+  if (const LaunchKey key = LaunchKeyOf(pool); key != present_) {
+    present_ = key;
+    was_full_ = false;
+    // The pool may have been changed back to what those were launched with.
+    for (auto& [id, entry] : machines_) {
+      if (entry.launch == LaunchKey::kOther) entry.launch = LaunchKey::kUnknown;
+    }
+  }
+  if (const std::optional<MachineType> type = pool.Type(); !type) {
+    present_type_ = nullptr;
+  } else if (!present_type_ || *present_type_ != *type) {
+    present_type_ = std::make_shared<const MachineType>(*type);
+  }
+
+  bool answered = true;
+  for (size_t i = 0; i < poll.machines->size(); ++i) {
+    const Machine& machine = (*poll.machines)[i];
+    const bool arrived = !machines_.contains(machine.id);
+    Entry& entry = machines_[machine.id];
+    entry.last_listed = poll.server_time;
+    if (!IsLive(machine.state)) continue;
+    if (entry.launch == LaunchKey::kUnknown) {
+      const std::optional<bool> stated =
+          evidence.has_present_configuration ? evidence.has_present_configuration(i) : std::nullopt;
+      if (stated.value_or(arrived && was_full_)) {
+        entry.launch = present_;
+        entry.type = present_type_;
+      }
+    }
+    if ((entry.launch == LaunchKey::kUnknown || !entry.type) && entry.misses < kMostMisses)
+      answered &= Identify(machine.id, pool, evidence);
+  }
+  was_full_ |= !poll.HasEmptyPlaces();
+  std::erase_if(machines_, [&](const auto& entry) {
+    return poll.server_time - entry.second.last_listed > kUnlistedKeptFor;
+  });
+  return answered;
+}
+
+bool LaunchHistory::Identify(const InstanceId& id, const PoolDescription& pool,
+                             const Evidence& evidence) {
+  Entry& entry = machines_.at(id);
+  const auto [instance, pending] = evidence.look_up(id);
+  if (pending && !instance) return false;
+  if (instance) {
+    if (entry.launch == LaunchKey::kUnknown)
+      entry.launch = WasLaunchedFrom(*instance, pool) ? present_ : LaunchKey::kOther;
+    if (entry.launch == present_) entry.type = present_type_;
+    if (!entry.type && evidence.type_of) entry.type = evidence.type_of(*instance);
+  }
+  if (!instance || !entry.type) ++entry.misses;
+  return true;
+}
+
+void LaunchHistory::Stamp(Observation& read) const {
+  if (!read.machines) return;
+  for (Machine& machine : *read.machines) {
+    if (const auto found = machines_.find(machine.id); found != machines_.end()) {
+      machine.launch = found->second.launch;
+      machine.type = found->second.type;
+    }
+  }
+}
+
+LaunchHistory::Evidence EvidenceIn(const ocisdk::CompartmentId& compartment, Getters& getters,
+                                   const ocisdk::CallOptions& options) {
+  const auto type_of = [&](const ocisdk::Instance& instance) -> std::shared_ptr<const MachineType> {
+    const absl::StatusOr<ocisdk::MachineShape> shape = getters.shapes.Get(
+        compartment, {instance.shape, {.ocpus = instance.ocpus, .memory_gb = instance.memory_gb}},
+        options);
+    if (!shape.ok()) return nullptr;
+    return std::make_shared<const MachineType>(*shape, instance.baseline, instance.preemptible);
+  };
+  return {.look_up = [&](const InstanceId& id) { return getters.instances.Get(compartment, id); },
+          .type_of = type_of};
+}
+
+}  // namespace provider

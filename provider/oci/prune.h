@@ -1,0 +1,30 @@
+// Deletes empty pools that families made. Thread-safe.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "provider/oci/backend.h"
+
+namespace provider {
+
+struct PruneRequest {
+  // Not only retired ones.
+  bool all = false;
+  // Otherwise nothing is deleted.
+  bool confirmed = false;
+};
+
+struct Pruned {
+  PoolSummary pool;
+  // Why it was not, or would not be, deleted.
+  absl::Status status;
+};
+
+// Looks at the compartment and the cluster of each of `ours`. `current` are the members' pools.
+absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request,
+                                          const std::vector<PoolSummary>& ours,
+                                          const std::set<PoolId>& current,
+                                          const ocisdk::Client& client, const base::Clock& clock);
+
+}  // namespace provider

@@ -1,0 +1,3 @@
+project_library(offerings
+  SOURCES choice.cc demand.cc ledger.cc offering.cc supply.cc
+  LINK model)

@@ -1,0 +1,38 @@
+// Which of the autoscaler's options for a scale-up are best. Value types and pure functions.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "provider/offerings/offering.h"
+
+namespace provider {
+
+// Growing one group, as the autoscaler proposes it.
+struct ScaleUpOption {
+  GroupId group;
+  int nodes = 0;
+  // Those that it would help, and what their requests are worth per hour.
+  int pods = 0;
+  double work = 0;
+};
+
+struct RankedOption {
+  ScaleUpOption option;
+  // The pool's, or the id of a group that is none of ours.
+  std::string name;
+  // Of the nodes that no reservation has paid for. Empty without a price.
+  std::optional<double> hourly_cost;
+  // Empty if it is among the best.
+  std::string why_lost;
+
+  bool chosen() const { return why_lost.empty(); }
+};
+
+// Best first: those likely to launch, then by the user's priority, then by cost for the work. All
+// that tie for first are chosen, so at least one is.
+std::vector<RankedOption> RankOptions(const std::vector<ScaleUpOption>& options,
+                                      const Offerings& offerings);
+
+}  // namespace provider

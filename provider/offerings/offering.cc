@@ -1,0 +1,45 @@
+#include "provider/offerings/offering.h"
+
+#include <algorithm>
+
+namespace provider {
+
+const Offering* FindOffering(const Offerings& offerings, const GroupId& group) {
+  const auto found = offerings.find(group);
+  return found == offerings.end() ? nullptr : &found->second;
+}
+
+base::JsonText HeadroomJson(const Offering* offering) {
+  if (offering == nullptr || !offering->room.headroom) return {};
+  const Headroom& headroom = *offering->room.headroom;
+  return base::JsonText::Object(
+      {{"machines", headroom.machines},
+       {"max", offering->max_size},
+       {"kind", headroom.kind},
+       {"limit", headroom.limit},
+       {"domain", headroom.domain.empty() ? base::JsonText() : headroom.domain}});
+}
+
+Offering OfferingOf(const GroupView& group, const Room& room, const Availability& availability) {
+  const absl::StatusOr<double>& price = group.profile->hourly_price;
+  Offering offering{.name = group.name,
+                    .price = price.ok() ? std::optional(*price) : std::nullopt,
+                    .priority = group.profile->priority,
+                    .room = room,
+                    .availability = availability,
+                    .max_size = MaxSizeOf(group, room.headroom)};
+  if (room.headroom && room.headroom->machines == 0)
+    offering.availability = {Availability::Level::kShort,
+                             room.headroom->Describe() + " has no room", availability.last_short};
+  return offering;
+}
+
+int MaxSizeOf(const GroupView& group, const std::optional<Headroom>& headroom) {
+  const SizeRange& limits = group.limits;
+  if (!headroom || headroom->machines >= limits.max - group.target) return limits.max;
+  // Such a group buys exactly its maximum, so a part of it would be useless.
+  const int room = group.profile->options.zero_or_max.value_or(false) ? 0 : headroom->machines;
+  return std::max(limits.min, group.target + room);
+}
+
+}  // namespace provider

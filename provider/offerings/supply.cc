@@ -1,0 +1,100 @@
+#include "provider/offerings/supply.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "base/status.h"
+
+namespace provider {
+namespace {
+
+// The shape, the domain and the capacity type. Each reservation has hosts of its own.
+auto KindOfLaunch(const LaunchSpec& launch_spec, const ocisdk::Placement& placement) {
+  return std::tuple(launch_spec.shape.name, placement.availability_domain,
+                    CapacityTypeOf(placement) + placement.reservation.str());
+}
+
+}  // namespace
+
+std::optional<ReportSubject> SubjectOf(const LaunchSpec& launch_spec,
+                                       const ocisdk::Placement& placement) {
+  if (!UsesSharedOnDemandHosts(placement)) return std::nullopt;
+  return ReportSubject{launch_spec.shape.name, launch_spec.shape.ocpus, launch_spec.shape.memory_gb,
+                       placement.availability_domain, placement.fault_domains};
+}
+
+void Supply::Observe(const GroupView& group) {
+  if (!group.shortage || !group.shortage->profile->launch_spec) return;
+  const LaunchSpec& launch_spec = *group.shortage->profile->launch_spec;
+  // OCI does not say which placement failed.
+  for (const ocisdk::Placement& placement : launch_spec.placements) {
+    // Hosts of a pool's own say nothing of other pools'.
+    if (placement.constrained) continue;
+    const Kind kind = KindOfLaunch(launch_spec, placement);
+    absl::Time& last = shortages_.try_emplace(kind, absl::InfinitePast()).first->second;
+    last = std::max(last, group.shortage->time);
+  }
+}
+
+void Supply::RecordReport(const ReportSubject& subject, bool has_room, absl::Time now) {
+  negative_reports_.erase(subject);
+  if (!has_room) negative_reports_[subject] = now;
+}
+
+std::string Supply::WhyShort(const LaunchSpec& launch_spec, const ocisdk::Placement& placement,
+                             absl::Time now) const {
+  const auto what = [&] {
+    return base::Printable(absl::StrCat(CapacityTypeOf(placement), " ", launch_spec.shape.name,
+                                        " in ", ZoneOf(placement.availability_domain)));
+  };
+  const auto failed = shortages_.find(KindOfLaunch(launch_spec, placement));
+  if (!placement.constrained && failed != shortages_.end() && now - failed->second < kShortageLasts)
+    return what() + " lately failed to launch";
+  return IsReportedShort(launch_spec, placement, now) ? "OCI reports no " + what() : "";
+}
+
+bool Supply::IsReportedShort(const LaunchSpec& launch_spec, const ocisdk::Placement& placement,
+                             absl::Time now) const {
+  const std::optional<ReportSubject> subject = SubjectOf(launch_spec, placement);
+  const auto report = subject ? negative_reports_.find(*subject) : negative_reports_.end();
+  return report != negative_reports_.end() && now - report->second < kReportBelievedFor;
+}
+
+absl::Time Supply::LastShort(const GroupView& group, absl::Time now) const {
+  absl::Time last = group.shortage ? group.shortage->time : absl::InfinitePast();
+  const std::optional<LaunchSpec>& launch_spec = group.profile->launch_spec;
+  if (!launch_spec) return last;
+  for (const ocisdk::Placement& placement : launch_spec->placements) {
+    if (IsReportedShort(*launch_spec, placement, now)) return now;
+    const auto failed = shortages_.find(KindOfLaunch(*launch_spec, placement));
+    if (!placement.constrained && failed != shortages_.end()) last = std::max(last, failed->second);
+  }
+  return last;
+}
+
+Availability Supply::AvailabilityOf(const GroupView& group, absl::Time now) const {
+  Availability availability = LevelOf(group, now);
+  availability.last_short = LastShort(group, now);
+  return availability;
+}
+
+Availability Supply::LevelOf(const GroupView& group, absl::Time now) const {
+  const std::optional<LaunchSpec>& launch_spec = group.profile->launch_spec;
+  Availability availability;
+  if (launch_spec) {
+    bool all = true;
+    for (const ocisdk::Placement& placement : launch_spec->placements) {
+      std::string why = WhyShort(*launch_spec, placement, now);
+      all &= !why.empty();
+      if (!why.empty()) availability = {Availability::Level::kPartlyShort, std::move(why)};
+    }
+    if (all && !availability.why.empty()) return {Availability::Level::kShort, availability.why};
+  }
+  if (group.shortage && now - group.shortage->time < kShortageLasts &&
+      group.shortage->profile->launch_spec == launch_spec) {
+    return {Availability::Level::kShort, "its launches lately failed"};
+  }
+  return availability;
+}
+
+}  // namespace provider

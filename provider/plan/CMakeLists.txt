@@ -1,0 +1,3 @@
+project_library(plan
+  SOURCES wakes.cc
+  LINK families replacement)

@@ -1,1 +1,0 @@
-project_library(pricing SOURCES prices.cc LINK kube pools)

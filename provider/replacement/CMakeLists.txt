@@ -1,0 +1,3 @@
+project_library(replacement
+  SOURCES move_back.cc outdated.cc
+  LINK config offerings)
