@@ -12,7 +12,7 @@ constexpr absl::Duration kPatience = absl::Minutes(10);
 absl::StatusOr<PoolId> AwaitPool(const ocisdk::WorkRequestId& id, provider::Session& session,
                                  const ocisdk::CallOptions& options) {
   while (session.clock.Now() < options.deadline) {
-    ASSIGN_OR_RETURN(const auto work, session.client->oke_work_requests.Get(id, options));
+    ASSIGN_OR_RETURN(const auto work, session.client.oke_work_requests.Get(id, options));
     if (work.value.status == "SUCCEEDED") return work.value.node_pool;
     if (work.value.finished)
       return absl::FailedPreconditionError(
@@ -25,11 +25,11 @@ absl::StatusOr<PoolId> AwaitPool(const ocisdk::WorkRequestId& id, provider::Sess
 }  // namespace
 
 absl::Status TryCopy(const PoolId& base, provider::Session& session, std::ostream& out) {
-  const ocisdk::ContainerEngineClient& pools = session.client->node_pools;
+  const ocisdk::ContainerEngineClient& pools = session.client.node_pools;
   const absl::Time start = session.clock.Now();
   const ocisdk::CallOptions options{start + kPatience};
-  ASSIGN_OR_RETURN(const auto family, session.families->Plan({.name = "trial", .base = base},
-                                                             *session.config, nullptr));
+  ASSIGN_OR_RETURN(const auto family, session.families.Resolve({.name = "trial", .base = base},
+                                                               *session.config, nullptr));
   if (family->members.empty()) return absl::FailedPreconditionError(*family->left_out.begin());
   const provider::MemberSpec& plan = family->members.front();
 

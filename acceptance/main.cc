@@ -28,8 +28,7 @@ absl::Status TryPool(const std::string& pool, bool copy, std::vector<std::string
   if (!command.output.empty()) return absl::InvalidArgumentError(kUsage);
   // The session's own fleet has nothing to watch.
   command.settings.pools.clear();
-  ASSIGN_OR_RETURN(const auto session, provider::Session::Open(command.settings, environment,
-                                                               cache::AwaitPages::kAll, {}));
+  ASSIGN_OR_RETURN(const auto session, provider::Session::Open(command.settings, environment, {}));
   if (copy) return acceptance::TryCopy(provider::PoolId(pool), *session, std::cout);
   const auto backend = session->cloud->Open(provider::PoolId(pool));
   return acceptance::Trial(*backend, session->clock, std::cout).Run();

@@ -9,14 +9,15 @@ namespace base {
 
 class Backoff {
  public:
-  Backoff(absl::Duration shortest, absl::Duration longest)
-      : shortest_(shortest), longest_(longest) {}
+  // Each pause is that share of the time since the first failure.
+  Backoff(absl::Duration shortest, absl::Duration longest, double share = 1.0 / 3)
+      : shortest_(shortest), longest_(longest), share_(share) {}
 
   void Failed(absl::Time now) {
     since_ = std::min(since_, now);
-    until_ = now + std::clamp((now - since_) / 3, shortest_, longest_);
+    until_ = now + std::clamp((now - since_) * share_, shortest_, longest_);
   }
-  void Reset() { *this = Backoff(shortest_, longest_); }
+  void Reset() { *this = Backoff(shortest_, longest_, share_); }
   // Allows one attempt at that time, without forgetting the failures.
   void EndPauseBy(absl::Time time) { until_ = std::min(until_, time); }
 
@@ -26,6 +27,7 @@ class Backoff {
  private:
   absl::Duration shortest_;
   absl::Duration longest_;
+  double share_;
   absl::Time since_ = absl::InfiniteFuture();
   absl::Time until_ = absl::InfinitePast();
 };

@@ -8,7 +8,38 @@
 
 namespace base {
 
-WorkQueue::~WorkQueue() {
+namespace {
+
+class RepeatedJob final : public Job {
+ public:
+  RepeatedJob(const Clock& clock, std::function<absl::Duration()> step)
+      : clock_(clock), step_(std::move(step)) {}
+
+  Due NextDue() const override { return {.routine = due_}; }
+  void RunTurn() override {
+    const absl::Duration pause = step_();
+    due_ = clock_.Now() + pause;
+  }
+
+ private:
+  const Clock& clock_;
+  const std::function<absl::Duration()> step_;
+  absl::Time due_ = absl::InfinitePast();
+};
+
+// From when fewer than `most` of the turns that began at those times still count.
+absl::Time RoomFrom(const std::multiset<absl::Time>& began, size_t most) {
+  if (began.size() < most) return absl::InfinitePast();
+  return *std::prev(began.end(), static_cast<std::ptrdiff_t>(most)) + WorkQueue::kSlowTurn;
+}
+
+}  // namespace
+
+std::shared_ptr<Job> Repeat(const Clock& clock, std::function<absl::Duration()> step) {
+  return std::make_shared<RepeatedJob>(clock, std::move(step));
+}
+
+void WorkQueue::Stop() {
   // Joined as it is destroyed, after the lock has been released.
   std::vector<std::jthread> threads;
   const MutexLock lock(mutex_);
@@ -28,13 +59,14 @@ void WorkQueue::AddThread() {
     threads_.push_back(*std::move(thread));
     return;
   }
-  LOG_FIRST_N(WARNING, 1) << "calls to OCI may queue, since no thread could be started: "
+  LOG_FIRST_N(WARNING, 1) << "calls may queue, since no thread could be started: "
                           << thread.status().message();
 }
 
-void WorkQueue::Add(std::shared_ptr<Job> job) {
+void WorkQueue::Add(std::shared_ptr<Job> job, Lane lane) {
   const MutexLock lock(mutex_);
-  entries_.push_back(std::make_shared<Entry>(Entry{std::move(job)}));
+  routine_by_lane_.try_emplace(lane);
+  entries_.push_back(std::make_shared<Entry>(Entry{std::move(job), lane}));
   wake_.NotifyOne();
 }
 
@@ -55,12 +87,12 @@ WorkQueue::Turn WorkQueue::Choose(absl::Time now) const {
     if (entry->running) continue;
     const Job::Due due = entry->job->NextDue();
     if (due.urgent < urgent.time) urgent = {entry, false, due.urgent};
-    if (due.routine < routine.time && routine_turns_ < kRoutineTurns)
+    if (due.routine < routine.time && routine_by_lane_.at(entry->lane) < kRoutineTurnsPerLane)
       routine = {entry, true, due.routine};
   }
+  routine.time = std::max(routine.time, RoomFrom(routine_turns_, kRoutineTurns));
   Turn turn = urgent.time <= std::max(now, routine.time) ? urgent : routine;
-  if (turns_.size() >= kTurns)
-    turn.time = std::max(turn.time, *std::prev(turns_.end(), kTurns) + kSlowTurn);
+  turn.time = std::max(turn.time, RoomFrom(turns_, kTurns));
   return turn;
 }
 
@@ -76,7 +108,10 @@ void WorkQueue::Work() {
       continue;
     }
     turn.entry->running = true;
-    routine_turns_ += turn.routine ? 1 : 0;
+    if (turn.routine) {
+      routine_turns_.insert(now);
+      ++routine_by_lane_[turn.entry->lane];
+    }
     const auto began = turns_.insert(now);
     // Another thread takes over the watch on the jobs that remain.
     if (turns_.size() >= threads_.size() && threads_.size() < kMaxThreads) AddThread();
@@ -85,7 +120,10 @@ void WorkQueue::Work() {
     turn.entry->job->RunTurn();
     mutex_.Lock();
     turns_.erase(began);
-    routine_turns_ -= turn.routine ? 1 : 0;
+    if (turn.routine) {
+      routine_turns_.erase(routine_turns_.find(now));
+      --routine_by_lane_[turn.entry->lane];
+    }
     turn.entry->running = false;
   }
 }

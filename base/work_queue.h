@@ -2,6 +2,8 @@
 // once. Thread-safe.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <thread>
@@ -21,28 +23,36 @@ class Job {
   };
 
   virtual ~Job() = default;
-  // Called with the reconciler's lock held: it must be quick, and must not call the reconciler.
+  // Called with the queue's lock held: it must be quick, and must not call the queue.
   // Never called during the job's own turn, so what only these two touch needs no lock.
   virtual Due NextDue() const = 0;
   virtual void RunTurn() = 0;
 };
 
+// Calls `step` at once, and again after each pause that it returns.
+std::shared_ptr<Job> Repeat(const Clock& clock, std::function<absl::Duration()> step);
+
+// Jobs that wait on the same service. However many of them hang, other lanes' jobs get their turns.
+enum class Lane : int {};
+
 class WorkQueue {
  public:
-  // The most turns at once, and so the most calls to OCI in flight. A slow turn no longer counts,
-  // so that pools which hang cannot hold up another's write.
+  // The most turns at once, and so the most calls in flight, and how many of them may be routine. A
+  // slow turn no longer counts, so that jobs which hang cannot hold up the others.
   static constexpr size_t kTurns = 16;
+  static constexpr size_t kRoutineTurns = 13;
   static constexpr absl::Duration kSlowTurn = absl::Milliseconds(500);
-  // Slow or not. The rest are kept for writes.
-  static constexpr int kRoutineTurns = 13;
-  static constexpr size_t kMaxThreads = 256;
+  // Slow or not.
+  static constexpr int kRoutineTurnsPerLane = 100;
+  static constexpr size_t kMaxThreads = 512;
 
   explicit WorkQueue(const Clock& clock) : clock_(clock), progress_(clock.Now()) {}
-  // Waits for the turns in progress.
-  ~WorkQueue();
+  ~WorkQueue() { Stop(); }
 
   void Start();
-  void Add(std::shared_ptr<Job> job);
+  // Waits for the turns in progress.
+  void Stop();
+  void Add(std::shared_ptr<Job> job, Lane lane = {});
   void Remove(const Job* job);
   // Some job is due earlier than it last said.
   void Wake();
@@ -52,6 +62,7 @@ class WorkQueue {
  private:
   struct Entry {
     std::shared_ptr<Job> job;
+    Lane lane;
     bool running = false;
   };
   // The turn that is to be taken next.
@@ -72,7 +83,8 @@ class WorkQueue {
   std::vector<std::shared_ptr<Entry>> entries_ ABSL_GUARDED_BY(mutex_);
   // When each turn in progress began.
   std::multiset<absl::Time> turns_ ABSL_GUARDED_BY(mutex_);
-  int routine_turns_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::multiset<absl::Time> routine_turns_ ABSL_GUARDED_BY(mutex_);
+  std::map<Lane, int> routine_by_lane_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::jthread> threads_ ABSL_GUARDED_BY(mutex_);
 };

@@ -42,15 +42,7 @@ bool InstanceGetter::IsListing(const ocisdk::CompartmentId& compartment) const {
 }
 
 void InstanceGetter::List(const ocisdk::CompartmentId& compartment, Listing& listing) {
-  ocisdk::CallOptions options{clock_.Now() + kLongestListing};
-  if (await_ == AwaitPages::kFirst) {
-    options.on_further_page = [&] {
-      const base::MutexLock lock(mutex_);
-      listing.awaited_until = clock_.Now();
-      progress_.NotifyAll();
-    };
-  }
-  auto instances = compute_.ListInstances(compartment, options);
+  auto instances = compute_.ListInstances(compartment, {clock_.Now() + kLongestListing});
   if (instances.ok()) std::ranges::sort(*instances, {}, &ocisdk::Instance::id);
   const base::MutexLock lock(mutex_);
   if (instances.ok()) listing.instances = *std::move(instances);

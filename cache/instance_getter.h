@@ -13,9 +13,6 @@
 
 namespace cache {
 
-// How much of a listing a caller waits for, and in either case for at most two seconds.
-enum class AwaitPages { kFirst, kAll };
-
 class InstanceGetter {
  public:
   struct Answer {
@@ -24,10 +21,10 @@ class InstanceGetter {
     bool pending = false;
   };
 
-  InstanceGetter(const ocisdk::ComputeClient& compute, const base::Clock& clock, AwaitPages await)
-      : compute_(compute), clock_(clock), await_(await) {}
+  InstanceGetter(const ocisdk::ComputeClient& compute, const base::Clock& clock)
+      : compute_(compute), clock_(clock) {}
 
-  // Lists the compartment if the last listing lacks the instance.
+  // Lists the compartment if the last listing lacks the instance, and waits up to two seconds.
   Answer Get(const ocisdk::CompartmentId& compartment, const ocisdk::InstanceId& id);
   bool IsListing(const ocisdk::CompartmentId& compartment) const;
 
@@ -45,7 +42,6 @@ class InstanceGetter {
 
   const ocisdk::ComputeClient& compute_;
   const base::Clock& clock_;
-  const AwaitPages await_;
   mutable base::Mutex mutex_;
   base::CondVar progress_;
   // Last, so that the threads end before anything that they use.

@@ -5,6 +5,8 @@
 namespace sim {
 namespace {
 
+constexpr char kDefaultVersion[] = "v1.33.1";
+
 const char* NodeState(Machine::State state) {
   constexpr std::array kNames = {"UPDATING", "ACTIVE", "INACTIVE", "DELETING", "DELETED"};
   return kNames.at(static_cast<size_t>(state));
@@ -16,7 +18,7 @@ Json RenderNodePoolSummary(const Tenancy& tenancy, const PoolResource& resource,
       WithNulls(resource.fields, {"nodeShapeConfig", "nodeSourceDetails", "lifecycleDetails",
                                   "initialNodeLabels", "quantityPerSubnet"});
   json.erase("nodeMetadata");
-  json.emplace("kubernetesVersion", "v1.33.1");
+  json.emplace("kubernetesVersion", kDefaultVersion);
   if (const Json source = json["nodeSourceDetails"];
       source.contains("imageId") && tenancy.images.contains(source["imageId"])) {
     json.emplace(
@@ -45,6 +47,8 @@ Reply GetNodePool(Tenancy& tenancy, const Request& request) {
                                {"nodePoolId", resource.fields["id"]},
                                {"availabilityDomain", machine.availability_domain},
                                {"faultDomain", "FAULT-DOMAIN-1"},
+                               {"kubernetesVersion", resource.FieldsAtLaunchOf(machine).value(
+                                                         "kubernetesVersion", kDefaultVersion)},
                                {"lifecycleState", NodeState(machine.state)}},
                               {"publicIp", "privateIp", "lifecycleDetails", "nodeError"}));
   }

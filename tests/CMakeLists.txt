@@ -19,13 +19,14 @@ project_executable(unit_tests
     unit/exec_plugin_test.cc unit/history_test.cc unit/iam_test.cc unit/migration_test.cc
     unit/scheduling_test.cc unit/headroom_test.cc unit/choice_test.cc
     unit/family_test.cc unit/creation_model_test.cc unit/move_back_test.cc unit/dra_test.cc
-  LINK cli test_support OpenSSL::SSL GTest::gmock_main)
+    unit/plan_test.cc unit/watch_test.cc unit/stored_formats_test.cc fuzz/seeds_test.cc
+  LINK cli fuzz_targets test_support OpenSSL::SSL GTest::gmock_main)
 
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Apart, so that ThreadSanitizer need not build gRPC's side of the provider.
 project_executable(concurrency_tests
-  SOURCES unit/fleet_test.cc unit/shape_getter_test.cc
+  SOURCES unit/fleet_test.cc unit/shape_getter_test.cc unit/work_queue_test.cc
   LINK fleet test_support GTest::gmock_main)
 
 project_executable(integration_tests
@@ -41,12 +42,10 @@ project_executable(integration_tests
 target_compile_definitions(integration_tests PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(integration_tests acceptance oci-autoscaler-provider oci-sim)
 
-# Without libFuzzer the targets are still compiled and linted.
+project_library(fuzz_targets SOURCES fuzz/targets.cc LINK inspect server test_support)
 if(SANITIZE MATCHES fuzzer)
   project_executable(fuzz SOURCES fuzz/targets.cc LINK inspect server test_support)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
-else()
-  project_library(fuzz SOURCES fuzz/targets.cc LINK inspect server test_support)
 endif()
 
 foreach(suite unit concurrency integration)

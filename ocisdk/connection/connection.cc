@@ -154,7 +154,6 @@ absl::Status Connection::ForEachItem(const Call& call, const CallOptions& option
     if (!pages.insert(next).second || pages.size() >= kMaxPages) {
       return absl::DataLossError(absl::StrCat(Describe(call), ": the pages never end"));
     }
-    if (options.on_further_page) options.on_further_page();
   }
 }
 

@@ -25,8 +25,6 @@ struct CallOptions {
   bool urgent = false;
   // For each page or other call, with its retries, so that a long list can outlast one that hangs.
   absl::Duration patience = absl::Seconds(30);
-  // If set, a list calls it before each page but the first.
-  std::function<void()> on_further_page;
 };
 
 struct Call {

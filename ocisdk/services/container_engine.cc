@@ -14,7 +14,9 @@ NodePool ReadNodePool(const base::Json& json) {
 }
 
 WholeNodePool ReadWhole(const base::Json& json) {
-  WholeNodePool whole{.pool = ReadNodePool(json), .copied_fields = CopiedFieldsOf(json)};
+  WholeNodePool whole{.pool = ReadNodePool(json),
+                      .copied_fields = CopiedFieldsOf(json),
+                      .node_fields = NodeFieldsOf(json)};
   for (const base::Json& placement : json["nodeConfigDetails"]["placementConfigs"].Items())
     whole.subnets.emplace_back(placement["subnetId"].Word());
   return whole;

@@ -60,8 +60,9 @@ struct WholeNodePool {
   NodePool pool;
   // By placement.
   std::vector<SubnetId> subnets;
-  // See node_pool_copy.h. It holds user data: never log it.
+  // See node_pool_copy.h. These hold user data: never log them.
   std::string copied_fields;
+  std::string node_fields;
 };
 
 // One that OKE offers for nodes.

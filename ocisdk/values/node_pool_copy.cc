@@ -1,7 +1,10 @@
 #include "ocisdk/values/node_pool_copy.h"
 
 #include <algorithm>
+#include <set>
 
+#include "absl/strings/str_split.h"
+#include "absl/types/span.h"
 #include "base/json_text.h"
 #include "base/status.h"
 
@@ -99,7 +102,70 @@ Fields RequestFor(const Json& original, const CopyChanges& changes) {
   return request;
 }
 
+// "*" stands for each item of a list whose order means nothing, and "#" for each of one whose order
+// does.
+constexpr const char* kNodeFields[] = {
+    "compartmentId",
+    "clusterId",
+    "kubernetesVersion",
+    "nodeMetadata",
+    "sshPublicKey",
+    "networkLaunchType",
+    "nodeShape",
+    "nodeShapeConfig/ocpus,memoryInGBs",
+    "nodeSourceDetails/imageId,bootVolumeSizeInGBs",
+    "initialNodeLabels/*/key,value",
+    "primaryVnic/securityAttributes",
+    "secondaryVnics/#/nicIndex",
+    "secondaryVnics/#/createVnicDetails/"
+    "subnetId,assignIpv6Ip,assignPublicIp,ipCount,applicationResources,"
+    "nsgIds,skipSourceDestCheck,securityAttributes,freeformTags,definedTags,"
+    "ipv6AddressIpv6SubnetCidrPairDetails",
+    "nodeConfigDetails/"
+    "nsgIds,kmsKeyId,isPvEncryptionInTransitEnabled,computeClusterId,freeformTags,definedTags",
+    "nodeConfigDetails/nodePoolPodNetworkOptionDetails/"
+    "cniType,maxPodsPerNode,podNsgIds,podSubnetIds",
+    "nodeConfigDetails/placementConfigs/*/"
+    "availabilityDomain,subnetId,faultDomains,capacityReservationId,hostGroupId",
+    "nodeConfigDetails/placementConfigs/*/preemptibleNodeConfig/preemptionAction/"
+    "type,isPreserveBootVolume"};
+
+// Null for all the ways in which OCI says that a field is not set.
+JsonText Normalised(const Json& json, absl::Span<const std::string> path) {
+  if (json.is_list()) {
+    std::vector<JsonText> items;
+    for (const Json& item : json.Items())
+      items.push_back(Normalised(item, path.subspan(path.empty() ? 0 : 1)));
+    if (path.empty() || path[0] != "#") std::ranges::sort(items, {}, &JsonText::str);
+    const bool all_null =
+        std::ranges::all_of(items, [](const JsonText& item) { return item.str() == "null"; });
+    return all_null ? JsonText() : items;
+  }
+  if (!json.is_object()) {
+    const std::string text = json.Serialize();
+    return text == "false" || text == R"("")" ? JsonText() : JsonText::Raw(text);
+  }
+  const std::set<std::string> named = absl::StrSplit(path.empty() ? "" : path[0], ',');
+  JsonText::Members members;
+  for (const auto& [key, value] : json.Members()) {
+    // OCI fills those tags in by itself, with who made the resource and when.
+    if (path.empty() ? key != "Oracle-Tags" : named.contains(key))
+      members.emplace_back(key, Normalised(value, path.subspan(path.empty() ? 0 : 1)));
+  }
+  const JsonText object = JsonText::SparseObject(members);
+  return object.str() == "{}" ? JsonText() : object;
+}
+
 }  // namespace
+
+std::string NodeFieldsOf(const Json& node_pool) {
+  std::string fields;
+  for (const char* path : kNodeFields) {
+    const std::vector<std::string> steps = absl::StrSplit(path, '/');
+    fields += Normalised(node_pool, steps).str();
+  }
+  return fields;
+}
 
 std::string CopiedFieldsOf(const Json& node_pool) {
   Fields fields =

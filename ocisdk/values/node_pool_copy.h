@@ -10,9 +10,12 @@
 
 namespace ocisdk {
 
-// The part of a reply that a copy takes over, as JSON with sorted keys and no nulls. So it changes
-// only when a copy would.
+// The part of a reply that a copy takes over, as JSON with sorted keys and no nulls.
 std::string CopiedFieldsOf(const base::Json& node_pool);
+
+// Of a reply or a request: the fields that decide what its nodes are like, as text that is the same
+// whatever else OCI sends, and in whatever order it lists what has none. It holds user data.
+std::string NodeFieldsOf(const base::Json& node_pool);
 
 // In what a copy differs.
 struct CopyChanges {

@@ -33,8 +33,8 @@ absl::StatusOr<Report> Why(const CommandLine& command) {
   }
   absl::Status lookup;
   const Survey survey = TakeSurvey(command, [&](Session& session) {
-    if (!session.kubernetes) return;
-    const KubeAccess& access = *session.kubernetes;
+    if (!session.cluster) return;
+    const KubeAccess& access = session.cluster->access;
     // Again, now that it is known which namespace an object without one is in.
     manifests = {.default_namespace = access.default_namespace};
     lookup = command.file.empty() ? LookUpPod(access, *session.transport, command.pod, manifests)
@@ -70,7 +70,7 @@ absl::StatusOr<Report> Migrate(const CommandLine& command) {
 }
 
 absl::StatusOr<Report> PrunePools(const CommandLine& command, Session& session) {
-  const FleetStatus fleet = session.Status();
+  const FleetStatus fleet = session.fleet.Status();
   std::vector<PoolSummary> ours;
   std::set<PoolId> current;
   // Without its plan, all of a family's pools would look retired.
@@ -84,8 +84,8 @@ absl::StatusOr<Report> PrunePools(const CommandLine& command, Session& session) 
     ours.push_back(pool.summary);
     if (!pool.retired) current.insert(pool.spec.id);
   }
-  ASSIGN_OR_RETURN(const std::vector<Pruned> pruned,
-                   Prune(command.prune, ours, current, *session.client, session.clock));
+  ASSIGN_OR_RETURN(const std::vector<Pruned> pruned, Prune(command.prune, command.settings, ours,
+                                                           current, session.client, session.clock));
   return PruneReport(pruned, command.prune.confirmed);
 }
 

@@ -185,7 +185,7 @@ absl::StatusOr<CommandLine> ParseCommandLine(std::vector<std::string> arguments,
   if (subcommand == Subcommand::kWhy && command.file.empty()) {
     if (command.pod.empty())
       return absl::InvalidArgumentError("why needs NAMESPACE/POD, or -f FILE");
-    if (!settings.in_cluster && settings.kubeconfig.empty())
+    if (!settings.has_kubernetes())
       return absl::InvalidArgumentError(
           "to look up a pod, give --kubeconfig=FILE or --in-cluster; or give -f FILE");
   }

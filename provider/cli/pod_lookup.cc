@@ -32,11 +32,13 @@ absl::Status LookUpSurroundings(const KubeAccess& access, http::Transport& trans
                                 Manifests& manifests) {
   absl::Status status;
   const auto list = [&](const char* path, const char* kind) {
-    status.Update(base::WithContext(access.List(transport, http::Target(path),
-                                                [&](const base::Json& item) {
-                                                  status.Update(ReadManifests(
-                                                      manifests, item.Serialize(), kind, kind));
-                                                }),
+    status.Update(base::WithContext(access
+                                        .List(transport, http::Target(path),
+                                              [&](const base::Json& item) {
+                                                status.Update(ReadManifests(
+                                                    manifests, item.Serialize(), kind, kind));
+                                              })
+                                        .status(),
                                     absl::StrCat("listing each ", kind)));
   };
   // One that is missing is reported with its pod.

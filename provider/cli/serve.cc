@@ -4,12 +4,10 @@
 
 #include <csignal>
 
+#include "provider/cli/cluster_jobs.h"
 #include "provider/cli/config_reloader.h"
 #include "provider/cli/session.h"
-#include "provider/fleet/event_publisher.h"
-#include "provider/fleet/node_keeper.h"
 #include "provider/fleet/silence_watch.h"
-#include "provider/fleet/template_learner.h"
 #include "provider/monitoring/logging.h"
 #include "provider/monitoring/pages.h"
 #include "provider/server/expander_server.h"
@@ -31,42 +29,6 @@ sigset_t BlockStopSignals() {
   return signals;
 }
 
-NodeObserver WatchNodes(Session& session) {
-  if (!session.kubernetes) return {};
-  const Settings& settings = session.config->settings;
-  Fleet& fleet = *session.fleet;
-  std::shared_ptr<NodeKeeper> keeper;
-  if (settings.patch_nodes) {
-    keeper = std::make_shared<NodeKeeper>(*session.kubernetes, 4 * settings.list_interval,
-                                          *session.transport, *session.cloud, fleet, session.clock);
-    fleet.queue().Add(keeper);
-  }
-  std::shared_ptr<TemplateLearner> learner;
-  if (session.store) {
-    learner = std::make_shared<TemplateLearner>(*session.kubernetes, *session.transport,
-                                                *session.store, fleet, session.clock);
-    fleet.queue().Add(learner);
-  }
-  return [keeper, learner](const NodeRef& node, const GroupMachine& match) {
-    if (keeper) keeper->Observe(node, match);
-    if (learner) learner->Observe(node, match);
-  };
-}
-
-std::shared_ptr<SilenceWatch> WatchSilence(Session& session, const base::Environment& environment) {
-  const Settings& settings = session.config->settings;
-  Fleet& fleet = *session.fleet;
-  auto watch = std::make_shared<SilenceWatch>(settings.autoscaler_timeout, session.clock,
-                                              [&fleet] { fleet.WithdrawRemovals(); });
-  fleet.queue().Add(watch);
-  if (settings.record_events) {
-    fleet.queue().Add(std::make_shared<EventPublisher>(
-        *session.kubernetes, environment, *session.transport, fleet.events(),
-        [watch] { return SilenceWatch::IsInUse(watch->Silence()); }, session.clock));
-  }
-  return watch;
-}
-
 CallObservers WatchCalls(const std::shared_ptr<SilenceWatch>& watch, Metrics& metrics) {
   return [watch, &metrics](const std::string& method) {
     return
@@ -79,15 +41,15 @@ CallObservers WatchCalls(const std::shared_ptr<SilenceWatch>& watch, Metrics& me
 
 ProcessStatus StatusOf(Session& session, const ConfigReloader& reloader, const SilenceWatch& watch,
                        const std::optional<Expander>& expander) {
-  ProcessStatus status{PROVIDER_VERSION, session.fleet->synced(), session.Status(),
+  ProcessStatus status{PROVIDER_VERSION, session.fleet.synced(), session.fleet.Status(),
                        reloader.status()};
-  status.offerings = session.CurrentOfferings();
+  if (session.cluster) status.cluster = session.cluster->State();
   if (expander) status.expander = expander->Status();
   status.started = session.clock.WallNow() - watch.Uptime();
   status.silence = watch.Silence();
-  status.history = session.fleet->events().History();
+  status.history = session.fleet.events().History();
   // Without any key, it is as if one had expired long ago.
-  status.credential_expiry = std::max(absl::UnixEpoch(), session.credentials->Expiry());
+  status.credential_expiry = std::max(absl::UnixEpoch(), session.credentials.Expiry());
   const Settings& settings = session.config->settings;
   const auto add = [&](const char* role, const std::string& file, const auto& expiry_of) {
     if (!file.empty())
@@ -102,11 +64,11 @@ ProcessStatus StatusOf(Session& session, const ConfigReloader& reloader, const S
 Probes ProbesOf(Session& session, const ConfigReloader& reloader, const SilenceWatch& watch,
                 const Server& server, const std::optional<Expander>& expander) {
   return {.status = [&] { return StatusOf(session, reloader, watch, expander); },
-          .ready = [&] { return session.fleet->synced(); },
+          .ready = [&] { return session.fleet.synced(); },
           .stalled_for =
               [&] {
                 return session.clock.Now() -
-                       std::min(session.fleet->queue().progress(), server.busy_since());
+                       std::min(session.fleet.queue().progress(), server.busy_since());
               }};
 }
 
@@ -116,44 +78,35 @@ absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
   const sigset_t stop_signals = BlockStopSignals();
   StartLogging(settings.verbosity, settings.log_format);
 
-  // Only with these does the autoscaler's first loop depend on which machines are outdated.
-  const cache::AwaitPages instances = settings.split_outdated || settings.learn_templates
-                                          ? cache::AwaitPages::kAll
-                                          : cache::AwaitPages::kFirst;
   Metrics metrics;
   ASSIGN_OR_RETURN(const std::unique_ptr<Session> session,
-                   Session::Open(settings, sources.environment, instances,
+                   Session::Open(settings, sources.environment,
                                  std::bind_front(&Metrics::CountRequest, &metrics)));
-  Fleet& fleet = *session->fleet;
+  Fleet& fleet = session->fleet;
   const auto reloader =
       std::make_shared<ConfigReloader>(sources, session->config, fleet, session->clock);
   if (!sources.yaml_file.empty()) fleet.queue().Add(reloader);
-  const std::shared_ptr<SilenceWatch> watch = WatchSilence(*session, sources.environment);
-  for (const std::shared_ptr<base::Job>& reader : session->OfferingReaders())
-    fleet.queue().Add(reader);
-  if (session->stand_ins) fleet.queue().Add(session->stand_ins);
-  const auto mover =
-      settings.move_back.empty()
-          ? nullptr
-          : std::make_unique<Mover>(settings.move_back, fleet.events(), session->clock);
+  const auto watch = std::make_shared<SilenceWatch>(settings.autoscaler_timeout, session->clock,
+                                                    [&fleet] { fleet.WithdrawRemovals(); });
+  fleet.queue().Add(watch);
+  fleet.queue().Add(base::Repeat(session->clock, [&offerings = session->offerings] {
+    return offerings.Update() ? absl::Seconds(1) : absl::Milliseconds(100);
+  }));
+  if (session->cluster) StartClusterJobs(*session, watch, sources.environment);
 
-  ASSIGN_OR_RETURN(
-      const std::unique_ptr<Server> server,
-      StartServer(
-          settings,
-          MakeService(fleet, {session->offerings.get(), mover.get(), session->stand_ins.get()},
-                      *session->config, WatchNodes(*session)),
-          WatchCalls(watch, metrics), [&fleet] { return fleet.synced(); }, session->clock));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Server> server,
+                   StartServer(
+                       settings, MakeService(fleet, *session->config), WatchCalls(watch, metrics),
+                       [&fleet] { return fleet.synced(); }, session->clock));
   std::optional<Expander> expander;
   std::unique_ptr<ExpanderServer> expander_server;
   if (settings.expander.address) {
     ASSIGN_OR_RETURN(
         expander_server,
-        base::WithContext(
-            ExpanderServer::Start(settings.expander,
-                                  expander.emplace(*session->offerings, session->clock),
-                                  session->config->catalog.prices.pods, session->clock.WallNow()),
-            "the expander"));
+        base::WithContext(ExpanderServer::Start(
+                              settings.expander, expander.emplace(fleet.planner(), session->clock),
+                              session->config->catalog.prices.pods, session->clock.WallNow()),
+                          "the expander"));
     LOG(INFO) << "the expander listens at " << settings.expander.address->host << ":"
               << expander_server->port();
   }

@@ -3,9 +3,6 @@
 #include "ocisdk/auth/config_file.h"
 #include "ocisdk/auth/sources.h"
 
-#include "provider/fleet/limit_reader.h"
-#include "provider/fleet/report_reader.h"
-
 namespace provider {
 namespace {
 
@@ -61,19 +58,36 @@ ocisdk::RateLimiter::Options RateFor(const Settings& settings) {
   return rate;
 }
 
+Fleet::Options FleetOptions(Session& session) {
+  Fleet::Options options{.families = &session.families};
+  // Now, so that the autoscaler's first loop has them. The learner reports a failure and retries.
+  if (session.store) options.learnt = session.store->Load().value_or(LearntTemplates());
+  if (session.cluster)
+    options.check_drained = std::bind_front(&Cluster::CheckDrained, session.cluster.get());
+  return options;
+}
+
 }  // namespace
+
+struct Session::Parts {
+  std::unique_ptr<base::SystemClock> clock;
+  Config config;
+  std::unique_ptr<http::Transport> transport;
+  std::optional<KubeAccess> kubernetes;
+  ocisdk::SignIn sign_in;
+  ocisdk::Endpoints endpoints;
+  ocisdk::RequestObserver observer;
+};
 
 absl::StatusOr<std::unique_ptr<Session>> Session::Open(const Settings& settings,
                                                        const base::Environment& environment,
-                                                       cache::AwaitPages instances,
                                                        ocisdk::RequestObserver observer) {
-  auto session = std::make_unique<Session>();
-  base::Clock& clock = session->clock;
+  auto clock = std::make_unique<base::SystemClock>();
   ASSIGN_OR_RETURN(Catalog catalog, LoadCatalog(settings.catalog_file));
-  ASSIGN_OR_RETURN(session->kubernetes, FindKubernetes(settings, environment, clock));
-  ASSIGN_OR_RETURN(session->transport, OpenTransport(settings, environment));
+  ASSIGN_OR_RETURN(auto kubernetes, FindKubernetes(settings, environment, *clock));
+  ASSIGN_OR_RETURN(auto transport, OpenTransport(settings, environment));
   ASSIGN_OR_RETURN(const ocisdk::SignIn sign_in,
-                   base::WithContext(SignIn(settings, {environment, *session->transport, clock,
+                   base::WithContext(SignIn(settings, {environment, *transport, *clock,
                                                        settings.region, settings.endpoint}),
                                      "OCI credentials"));
   ASSIGN_OR_RETURN(ocisdk::Endpoints endpoints, ocisdk::EndpointsOf(sign_in.region));
@@ -81,56 +95,38 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Open(const Settings& settings,
   endpoints.limits = settings.endpoint.value_or(endpoints.limits);
   endpoints.container_engine =
       settings.oke_endpoint.value_or(settings.endpoint.value_or(endpoints.container_engine));
-  session->config =
-      std::make_shared<const Config>(Config{settings, std::move(catalog), sign_in.region.name});
-
-  session->credentials.emplace(sign_in.source, clock);
-  session->limiter.emplace(RateFor(settings));
-  session->connection.emplace(*session->transport, *session->credentials, *session->limiter, clock,
-                              std::move(observer));
-  session->client.emplace(*session->connection, endpoints);
-  session->cloud =
-      MakeCloud(*session->client, session->config->catalog.processors, clock, instances);
-  session->families.emplace(*session->client, *session->cloud, clock);
-  LearntTemplates learnt;
-  if (settings.learn_templates) {
-    session->store.emplace(*session->kubernetes, *session->transport,
-                           settings.templates_config_map);
-    // Now, so that the autoscaler's first loop has them. The learner reports a failure and retries.
-    learnt = session->store->Load().value_or(LearntTemplates());
-  }
-  session->fleet.emplace(session->config, *session->cloud, clock, std::move(learnt),
-                         &*session->families);
-  if (settings.check_limits || settings.expander.address || !settings.move_back.empty())
-    session->offerings =
-        std::make_unique<OfferingBook>(session->fleet->snapshot(), settings.check_limits, clock);
-  if (session->kubernetes) {
-    session->stand_ins = std::make_shared<StandInKeeper>(
-        *session->kubernetes, *session->transport, settings.stand_in_owner, *session->fleet, clock);
-  }
-  return session;
+  return std::make_unique<Session>(Parts{std::move(clock),
+                                         {settings, std::move(catalog), sign_in.region.name},
+                                         std::move(transport),
+                                         std::move(kubernetes),
+                                         sign_in,
+                                         endpoints,
+                                         std::move(observer)});
 }
 
-FleetStatus Session::Status() const {
-  FleetStatus status = fleet->Status();
-  if (offerings) std::ranges::copy(offerings->Warnings(), std::back_inserter(status.warnings));
-  if (stand_ins) std::ranges::copy(stand_ins->Warnings(), std::back_inserter(status.warnings));
-  return status;
-}
-
-std::vector<std::shared_ptr<base::Job>> Session::OfferingReaders() {
-  if (!offerings) return {};
-  const Settings& settings = config->settings;
-  std::vector<std::shared_ptr<base::Job>> readers = {
-      std::make_shared<LimitReader>(settings, *client, *offerings, clock)};
-  if (settings.expander.address)
-    readers.push_back(std::make_shared<ReportReader>(settings, *cloud, *offerings, clock));
-  return readers;
-}
+Session::Session(Parts parts)
+    : own_clock(std::move(parts.clock)),
+      config(std::make_shared<const Config>(std::move(parts.config))),
+      transport(std::move(parts.transport)),
+      cluster(parts.kubernetes ? std::make_unique<Cluster>(*parts.kubernetes, *transport, clock)
+                               : nullptr),
+      store(config->settings.learn_templates
+                ? std::make_unique<TemplateStore>(cluster->access, *transport,
+                                                  config->settings.templates_config_map)
+                : nullptr),
+      credentials(parts.sign_in.source, clock),
+      limiter(RateFor(config->settings)),
+      connection(*transport, credentials, limiter, clock, std::move(parts.observer)),
+      client(connection, parts.endpoints),
+      cloud(MakeCloud(client, config->catalog.processors, clock)),
+      families(client, *cloud, clock),
+      fleet(config, *cloud, clock, FleetOptions(*this)),
+      offerings(config->settings, client, *cloud, fleet, clock) {}
 
 Session::~Session() {
-  if (transport) transport->Shutdown();
+  transport->Shutdown();
   clock.Interrupt();
+  fleet.queue().Stop();
 }
 
 }  // namespace provider

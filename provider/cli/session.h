@@ -6,47 +6,40 @@
 #include <optional>
 
 #include "ocisdk/auth/renewing_credentials.h"
-#include "provider/cluster/kube_access.h"
+#include "provider/cluster/cluster.h"
 #include "provider/cluster/template_store.h"
 #include "provider/fleet/fleet.h"
-#include "provider/fleet/offering_book.h"
-#include "provider/fleet/stand_in_keeper.h"
+#include "provider/fleet/offering_reader.h"
 
 namespace provider {
 
-// Each member depends on those before it. Once it is open, only `kubernetes`, `store`, `offers` and
-// `stand_ins` may be empty.
+// Each member depends on those before it.
 struct Session {
   static absl::StatusOr<std::unique_ptr<Session>> Open(const Settings& settings,
                                                        const base::Environment& environment,
-                                                       cache::AwaitPages instances,
                                                        ocisdk::RequestObserver observer);
-  // Cuts short the calls to OCI that are in flight.
+  // What Open has read from files.
+  struct Parts;
+  explicit Session(Parts parts);
+  // Cuts short the calls that are in flight, and waits for the background work.
   ~Session();
 
-  // With the warnings about offers and stand-ins.
-  FleetStatus Status() const;
-  // Empty unless limits are checked, the expander is served or nodes are moved back.
-  Offerings CurrentOfferings() const { return offerings ? *offerings->Refresh() : Offerings(); }
-  // The jobs that keep `offers` up to date, which the caller is to run.
-  std::vector<std::shared_ptr<base::Job>> OfferingReaders();
-
-  base::SystemClock clock;
-  std::shared_ptr<const Config> config;
-  std::optional<KubeAccess> kubernetes;
-  std::unique_ptr<http::Transport> transport;
-  std::optional<TemplateStore> store;
-  std::optional<ocisdk::RenewingCredentials> credentials;
-  std::optional<ocisdk::RateLimiter> limiter;
-  std::optional<ocisdk::Connection> connection;
-  std::optional<ocisdk::Client> client;
-  std::unique_ptr<Cloud> cloud;
-  std::optional<FamilyCloud> families;
-  // Refers to the fleet, but must outlast its threads.
-  std::unique_ptr<OfferingBook> offerings;
-  std::optional<Fleet> fleet;
-  // With Kubernetes access. The caller is to run it.
-  std::shared_ptr<StandInKeeper> stand_ins;
+  const std::unique_ptr<base::SystemClock> own_clock;
+  base::SystemClock& clock = *own_clock;
+  const std::shared_ptr<const Config> config;
+  const std::unique_ptr<http::Transport> transport;
+  // Null without Kubernetes access.
+  const std::unique_ptr<Cluster> cluster;
+  // Null unless templates are learnt.
+  const std::unique_ptr<const TemplateStore> store;
+  ocisdk::RenewingCredentials credentials;
+  ocisdk::RateLimiter limiter;
+  ocisdk::Connection connection;
+  const ocisdk::Client client;
+  const std::unique_ptr<Cloud> cloud;
+  FamilyCloud families;
+  Fleet fleet;
+  OfferingReader offerings;
 };
 
 }  // namespace provider

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "base/mutex.h"
+#include "provider/fleet/node_tracker.h"
+#include "provider/fleet/stand_in_keeper.h"
 #include "provider/fleet/template_learner.h"
 #include "provider/oci/launches.h"
 #include "provider/server/tls_files.h"
@@ -27,10 +29,10 @@ bool AllTried(const FleetStatus& fleet, const Settings& settings) {
 
 void AwaitReads(Session& session) {
   const absl::Time deadline = session.clock.Now() + kPatience;
-  while (!AllTried(session.fleet->Status(), session.config->settings) &&
-         session.clock.Now() < deadline) {
+  while (
+      !(AllTried(session.fleet.Status(), session.config->settings) && session.offerings.Update()) &&
+      session.clock.Now() < deadline)
     session.clock.SleepFor(absl::Milliseconds(50));
-  }
 }
 
 // Makes, once per place, the reads that a provider needs only later. The request observer sees how
@@ -42,7 +44,7 @@ void TryOtherReads(Session& session, const FleetStatus& fleet) {
   // A creation is followed through its work request.
   for (const FamilyStatus& family : fleet.families) {
     if (!family.base.compartment.empty())
-      session.client->oke_work_requests.List(family.base.compartment, family.base.id, options)
+      session.client.oke_work_requests.List(family.base.compartment, family.base.id, options)
           .IgnoreError();
   }
   for (const PoolStatus& pool : fleet.pools) {
@@ -51,11 +53,11 @@ void TryOtherReads(Session& session, const FleetStatus& fleet) {
     const bool oke = place.first == PoolKind::kNodePool;
     if (listed.insert(place).second) {
       session.cloud->List(place.first, place.second, options).IgnoreError();
-      (oke ? session.client->oke_work_requests : session.client->core_work_requests)
+      (oke ? session.client.oke_work_requests : session.client.core_work_requests)
           .List(place.second, pool.spec.id, options)
           .IgnoreError();
     }
-    if (!oke && session.kubernetes && pool.counts.running > 0 && addressed.insert(place).second) {
+    if (!oke && session.cluster && pool.counts.running > 0 && addressed.insert(place).second) {
       const auto running =
           std::ranges::find(*pool.view->machines, MachineState::kRunning, &MachineView::state);
       if (running == pool.view->machines->end()) continue;
@@ -64,31 +66,27 @@ void TryOtherReads(Session& session, const FleetStatus& fleet) {
   }
 }
 
+// Does once, and without writing, what a running provider does with the Nodes.
 absl::StatusOr<ClusterSurvey> SurveyCluster(Session& session) {
-  ASSIGN_OR_RETURN(std::vector<Node> nodes, session.kubernetes->ListNodes(*session.transport));
+  Fleet& fleet = session.fleet;
+  session.cluster->nodes.Step();
+  const std::shared_ptr<const Objects<Node>> nodes = session.cluster->nodes.objects();
+  if (!nodes) return session.cluster->nodes.status();
+  NodeTracker({}, *session.cloud, fleet, session.clock).Step(*nodes);
+  if (session.store)
+    TemplateLearner(*session.cluster, *session.store, fleet, session.clock).Learn(*nodes);
+
   ClusterSurvey cluster;
-  for (Node& node : nodes) {
-    if (!session.fleet->GroupForNode(node.Ref())) continue;
-    const GroupMachine match = session.fleet->Match(node.Ref());
+  for (const auto& node : *nodes) {
+    if (!fleet.GroupForNode(node->Ref())) continue;
+    const GroupMachine match = fleet.nodes().Match(node->Ref());
     if (match.machine == nullptr) continue;
     auto& by_pool =
         match.group->IsOutdated(*match.machine) ? cluster.outdated_nodes : cluster.nodes;
-    by_pool[match.group->id].push_back(std::move(node));
+    by_pool[match.group->id].push_back(*node);
   }
-  cluster.machines_without_node = session.fleet->MachinesWithoutNode();
+  cluster.machines_without_node = fleet.nodes().MachinesWithoutNode(session.clock.Now());
   return cluster;
-}
-
-// Adds what a running provider would learn from each pool's newest Nodes. Nothing is stored.
-void LearnFrom(ClusterSurvey cluster, Session& session) {
-  NodeSamples samples;
-  samples.Restore(*session.fleet->learnt());
-  for (auto& [pool, nodes] : cluster.nodes) {
-    std::ranges::sort(nodes, std::greater(), &Node::created);
-    nodes.resize(std::min(nodes.size(), TemplateLearner::kWatchedPerPool));
-    for (const Node& node : nodes) Sample(*session.fleet, node, session.clock.WallNow(), samples);
-  }
-  session.fleet->SetLearnt(std::make_shared<const LearntTemplates>(samples.templates()));
 }
 
 // The autoscaler's longest back-off.
@@ -99,8 +97,8 @@ std::map<GroupId, LaunchFailure> RecentFailures(Session& session, const FleetSta
   std::map<GroupId, LaunchFailure> recent;
   for (const PoolStatus& pool : fleet.pools) {
     if (!pool.view || pool.view->gone || pool.spec.id.empty()) continue;
-    const auto& requests = pool.kind == PoolKind::kNodePool ? session.client->oke_work_requests
-                                                            : session.client->core_work_requests;
+    const auto& requests = pool.kind == PoolKind::kNodePool ? session.client.oke_work_requests
+                                                            : session.client.core_work_requests;
     const Launches launches = ReadLaunches(requests, pool.summary, options).value_or(Launches());
     for (const LaunchFailure& failure : launches.failures) {
       if (pool.server_time - failure.time < kFailureMattersFor) recent.emplace(pool.id, failure);
@@ -115,7 +113,7 @@ std::map<GroupId, LaunchFailure> RecentFailures(Session& session, const FleetSta
 // Any service account may ask, so in a pod this needs no --in-cluster.
 std::string KubernetesVersion(Session& session, const base::Environment& environment) {
   const absl::StatusOr<KubeAccess> access =
-      session.kubernetes ? *session.kubernetes : KubeAccess::InCluster(environment);
+      session.cluster ? session.cluster->access : KubeAccess::InCluster(environment);
   if (!access.ok()) return "";
   return base::ReadJson(access->Get(*session.transport, http::Target("/version")).value_or(""),
                         [](const base::Json& json) { return json["gitVersion"].String(); })
@@ -124,12 +122,15 @@ std::string KubernetesVersion(Session& session, const base::Environment& environ
 
 void Look(const CommandLine& command, Session& session, Survey& survey) {
   AwaitReads(session);
-  for (const std::shared_ptr<base::Job>& reader : session.OfferingReaders()) reader->RunTurn();
-  if (session.stand_ins) session.stand_ins->Probe();
-  survey.fleet = session.Status();
-  survey.offerings = session.CurrentOfferings();
+  if (session.cluster) {
+    survey.cluster = SurveyCluster(session);
+    StandInKeeper(*session.cluster, "", session.fleet, session.clock).Probe();
+  }
+  // Without the Nodes, every pool with DRA would seem to be waking.
+  if (!survey.cluster || survey.cluster->ok()) session.fleet.planner().OnRefresh();
+  survey.fleet = session.fleet.Status();
+  survey.learnt = *session.fleet.learnt();
   const bool check = command.subcommand == Subcommand::kCheck;
-  const bool why = command.subcommand == Subcommand::kWhy;
   if (check) {
     survey.security = CheckTlsFiles(command.settings.tls, session.clock.WallNow());
     if (const ExpanderSettings& expander = command.settings.expander; !expander.self_signed)
@@ -141,14 +142,9 @@ void Look(const CommandLine& command, Session& session, Survey& survey) {
     if (!command.settings.autoscaler_version.empty())
       survey.kubernetes_version = KubernetesVersion(session, command.sources.environment);
   }
-  if (why) survey.launch_failures = RecentFailures(session, survey.fleet);
-  if (session.kubernetes && (check || why || command.explain || session.store))
-    survey.cluster = SurveyCluster(session);
-  if (!session.store) return;
-  if (survey.cluster->ok()) LearnFrom(**survey.cluster, session);
-  survey.learnt = *session.fleet->learnt();
-  survey.fleet = session.Status();
-  if (check)
+  if (command.subcommand == Subcommand::kWhy)
+    survey.launch_failures = RecentFailures(session, survey.fleet);
+  if (check && session.store)
     survey.store.emplace(session.store->TrySaving()).Update(session.store->Load().status());
 }
 
@@ -158,16 +154,15 @@ Survey TakeSurvey(const CommandLine& command, const std::function<void(Session&)
   Survey survey;
   base::Mutex mutex;
   // In a block, so that the session's threads have ended before the survey is returned.
-  if (const auto opened =
-          Session::Open(command.settings, command.sources.environment, cache::AwaitPages::kAll,
-                        [&](const auto& request) {
-                          const base::MutexLock lock(mutex);
-                          survey.requests.push_back(request);
-                        });
+  if (const auto opened = Session::Open(command.settings, command.sources.environment,
+                                        [&](const auto& request) {
+                                          const base::MutexLock lock(mutex);
+                                          survey.requests.push_back(request);
+                                        });
       opened.ok()) {
     Session& session = **opened;
     survey.config = session.config;
-    survey.start = session.credentials->Get(session.clock.Now() + kPatience).status();
+    survey.start = session.credentials.Get(session.clock.Now() + kPatience).status();
     if (survey.start.ok()) Look(command, session, survey);
     if (survey.start.ok() && more) more(session);
   } else {

@@ -13,7 +13,8 @@
 namespace provider {
 namespace {
 
-constexpr int kMaxPages = 500;
+// Twice the pods that Kubernetes supports.
+constexpr int kMaxPages = 1500;
 
 // The entry of `list` with that name, or an absent value.
 Yaml Named(const Yaml& list, const Yaml& name, const char* inner) {
@@ -134,9 +135,12 @@ absl::StatusOr<std::string> KubeAccess::Get(http::Transport& transport,
   return Call(*this, transport, "GET", target);
 }
 
-absl::Status KubeAccess::List(http::Transport& transport, const http::Target& target,
-                              const std::function<void(const base::Json&)>& visit) const {
+absl::StatusOr<std::string> KubeAccess::List(
+    http::Transport& transport, const http::Target& target,
+    const std::function<void(const base::Json&)>& visit) const {
+  std::string version;
   const auto read_page = [&](const base::Json& page) {
+    version = page["metadata"]["resourceVersion"].String();
     for (const base::Json& item : page["items"].Items()) visit(item);
     return page["metadata"]["continue"].String();
   };
@@ -146,7 +150,7 @@ absl::Status KubeAccess::List(http::Transport& transport, const http::Target& ta
         const std::string text,
         Get(transport, http::Target(target).Query("limit", "200").Query("continue", next)));
     ASSIGN_OR_RETURN(next, base::ReadJson(text, read_page));
-    if (next.empty()) return absl::OkStatus();
+    if (next.empty()) return version;
   }
   return absl::DataLossError("the API server's pages never end for " + target.str());
 }
@@ -164,13 +168,6 @@ absl::StatusOr<Node> KubeAccess::GetNode(http::Transport& transport,
                                          const std::string& name) const {
   ASSIGN_OR_RETURN(const std::string text, Get(transport, Nodes().Segment(name)));
   return base::ReadJson(text, Node::From);
-}
-
-absl::StatusOr<std::vector<Node>> KubeAccess::ListNodes(http::Transport& transport) const {
-  std::vector<Node> nodes;
-  RETURN_IF_ERROR(
-      List(transport, Nodes(), [&](const base::Json& item) { nodes.push_back(Node::From(item)); }));
-  return nodes;
 }
 
 absl::Status KubeAccess::PatchNode(http::Transport& transport, const std::string& name, bool status,

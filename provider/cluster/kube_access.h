@@ -34,14 +34,14 @@ struct KubeAccess {
 
   // Targets here begin at the API's root, as "/api/v1/pods" does.
   absl::StatusOr<std::string> Get(http::Transport& transport, const http::Target& target) const;
-  absl::Status List(http::Transport& transport, const http::Target& target,
-                    const std::function<void(const base::Json& item)>& visit) const;
+  // Returns the resource version from which a watch can follow.
+  absl::StatusOr<std::string> List(http::Transport& transport, const http::Target& target,
+                                   const std::function<void(const base::Json& item)>& visit) const;
   absl::Status Create(http::Transport& transport, const http::Target& target,
                       const base::JsonText& object) const;
   absl::Status Delete(http::Transport& transport, const http::Target& target) const;
 
   absl::StatusOr<Node> GetNode(http::Transport& transport, const std::string& name) const;
-  absl::StatusOr<std::vector<Node>> ListNodes(http::Transport& transport) const;
   // A JSON merge patch. ABORTED if its resourceVersion is stale.
   absl::Status PatchNode(http::Transport& transport, const std::string& name, bool status,
                          const std::string& patch) const;

@@ -85,12 +85,16 @@ bool LacksIdentity(const NodeRef& node, const MachineView& machine) {
 
 }  // namespace
 
-bool LacksMarks(const NodeRef& node, const MachineView& machine) {
-  return LacksIdentity(node, machine) || machine.leaving != HasOurTaint(node) ||
-         ScaleDownChange(node).has_value();
+std::string StampPatch(const Node& node, const MachineView& machine, const GroupView& group) {
+  if (KindOf(group.pool) != PoolKind::kNodePool || machine.leaving ||
+      StampOn(node.Ref(), machine.id).known() ||
+      (machine.revision_inferred && !group.IsOutdated(machine)))
+    return "";
+  const std::string revision = machine.revision.Format();
+  return revision.empty()
+             ? ""
+             : Patch(node, {}, {{kRevisionStamp, revision + " " + machine.id.str()}}, "spec", {});
 }
-
-bool HasOurTaint(const NodeRef& node) { return node.annotation(kOwnsTaint) != nullptr; }
 
 std::string UntaintPatch(const Node& node) {
   Fields annotations;

@@ -11,14 +11,13 @@
 
 namespace provider {
 
-// From what the autoscaler sends alone: whether MarksPatch would have something to do.
-bool LacksMarks(const NodeRef& node, const MachineView& machine);
-bool HasOurTaint(const NodeRef& node);
-
 // JSON merge patches that hold only if the Node is unchanged. Empty if there is nothing to do.
 std::string MarksPatch(const Node& node, const MachineView& machine, const GroupView& group);
 // Only takes our taint back, for a Node that is otherwise not ours to touch.
 std::string UntaintPatch(const Node& node);
+// Records the revision of a node pool's machine, of which OKE keeps only a part. One that was there
+// before this process is stamped only once it is outdated.
+std::string StampPatch(const Node& node, const MachineView& machine, const GroupView& group);
 // For the status subresource. Until the Node has an inventory, the template's stands in: the
 // autoscaler would buy another machine if it saw this one ready without totals.
 absl::StatusOr<std::string> TotalsPatch(const Node& node, const GroupView& group);

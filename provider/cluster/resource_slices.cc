@@ -87,19 +87,24 @@ NodeDevices DevicesIn(const std::vector<Json>& slices) {
 absl::StatusOr<NodeDevices> ResourceSlices::OfNode(const std::string& node,
                                                    const std::string& driver) const {
   std::vector<Json> slices;
-  RETURN_IF_ERROR(
-      access_.List(transport_,
-                   Slices().Query("fieldSelector",
-                                  absl::StrCat("spec.nodeName=", node, ",spec.driver=", driver)),
-                   [&](const Json& slice) { slices.push_back(slice); }));
+  RETURN_IF_ERROR(access_
+                      .List(transport_,
+                            Slices().Query("fieldSelector", absl::StrCat("spec.nodeName=", node,
+                                                                         ",spec.driver=", driver)),
+                            [&](const Json& slice) { slices.push_back(slice); })
+                      .status());
   return DevicesIn(slices);
 }
 
 absl::StatusOr<std::set<std::string>> ResourceSlices::ListStandIns() const {
   std::set<std::string> names;
-  RETURN_IF_ERROR(access_.List(
-      transport_, Slices().Query("labelSelector", absl::StrCat(kManagedByLabel, "=", kManager)),
-      [&](const Json& slice) { names.insert(slice["metadata"]["name"].Required().Word()); }));
+  RETURN_IF_ERROR(
+      access_
+          .List(
+              transport_,
+              Slices().Query("labelSelector", absl::StrCat(kManagedByLabel, "=", kManager)),
+              [&](const Json& slice) { names.insert(slice["metadata"]["name"].Required().Word()); })
+          .status());
   return names;
 }
 
@@ -137,9 +142,11 @@ absl::Status ResourceSlices::Delete(const std::string& name) const {
 
 absl::StatusOr<std::string> ResourceSlices::FindLabelledNode() const {
   std::string name;
-  RETURN_IF_ERROR(
-      access_.List(transport_, http::Target("/api/v1/nodes").Query("labelSelector", kStandInLabel),
-                   [&](const Json& node) { name = node["metadata"]["name"].String(); }));
+  RETURN_IF_ERROR(access_
+                      .List(transport_,
+                            http::Target("/api/v1/nodes").Query("labelSelector", kStandInLabel),
+                            [&](const Json& node) { name = node["metadata"]["name"].String(); })
+                      .status());
   return name;
 }
 

@@ -152,6 +152,13 @@ absl::Status ValidatePools(const Settings& settings) {
       "in --config");
 }
 
+std::set<ocisdk::PoolId> NamedPools(const Settings& settings) {
+  std::set<ocisdk::PoolId> named;
+  for (const PoolSpec& pool : settings.pools) named.insert(pool.id);
+  for (const FamilySpec& family : settings.families) named.insert(family.base);
+  return named;
+}
+
 absl::Status Validate(const Settings& settings) {
   size_t members = 0;
   for (const FamilySpec& family : settings.families) members += CombinationsOf(family);

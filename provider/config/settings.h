@@ -108,6 +108,7 @@ struct Settings {
   // Either gives access to Kubernetes.
   std::string kubeconfig;
   bool in_cluster = false;
+  bool has_kubernetes() const { return in_cluster || !kubeconfig.empty(); }
   // With that access.
   bool patch_nodes = true;
   bool record_events = false;
@@ -118,7 +119,7 @@ struct Settings {
 
   // Keys of taints that templates leave out, beside the well-known ones.
   std::vector<std::string> startup_taints;
-  // See groups/outdated.h.
+  // See replacement/outdated.h.
   bool split_outdated = false;
   // Lowers each maximum to what service limits, quotas and reservations leave.
   bool check_limits = false;
@@ -150,6 +151,9 @@ absl::StatusOr<ObjectName> ParseObjectName(absl::string_view text);
 absl::StatusOr<std::string> ParseTaintKey(absl::string_view text);
 // Positive and finite, such as "90s" or "1h30m".
 absl::StatusOr<absl::Duration> ParseInterval(absl::string_view text);
+
+// Those under `nodes`, and the families' bases. They are the user's, whatever tags they carry.
+std::set<ocisdk::PoolId> NamedPools(const Settings& settings);
 
 // Checks what no single value shows.
 absl::Status Validate(const Settings& settings);

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "ocisdk/services/container_engine.h"
+#include "ocisdk/values/node_pool.h"
 
 namespace provider {
 

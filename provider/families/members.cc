@@ -11,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "base/digest.h"
+#include "base/status.h"
 #include "ocisdk/values/node_pool_copy.h"
 #include "provider/families/images.h"
 #include "provider/families/inheritance.h"
@@ -18,7 +19,7 @@
 namespace provider {
 namespace {
 
-// Stored in each pool's tag. Whatever changes the hash that follows it retires every pool.
+// Stored in each pool's tag. A pool whose hash is the member's need not be read to be compared.
 constexpr char kCopyVersion[] = "v1:";
 constexpr size_t kLongestPoolName = 32;
 
@@ -64,10 +65,10 @@ ImageKind ImageKindOf(const ocisdk::MachineShape& shape) {
   return {shape.architecture == ocisdk::Architecture::kArm64, shape.gpus > 0};
 }
 
-class Planner {
+class Resolver {
  public:
-  Planner(const FamilySpec& family, const FamilyFacts& facts, const Config& config,
-          ocisdk::MachineShape base_shape)
+  Resolver(const FamilySpec& family, const FamilyFacts& facts, const Config& config,
+           ocisdk::MachineShape base_shape)
       : family_(family),
         facts_(facts),
         base_(facts.base.pool),
@@ -209,10 +210,14 @@ class Planner {
                       .name = id,
                       .tags = DescribingTags(plan_.base, same_machine, config_.settings)};
     member.base = base_.id;
-    member.base_digest = plan_.base_digest;
+    member.base_revision = plan_.base_revision;
+    member.named = named_;
     Overlay(member.summary.tags, ours);
     ASSIGN_OR_RETURN(member.request, ocisdk::CreateRequestFor(facts_.base.copied_fields, changes));
     ASSIGN_OR_RETURN(const ocisdk::NodePool pool, ocisdk::NodePoolFrom(member.request));
+    ASSIGN_OR_RETURN(const std::string fields,
+                     base::ReadJson(member.request, ocisdk::NodeFieldsOf));
+    member.revision = Revision::Of(fields);
     member.description = DescriptionOf(pool);
     member.description.shape = shape;
     member.description.image.name = image.name;
@@ -224,7 +229,9 @@ class Planner {
   const ocisdk::NodePool& base_;
   const Config& config_;
   const ocisdk::MachineShape base_shape_;
-  ResolvedFamily plan_{SummaryOfBase(base_), DigestOf(facts_.base.copied_fields)};
+  ResolvedFamily plan_{SummaryOfBase(base_), Revision::Of(facts_.base.node_fields)};
+  const std::shared_ptr<const std::set<ocisdk::PoolId>> named_ =
+      std::make_shared<std::set<ocisdk::PoolId>>(NamedPools(config_.settings));
   std::set<std::string> ids_;
 };
 
@@ -266,18 +273,18 @@ absl::StatusOr<ResolvedFamily> ResolveFamily(const FamilySpec& family, const Fam
     ASSIGN_OR_RETURN(
         ocisdk::MachineShape shape,
         ocisdk::ResolveShape({base.shape, base.shape_config}, *listed, config.catalog.processors));
-    return Planner(family, facts, config, std::move(shape)).Run();
+    return Resolver(family, facts, config, std::move(shape)).Run();
   }
   return Impossible("OCI does not offer the base's shape ", base::Printable(base.shape),
                     "; check its service limit");
 }
 
 ocisdk::PoolId FindPoolOf(const MemberSpec& member, const std::vector<PoolSummary>& listing) {
-  const ocisdk::Tags ours = {{kMemberTag, member.id()}, {kCopyTag, member.copy()}};
   const PoolSummary* best = nullptr;
   for (const PoolSummary& pool : listing) {
     if (pool.gone || pool.cluster != member.summary.cluster ||
-        !std::ranges::includes(pool.tags, ours))
+        TagOf(pool, kMemberTag) != member.id() || !member.Accepts(TagOf(pool, kCopyTag)) ||
+        member.named->contains(pool.id))
       continue;
     if (best == nullptr || std::tie(pool.size, pool.id) > std::tie(best->size, best->id))
       best = &pool;

@@ -33,19 +33,25 @@ struct MemberSpec {
   // For CreateNodePool. It holds user data: never log it.
   std::string request;
   ocisdk::PoolId base;
-  // Of the base's copied fields.
-  std::string base_digest;
+  Revision base_revision;
+  // Of the request.
+  Revision revision;
+  // Values of kCopyTag, other than its own, that pools with this revision carry.
+  std::set<std::string> other_copies;
+  // See NamedPools. Never null.
+  std::shared_ptr<const std::set<ocisdk::PoolId>> named =
+      std::make_shared<std::set<ocisdk::PoolId>>();
 
   const std::string& id() const { return summary.name; }
   // The value of its pool's kCopyTag.
   const std::string& copy() const { return summary.tags.at(kCopyTag); }
-  bool operator==(const MemberSpec&) const = default;
+  bool Accepts(const std::string& tag) const { return tag == copy() || other_copies.contains(tag); }
 };
 
 struct ResolvedFamily {
   // Without its size or state.
   PoolSummary base;
-  std::string base_digest;
+  Revision base_revision;
   std::vector<MemberSpec> members;
   // A warning for each reason that some combinations cannot exist.
   std::set<std::string> left_out;
@@ -61,7 +67,8 @@ std::vector<std::string> DomainsOf(const FamilySpec& family, const ocisdk::NodeP
 absl::StatusOr<ResolvedFamily> ResolveFamily(const FamilySpec& family, const FamilyFacts& facts,
                                              const Config& config);
 
-// The one that was made from this plan. Of twins, it is the larger. Empty if there is none.
+// The one that makes such nodes, unless the settings name it. Of twins, it is the larger. Empty if
+// there is none.
 ocisdk::PoolId FindPoolOf(const MemberSpec& member, const std::vector<PoolSummary>& listing);
 
 }  // namespace provider

@@ -30,7 +30,7 @@ std::string LogLine(const std::vector<RankedOption>& ranked) {
 }  // namespace
 
 std::vector<GroupId> Expander::Choose(const std::vector<ScaleUpOption>& options) {
-  const std::vector<RankedOption> ranked = RankOptions(options, *book_.Refresh());
+  const std::vector<RankedOption> ranked = RankOptions(options, planner_.Current()->offerings);
   LOG(INFO) << LogLine(ranked);
   std::vector<GroupId> chosen;
   Decision decision{clock_.WallNow()};

@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-#include "provider/fleet/offering_book.h"
+#include "provider/fleet/planner.h"
 #include "provider/offerings/choice.h"
 
 namespace provider {
@@ -30,14 +30,14 @@ class Expander {
   static constexpr size_t kOptionsKept = 100;
 
   // The references must outlive it.
-  Expander(OfferingBook& book, const base::Clock& clock) : book_(book), clock_(clock) {}
+  Expander(Planner& planner, const base::Clock& clock) : planner_(planner), clock_(clock) {}
 
   // Empty only if `options` is.
   std::vector<GroupId> Choose(const std::vector<ScaleUpOption>& options);
   ExpanderStatus Status() const;
 
  private:
-  OfferingBook& book_;
+  Planner& planner_;
   const base::Clock& clock_;
 
   mutable base::Mutex mutex_;

@@ -2,15 +2,15 @@
 
 namespace provider {
 
-void FirstSync::Report(const std::multiset<SyncState>& loads) {
+void FirstSync::Report(const std::multiset<SyncState>& states) {
   const base::MutexLock lock(mutex_);
-  const bool any_loaded = loads.contains(SyncState::kLoaded);
+  const bool any_loaded = states.contains(SyncState::kLoaded);
   // If OCI has not answered for any pool, we know no more than at the start.
-  if (!loads.contains(SyncState::kUntried) &&
-      (any_loaded || !loads.contains(SyncState::kUnreachable)))
+  if (!states.contains(SyncState::kUntried) &&
+      (any_loaded || !states.contains(SyncState::kUnreachable)))
     return Finish();
-  if (any_loaded && loads != loads_) give_up_ = clock_.Now() + kPatience;
-  loads_ = loads;
+  if (any_loaded && states != states_) give_up_ = clock_.Now() + kPatience;
+  states_ = states;
 }
 
 absl::Status FirstSync::Await(absl::Time deadline) {

@@ -20,7 +20,7 @@ class FirstSync final : public base::Job {
   explicit FirstSync(const base::Clock& clock) : clock_(clock) {}
 
   // How far each pool, and each listing that has yet to succeed, has come.
-  void Report(const std::multiset<SyncState>& loads);
+  void Report(const std::multiset<SyncState>& states);
   // Takes no lock.
   bool done() const { return done_; }
   // UNAVAILABLE if it has not ended by `deadline`.
@@ -36,7 +36,7 @@ class FirstSync final : public base::Job {
   std::atomic<bool> done_ = false;
   mutable base::Mutex mutex_;
   base::CondVar finished_;
-  std::multiset<SyncState> loads_ ABSL_GUARDED_BY(mutex_);
+  std::multiset<SyncState> states_ ABSL_GUARDED_BY(mutex_);
   absl::Time give_up_ ABSL_GUARDED_BY(mutex_) = absl::InfiniteFuture();
 };
 

@@ -17,12 +17,16 @@ constexpr double kDearerThanAny = 1e9;
 }  // namespace
 
 Fleet::Fleet(std::shared_ptr<const Config> config, Cloud& cloud, const base::Clock& clock,
-             LearntTemplates learnt, FamilyCloud* families)
-    : context_{cloud, clock, snapshot_, nodes_, queue_, events_, families},
+             Options options)
+    : book_(clock),
+      planner_(config->settings, snapshot_, book_, events_, clock),
+      admission_(snapshot_, book_, config->settings.check_limits),
+      queue_(clock),
+      context_{cloud,  clock,   snapshot_,        nodes_,
+               queue_, events_, options.families, std::move(options.check_drained)},
       first_sync_(std::make_shared<FirstSync>(clock)),
       membership_(context_, *first_sync_,
-                  std::make_shared<const LearntTemplates>(std::move(learnt))),
-      queue_(clock) {
+                  std::make_shared<const LearntTemplates>(std::move(options.learnt))) {
   queue_.Add(first_sync_);
   SetConfig(std::move(config));
   queue_.Start();
@@ -55,14 +59,20 @@ absl::StatusOr<PoolStatus> Fleet::StatusOf(const GroupId& id) const {
   return worker->Status();
 }
 
-std::vector<std::shared_ptr<const GroupView>> Fleet::Groups() const {
-  std::vector<std::shared_ptr<const GroupView>> groups;
-  for (const auto& whole : snapshot_.Groups()) {
-    if (whole->gone) continue;
-    groups.push_back(whole->current_part ? whole->current_part : whole);
-    if (whole->outdated_part) groups.push_back(whole->outdated_part);
+FleetStatus Fleet::Status() {
+  FleetStatus status = membership_.Status();
+  const std::shared_ptr<const Plan> plan = planner_.Current();
+  for (PoolStatus& pool : status.pools) {
+    if (pool.view) pool.bounds = plan->BoundsOf(pool.view);
+    if (const Offering* offering = FindOffering(plan->offerings, pool.id))
+      pool.offering = *offering;
   }
-  return groups;
+  for (FamilyStatus& family : status.families) {
+    if (plan->families.contains(family.name)) family.size = plan->families.at(family.name).size;
+  }
+  warnings_.AppendTo(status.warnings);
+  status.warnings.insert(status.warnings.end(), plan->warnings.begin(), plan->warnings.end());
+  return status;
 }
 
 absl::StatusOr<std::shared_ptr<const GroupView>> Fleet::Group(const GroupId& id) const {
@@ -78,25 +88,23 @@ std::vector<InstanceView> Fleet::Instances(const GroupView& group) const {
   return nodes_.Instances(group, context_.clock.Now());
 }
 
-std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node,
-                                                     const NodeObserver& observer) {
-  const NodeMatch match = nodes_.Identify(node, context_.clock.Now());
+std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node) {
+  NodeMatch match = nodes_.Identify(node, context_.clock.Now());
   for (const GroupId& id : match.suspects) {
     if (const auto worker = Find(id); worker.ok()) (*worker)->RequestPoll();
   }
-  if (IsReal(node)) {
-    if (match.machine != nullptr) inventories_.Compare(node, *match.group);
-    if (observer) observer(node, match);
+  if (match.corrects_revision) {
+    // Published at once, so that the autoscaler never takes the Node for a current one.
+    if (const auto worker = Find(match.group->id); worker.ok())
+      (*worker)->group().Apply([](NodeGroup&, absl::Time) {});
+    match = nodes_.Match(node);
   }
+  if (match.machine != nullptr && IsReal(node)) inventories_.Compare(node, *match.group);
   const auto& whole = match.group;
   if (!whole || whole->gone) return nullptr;
   if (!whole->outdated_part) return whole;
   return match.machine != nullptr && whole->IsOutdated(*match.machine) ? whole->outdated_part
                                                                        : whole->current_part;
-}
-
-std::vector<GroupMachine> Fleet::MachinesWithoutNode() const {
-  return nodes_.MachinesWithoutNode(context_.clock.Now());
 }
 
 absl::StatusOr<double> Fleet::HourlyPrice(const NodeRef& node) const {
@@ -118,20 +126,22 @@ absl::StatusOr<double> Fleet::HourlyPrice(const NodeRef& node) const {
   return group->profile->hourly_price.value_or(kDearerThanAny);
 }
 
-absl::Status Fleet::Increase(const GroupId& id, int delta, absl::Time deadline,
-                             const absl::Status& objection) {
+absl::Status Fleet::Increase(const GroupId& id, int delta, absl::Time deadline) {
   ASSIGN_OR_RETURN(const auto view, Group(id));
   if (id != WholeGroupOf(id))
     return absl::FailedPreconditionError(id.str() +
                                          " holds outdated machines, and can only shrink");
   ASSIGN_OR_RETURN(const auto worker, Find(id));
-  const bool allowed = worker->group().CheckIncrease(delta).ok();
-  absl::Status room = allowed ? objection : absl::OkStatus();
-  if (allowed && room.ok() && view->profile->check_capacity) {
+  SharedGroup& group = worker->group();
+  if (const absl::Status own = group.CheckIncrease(delta); !own.ok())
+    return group.RefuseIncrease(delta, own);
+  const absl::StatusOr<Admission::Reservation> reservation = admission_.Reserve(id, delta);
+  absl::Status room = reservation.status();
+  if (room.ok() && view->profile->check_capacity) {
     if (const absl::StatusOr<PoolDescription> pool = worker->description(); pool.ok())
       room = CheckCapacity(context_.cloud, worker->pool(), *pool, context_.clock.Now(), deadline);
   }
-  return worker->group().Increase(delta, room, deadline);
+  return room.ok() ? group.Increase(delta, deadline) : group.RefuseIncrease(delta, room);
 }
 
 absl::Status Fleet::DecreaseTarget(const GroupId& id, int delta, absl::Time deadline) {
@@ -157,8 +167,12 @@ absl::StatusOr<std::function<void()>> Fleet::Delete(const GroupId& id,
     if (const auto* machine = std::get_if<InstanceId>(&deletion.what)) machines.insert(*machine);
   }
   return [worker, machines = std::move(machines)] {
-    worker->group().Apply(
-        [&](NodeGroup& group, absl::Time now) { group.WithdrawRemovals(machines, now); });
+    worker->group().Apply([&](NodeGroup& group, absl::Time now) {
+      group.WithdrawRemovals(
+          machines,
+          absl::AbortedError("its deletion was withdrawn, since the autoscaler missed the answer"),
+          now);
+    });
   };
 }
 

@@ -5,21 +5,28 @@
 #include <memory>
 #include <vector>
 
+#include "provider/fleet/admission.h"
 #include "provider/fleet/inventory_check.h"
 #include "provider/fleet/membership.h"
+#include "provider/fleet/planner.h"
+#include "provider/fleet/warning_board.h"
 
 namespace provider {
 
-// Is shown each real Node, on the caller's thread. For one that is none of ours, both the group and
-// the machine are null.
-using NodeObserver = std::function<void(const NodeRef&, const GroupMachine&)>;
-
 class Fleet {
  public:
-  // Starts reading the pools. `cloud`, `clock` and `families` must outlive the fleet. The last may
-  // be null if no policy has a family.
+  struct Options {
+    LearntTemplates learnt;
+    // Null only if the settings never have a family.
+    FamilyCloud* families = nullptr;
+    DrainCheck check_drained = [](const std::string&) { return absl::OkStatus(); };
+  };
+
+  // Starts reading the pools. `cloud`, `clock` and the families' cloud must outlive the fleet.
   Fleet(std::shared_ptr<const Config> config, Cloud& cloud, const base::Clock& clock,
-        LearntTemplates learnt = {}, FamilyCloud* families = nullptr);
+        Options options);
+  // Its threads end before anything that they use.
+  ~Fleet() { queue_.Stop(); }
 
   // Pools join, leave and change to match.
   void SetConfig(std::shared_ptr<const Config> config) { membership_.SetConfig(std::move(config)); }
@@ -31,33 +38,29 @@ class Fleet {
   base::WorkQueue& queue() { return queue_; }
   const Snapshot& snapshot() const { return snapshot_; }
   EventLog& events() { return events_; }
+  WarningBoard& warnings() { return warnings_; }
+  OfferingBook& book() { return book_; }
+  Planner& planner() { return planner_; }
+  NodeRegistry& nodes() { return nodes_; }
 
   absl::Status AwaitFirstSync(absl::Time deadline) { return first_sync_->Await(deadline); }
   bool synced() const { return first_sync_->done(); }
-  FleetStatus Status() const { return membership_.Status(); }
+  FleetStatus Status();
+  // Without what the plan says.
   absl::StatusOr<PoolStatus> StatusOf(const GroupId& id) const;
   // True once nothing is owed to OCI.
   bool AwaitOwedWrites(absl::Time deadline, base::Clock& clock) const;
 
-  // None of these waits for OCI, or takes a group's lock. The groups are as the autoscaler is to
+  // None of these waits for OCI. The groups are as the autoscaler is to
   // see them, so a pool may be two.
-  std::vector<std::shared_ptr<const GroupView>> Groups() const;
   absl::StatusOr<std::shared_ptr<const GroupView>> Group(const GroupId& id) const;
   std::vector<InstanceView> Instances(const GroupView& group) const;
   // Null for a Node that is none of ours. The registry remembers a real Node.
-  std::shared_ptr<const GroupView> GroupForNode(const NodeRef& node,
-                                                const NodeObserver& observer = {});
-  // In the whole pool's group. Nothing is remembered.
-  GroupMachine Match(const NodeRef& node) const { return nodes_.Match(node); }
-  std::vector<GroupMachine> MachinesWithoutNode() const;
-  // Empty until the autoscaler has asked about its Node.
-  std::string NodeNameOf(const InstanceId& machine) const { return nodes_.NodeNameOf(machine); }
+  std::shared_ptr<const GroupView> GroupForNode(const NodeRef& node);
   // Of a real Node or a template. A pool without a price is made dearer than any other.
   absl::StatusOr<double> HourlyPrice(const NodeRef& node) const;
 
-  // An `objection` refuses a growth that the group itself would allow.
-  absl::Status Increase(const GroupId& id, int delta, absl::Time deadline,
-                        const absl::Status& objection = {});
+  absl::Status Increase(const GroupId& id, int delta, absl::Time deadline);
   absl::Status DecreaseTarget(const GroupId& id, int delta, absl::Time deadline);
   // The result withdraws what is still unsent of this call, for a caller that misses its answer.
   absl::StatusOr<std::function<void()>> Delete(const GroupId& id, const std::vector<NodeRef>& nodes,
@@ -74,11 +77,14 @@ class Fleet {
   NodeRegistry nodes_{snapshot_};
   EventLog events_{std::bind_front(&NodeRegistry::NodeNameOf, &nodes_)};
   InventoryCheck inventories_;
+  WarningBoard warnings_;
+  OfferingBook book_;
+  Planner planner_;
+  Admission admission_;
+  base::WorkQueue queue_;
   const PoolWorker::Context context_;
   const std::shared_ptr<FirstSync> first_sync_;
   Membership membership_;
-  // Last, so that its threads end before anything that they use.
-  base::WorkQueue queue_;
 };
 
 }  // namespace provider

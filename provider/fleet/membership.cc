@@ -2,11 +2,7 @@
 
 #include <glog/logging.h>
 
-#include <algorithm>
-#include <utility>
-
-#include "provider/fleet/family_watcher.h"
-#include "provider/fleet/pool_watcher.h"
+#include "provider/fleet/lanes.h"
 
 namespace provider {
 namespace {
@@ -16,27 +12,38 @@ constexpr absl::Duration kLastViewKeptFor = absl::Minutes(2);
 
 }  // namespace
 
+Membership::Membership(const PoolWorker::Context& context, FirstSync& first_sync,
+                       std::shared_ptr<const LearntTemplates> learnt)
+    : context_(context),
+      first_sync_(first_sync),
+      listings_(
+          context.queue, context.clock,
+          [this](const auto& scope, const auto& last) {
+            return base::Shared(List(scope, last.failing()));
+          },
+          std::bind_front(&Membership::OnListing, this)),
+      bases_(
+          context.queue, context.clock,
+          [this](const auto& family, const auto& last) {
+            return base::Shared(Resolve(family, last));
+          },
+          std::bind_front(&Membership::OnResolution, this)),
+      learnt_(std::move(learnt)) {}
+
 void Membership::SetConfig(std::shared_ptr<const Config> config) {
   const base::MutexLock lock(mutex_);
   config_ = std::move(config);
-  families_.Configure(config_->settings);
-  for (const base::Job* watcher : std::exchange(family_watchers_, {}))
-    context_.queue.Remove(watcher);
-  for (const FamilySpec& family : config_->settings.families) {
-    const auto watcher = std::make_shared<FamilyWatcher>(
-        config_, family, *context_.families, context_.clock,
-        std::bind_front(&Membership::OnPlan, this, config_.get(), family.name));
-    family_watchers_.push_back(watcher.get());
-    context_.queue.Add(watcher);
+  const std::vector<FamilySpec>& families = config_->settings.families;
+  const auto configured = [&](const std::string& name) {
+    return std::ranges::count(families, name, &FamilySpec::name) > 0;
+  };
+  bases_.RemoveUnless(configured);
+  std::erase_if(facts_.families, [&](const auto& family) { return !configured(family.first); });
+  bases_.ReadAllAgain();
+  for (const FamilySpec& family : families) {
+    bases_.Add(family.name, {kOkeLane, config_->settings.list_interval});
+    facts_.families.try_emplace(family.name);
   }
-  Update();
-}
-
-void Membership::OnPlan(const Config* config, const std::string& family,
-                        const absl::StatusOr<std::shared_ptr<const ResolvedFamily>>& plan) {
-  const base::MutexLock lock(mutex_);
-  if (config != config_.get()) return;
-  families_.OnPlan(family, plan);
   Update();
 }
 
@@ -56,30 +63,77 @@ std::shared_ptr<const Workers> Membership::workers() const {
   return workers_;
 }
 
-bool Membership::IsDeleted(const PoolWorker& member, SyncState load) const {
-  const auto current = workers();
-  if (!current->contains(member.id()) || current->at(member.id()).get() != &member) return false;
-  if (load != SyncState::kRefused) return member.summary().gone;
-  // OCI answers alike for what is missing and for what is forbidden.
-  const auto watched = watched_.find(member.place());
-  return watched != watched_.end() && watched->second.outcome == absl::OkStatus() &&
-         std::ranges::count(listings_.at(watched->first), member.pool(), &PoolSummary::id) == 0;
+absl::StatusOr<Membership::Listing> Membership::List(const ListScope& scope,
+                                                     bool was_failing) const {
+  auto listing =
+      context_.cloud.List(scope.first, scope.second, {context_.clock.Now() + kLongestRead});
+  LOG_IF(WARNING, !listing.ok() && !was_failing && !absl::IsCancelled(listing.status()))
+      << "new pools and other people's changes will be noticed late: "
+      << listing.status().message();
+  return listing;
 }
 
-void Membership::OnPoll(const PoolWorker& worker, SyncState load) {
+absl::StatusOr<Membership::Resolution> Membership::Resolve(
+    const std::string& family, const base::Polled<Resolution>& last) const {
+  mutex_.Lock();
+  const std::shared_ptr<const Config> config = config_;
+  mutex_.Unlock();
+  const auto spec = std::ranges::find(config->settings.families, family, &FamilySpec::name);
+  if (spec == config->settings.families.end())
+    return absl::CancelledError("it has left the settings");
+  const absl::Time now = context_.clock.Now();
+  const bool holds = last.value && last.value->config == config && now < last.value->expires;
+  const auto resolved =
+      context_.families->Resolve(*spec, *config, holds ? last.value->family : nullptr);
+  LOG_IF(WARNING, !resolved.ok() && !last.failing() && !absl::IsCancelled(resolved.status()))
+      << "the family " << family << " cannot grow: " << resolved.status().message();
+  RETURN_IF_ERROR(resolved.status());
+  if (holds && *resolved == last.value->family) return *last.value;
+  return Resolution{*resolved, config, now + config->settings.refresh_interval};
+}
+
+void Membership::OnResolution(const std::string& family,
+                              const base::Polled<Resolution>& resolution) {
   const base::MutexLock lock(mutex_);
-  if (worker.is_member() && IsDeleted(worker, load)) {
-    families_.OnPoolDeleted(worker.id().str());
+  const auto known = facts_.families.find(family);
+  const FleetFacts::Family read{resolution.value ? resolution.value->family : nullptr,
+                                resolution.outcome};
+  if (known == facts_.families.end() ||
+      (known->second.resolved == read.resolved && known->second.outcome == read.outcome))
+    return;
+  known->second = read;
+  if (read.resolved) facts_.clusters.insert(read.resolved->base.cluster);
+  Update();
+}
+
+bool Membership::IsDeleted(const PoolWorker& member, SyncState sync) const {
+  const auto current = workers();
+  if (!current->contains(member.id()) || current->at(member.id()).get() != &member) return false;
+  if (sync != SyncState::kRefused) return member.summary().gone;
+  // OCI answers alike for what is missing and for what is forbidden.
+  const auto listed = listed_.find(member.scope());
+  return listed != listed_.end() && listed->second == absl::OkStatus() &&
+         std::ranges::count(facts_.listings.at(listed->first), member.pool(), &PoolSummary::id) ==
+             0;
+}
+
+void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
+  const base::MutexLock lock(mutex_);
+  if (worker.member() && IsDeleted(worker, sync)) {
+    facts_.deleted.insert(worker.pool());
     return Update();
   }
-  if (const ListScope place = worker.place(); !place.second.empty())
-    Watch(place, config_->settings.list_interval);
+  if (const ListScope scope = worker.scope(); !scope.second.empty()) {
+    // A family whose base cannot be read finds its pools only in other pools' listings.
+    const bool sought = scope.first == PoolKind::kNodePool && !facts_.families.empty();
+    Watch(scope, sought ? absl::ZeroDuration() : config_->settings.list_interval);
+  }
 
   const auto unlisted = unlisted_.find(worker.pool());
-  if (unlisted != unlisted_.end() && load != SyncState::kUnreachable) {
-    std::vector<PoolSummary>& listing = listings_.at(unlisted->second);
+  if (unlisted != unlisted_.end() && sync != SyncState::kUnreachable) {
+    Listing& listing = facts_.listings.at(unlisted->second);
     std::erase_if(listing, [&](const PoolSummary& pool) { return pool.id == worker.pool(); });
-    if (load == SyncState::kLoaded && worker.place() == unlisted->second)
+    if (sync == SyncState::kLoaded && worker.scope() == unlisted->second)
       listing.push_back(worker.summary());
     unlisted_.erase(unlisted);
     Update();
@@ -87,21 +141,20 @@ void Membership::OnPoll(const PoolWorker& worker, SyncState load) {
   ReportFirstSync();
 }
 
-void Membership::OnListing(const ListScope& place,
-                           const absl::StatusOr<std::vector<PoolSummary>>& listing) {
+void Membership::OnListing(const ListScope& scope, const base::Polled<Listing>& listing) {
   const base::MutexLock lock(mutex_);
-  if (!watched_.contains(place)) return;
-  watched_.at(place).outcome = listing.status();
+  if (!listed_.contains(scope)) return;
+  listed_[scope] = listing.outcome;
   std::map<PoolId, const PoolSummary*> listed;
-  if (listing.ok()) {
-    for (const PoolSummary& summary : *listing) listed[summary.id] = &summary;
-    TakeListing(place, *listing);
+  if (!listing.failing()) {
+    for (const PoolSummary& summary : *listing.value) listed[summary.id] = &summary;
+    TakeListing(scope, *listing.value);
   }
   Update();
 
-  const bool outage = SyncStateOf(listing.status()) == SyncState::kUnreachable;
+  const bool outage = SyncStateOf(listing.outcome) == SyncState::kUnreachable;
   for (const auto current = workers(); const auto& [id, worker] : *current) {
-    if (worker->place() != place) continue;
+    if (worker->scope() != scope) continue;
     worker->group().Reschedule([&](PollSchedule& polls, absl::Time) { polls.SetOutage(outage); });
     // Without the permission to list, each pool is read instead. In an outage that would not help.
     if (!outage) worker->CompareWithListing(listed[worker->pool()]);
@@ -109,74 +162,54 @@ void Membership::OnListing(const ListScope& place,
   context_.queue.Wake();
 }
 
-void Membership::TakeListing(const ListScope& place, std::vector<PoolSummary> listing) {
+void Membership::TakeListing(const ListScope& scope, Listing listing) {
   std::set<PoolId> listed;
   for (const PoolSummary& pool : listing) listed.insert(pool.id);
-  std::erase_if(unlisted_, [&](const auto& entry) { return entry.second == place; });
-  for (const auto current = workers(); const PoolSummary& pool : listings_[place]) {
+  std::erase_if(unlisted_, [&](const auto& entry) { return entry.second == scope; });
+  for (const auto current = workers(); const PoolSummary& pool : facts_.listings[scope]) {
     if (listed.contains(pool.id) || !current->contains(GroupIdOf(pool.id))) continue;
     listing.push_back(pool);
-    unlisted_[pool.id] = place;
+    unlisted_[pool.id] = scope;
   }
-  listings_[place] = std::move(listing);
+  facts_.listings[scope] = std::move(listing);
 }
 
-void Membership::Watch(const ListScope& place, absl::Duration first_delay) {
-  if (watched_.contains(place)) return;
-  const auto watcher = std::make_shared<PoolWatcher>(
-      place, first_delay, config_->settings.list_interval, context_.cloud, context_.clock,
-      std::bind_front(&Membership::OnListing, this, place));
-  watched_[place] = {watcher.get()};
-  context_.queue.Add(watcher);
+void Membership::Watch(const ListScope& scope, absl::Duration first_delay) {
+  listed_.try_emplace(scope);
+  listings_.Add(
+      scope, {LaneOf(scope.first), config_->settings.list_interval, absl::Minutes(1), first_delay});
 }
 
-std::map<GroupId, Assignment> Membership::Assignments() {
-  discovery_warnings_.clear();
-  std::map<GroupId, Assignment> wanted;
-  for (const auto& [pool, spec] : ChoosePools(config_->settings, listings_, discovery_warnings_))
-    wanted[GroupIdOf(pool)].spec = spec;
-
-  std::set<PoolId> busy;
-  std::map<PoolId, int> targets;
-  for (const DiscoverySpec& spec : config_->settings.discovery) families_.AddCluster(spec.cluster);
+void Membership::UpdateFacts() {
+  for (const DiscoverySpec& spec : config_->settings.discovery)
+    facts_.clusters.insert(spec.cluster);
+  facts_.groups.clear();
   for (const auto current = workers(); const auto& [id, worker] : *current) {
-    if (worker->place().first != PoolKind::kNodePool) continue;
-    families_.AddCluster(worker->summary().cluster);
+    if (worker->kind() != PoolKind::kNodePool) continue;
+    FleetFacts::Group& group = facts_.groups[id] = {worker->member(), worker->pool()};
     const auto view = context_.snapshot.Group(id);
-    if (view && !view->pool.empty()) targets[view->pool] = view->target;
-    if (view && view->family &&
-        (view->target > 0 || std::ranges::any_of(*view->machines, IsLive, &MachineView::state)))
-      busy.insert(worker->pool());
+    if (!view || view->pool != group.pool) continue;
+    facts_.clusters.insert(view->cluster);
+    group.target = view->target;
+    group.has_machines = std::ranges::any_of(*view->machines, IsLive, &MachineView::state);
   }
-  for (Assignment& assignment : families_.Assign(listings_, busy)) {
-    // A pool may be retired before a listing shows its last growth.
-    assignment.listed_size = std::max(assignment.listed_size, targets[assignment.spec.id]);
-    // A retired pool that the user names keeps their limits. A member's must not be a second group.
-    if (assignment.member && wanted.erase(GroupIdOf(assignment.spec.id)) > 0)
-      discovery_warnings_.insert(assignment.spec.id.str() + " is the pool of " +
-                                 assignment.group() + "; take it out of nodes");
-    const GroupId id(assignment.group());
-    wanted.emplace(id, std::move(assignment));
-  }
-  return wanted;
 }
 
 void Membership::Update() {
-  UpdateWorkers(Assignments());
+  UpdateFacts();
+  desired_ = DesiredGroups(config_->settings, facts_);
+  facts_.deleted = desired_.deleted;
+  UpdateWorkers();
 
-  std::set<ListScope> places = families_.places();
-  for (const ListScope& place : places) Watch(place, absl::ZeroDuration());
+  std::set<ListScope> scopes = desired_.scopes;
+  for (const ListScope& scope : scopes) Watch(scope, absl::ZeroDuration());
   for (const auto current = workers(); const auto& [id, worker] : *current)
-    places.insert(worker->place());
-  for (const DiscoverySpec& spec : config_->settings.discovery)
-    Watch(*places.emplace(spec.kind, spec.compartment).first, absl::ZeroDuration());
-  for (const auto& [place, watched] : watched_) {
-    if (!places.contains(place)) context_.queue.Remove(watched.job);
-  }
-  const auto unwatched = [&](const auto& entry) { return !places.contains(entry.first); };
-  std::erase_if(watched_, unwatched);
-  std::erase_if(listings_, unwatched);
-  std::erase_if(unlisted_, [&](const auto& entry) { return !places.contains(entry.second); });
+    scopes.insert(worker->scope());
+  listings_.RemoveUnless([&](const ListScope& scope) { return scopes.contains(scope); });
+  const auto unwatched = [&](const auto& entry) { return !scopes.contains(entry.first); };
+  std::erase_if(listed_, unwatched);
+  std::erase_if(facts_.listings, unwatched);
+  std::erase_if(unlisted_, [&](const auto& entry) { return !scopes.contains(entry.second); });
 
   std::set<std::string> warnings = Warnings();
   for (const std::string& warning : warnings)
@@ -186,22 +219,28 @@ void Membership::Update() {
   context_.queue.Wake();
 }
 
-void Membership::UpdateWorkers(const std::map<GroupId, Assignment>& wanted) {
+void Membership::UpdateWorkers() {
+  // First, so that a pool which changes hands counts twice for a moment, and never not at all.
+  std::map<std::string, Snapshot::Family> families;
+  for (const FamilyStatus& family : desired_.families) families[family.name].max = family.max;
+  for (const auto& [id, group] : desired_.groups) {
+    if (!group.family.empty()) families[group.family].groups[id] = group.listed_size;
+  }
+  context_.snapshot.SetFamilies(std::move(families));
+
   const absl::Time now = context_.clock.Now();
   const FleetInputs inputs{config_, learnt_};
   Workers before = *workers();
   const auto after = std::make_shared<Workers>();
   std::vector<std::shared_ptr<PoolWorker>> joining;
-  for (const auto& [id, assignment] : wanted) {
-    if (before.contains(id) && before.at(id)->Serves(assignment)) {
-      PoolWorker& kept = *after->insert(before.extract(id)).position->second;
-      kept.Reconfigure(assignment.spec, inputs);
-      if (assignment.changed) kept.RequestPoll();
-      continue;
+  for (const auto& [id, group] : desired_.groups) {
+    if (before.contains(id) && before.at(id)->Serves(group)) {
+      after->insert(before.extract(id)).position->second->Reconfigure(group, inputs);
+    } else {
+      joining.push_back(
+          (*after)[id] = std::make_shared<PoolWorker>(id, group, inputs, context_,
+                                                      std::bind_front(&Membership::OnPoll, this)));
     }
-    joining.push_back((*after)[id] =
-                          std::make_shared<PoolWorker>(assignment, inputs, context_,
-                                                       std::bind_front(&Membership::OnPoll, this)));
   }
   for (const auto& [id, worker] : before) {
     context_.queue.Remove(worker.get());
@@ -211,9 +250,8 @@ void Membership::UpdateWorkers(const std::map<GroupId, Assignment>& wanted) {
   // Only now, since one may have the id of one that has just left.
   for (const std::shared_ptr<PoolWorker>& worker : joining) {
     // A member's last view answers for it until the first new one, in the middle of a loop.
-    if (left_.erase(worker->id()) > 0 && !worker->is_member())
-      context_.snapshot.Remove(worker->id());
-    context_.queue.Add(worker);
+    if (left_.erase(worker->id()) > 0 && !worker->member()) context_.snapshot.Remove(worker->id());
+    context_.queue.Add(worker, LaneOf(worker->kind()));
   }
   std::erase_if(left_, [&](const auto& entry) {
     const bool expired = now - entry.second > kLastViewKeptFor;
@@ -225,22 +263,21 @@ void Membership::UpdateWorkers(const std::map<GroupId, Assignment>& wanted) {
 }
 
 std::set<std::string> Membership::Warnings() const {
-  std::set<std::string> warnings = discovery_warnings_;
-  warnings.merge(families_.Warnings());
+  std::set<std::string> warnings = desired_.warnings;
   const Settings& settings = config_->settings;
   // Until every pool has been heard of, any rule may yet select one.
   for (const DiscoverySpec& spec : settings.discovery) {
-    if (!listings_.contains({spec.kind, spec.compartment})) return warnings;
+    if (!facts_.listings.contains({spec.kind, spec.compartment})) return warnings;
   }
   std::vector<PoolSummary> pools;
-  for (const FamilyStatus& family : families_.Status()) {
+  for (const FamilyStatus& family : desired_.families) {
     if (!family.outcome) return warnings;
     pools.push_back(family.base);
   }
   // The same, under the ids that the autoscaler knows.
   std::vector<PoolSummary> groups;
   for (const auto current = workers(); const auto& [id, worker] : *current) {
-    if (worker->load() == SyncState::kUntried) return warnings;
+    if (worker->sync() == SyncState::kUntried) return warnings;
     pools.emplace_back(worker->summary()).id = worker->pool();
     groups.push_back({.id = PoolId(id.str()), .name = pools.back().name});
   }
@@ -252,40 +289,41 @@ std::set<std::string> Membership::Warnings() const {
 }
 
 std::vector<FamilyStatus> Membership::Families() const {
-  std::vector<FamilyStatus> families = families_.Status();
+  std::vector<FamilyStatus> families = desired_.families;
+  const bool listing = std::ranges::any_of(listed_, [](const auto& entry) {
+    return entry.first.first == PoolKind::kNodePool && !entry.second;
+  });
   for (FamilyStatus& family : families) {
-    const auto watched = watched_.find({PoolKind::kNodePool, family.base.compartment});
+    const auto listed = listed_.find({PoolKind::kNodePool, family.base.compartment});
     // It waits for a listing, which may have failed.
-    if (!family.outcome && watched != watched_.end() && watched->second.outcome != absl::OkStatus())
-      family.outcome = watched->second.outcome;
+    if (!family.outcome && listed != listed_.end()) family.outcome = listed->second;
+    // Its base has never been read, so its pools may be in any.
+    if (listing && family.base.compartment.empty()) family.outcome.reset();
   }
   return families;
 }
 
 void Membership::ReportFirstSync() {
   if (first_sync_.done()) return;
-  std::multiset<SyncState> loads;
+  std::multiset<SyncState> states;
   for (const auto current = workers(); const auto& [id, worker] : *current)
-    loads.insert(worker->load());
-  for (const DiscoverySpec& spec : config_->settings.discovery) {
-    const std::optional<absl::Status>& outcome = watched_.at({spec.kind, spec.compartment}).outcome;
-    const SyncState load = outcome ? SyncStateOf(*outcome) : SyncState::kUntried;
-    if (load != SyncState::kLoaded) loads.insert(load);
-  }
-  for (const FamilyStatus& family : Families()) {
-    const SyncState load = family.outcome ? SyncStateOf(*family.outcome) : SyncState::kUntried;
-    if (load != SyncState::kLoaded) loads.insert(load);
-  }
-  first_sync_.Report(loads);
+    states.insert(worker->sync());
+  const auto add = [&](const std::optional<absl::Status>& outcome) {
+    if (outcome != absl::OkStatus()) states.insert(SyncStateOf(outcome));
+  };
+  for (const DiscoverySpec& spec : config_->settings.discovery)
+    add(listed_.at({spec.kind, spec.compartment}));
+  for (const FamilyStatus& family : Families()) add(family.outcome);
+  first_sync_.Report(states);
 }
 
 FleetStatus Membership::Status() const {
   const base::MutexLock lock(mutex_);
   const std::set<std::string> warnings = Warnings();
-  FleetStatus status{.families = Families(), .warnings = {warnings.begin(), warnings.end()}};
+  FleetStatus status{
+      .families = Families(), .listings = listed_, .warnings = {warnings.begin(), warnings.end()}};
   for (const auto current = workers(); const auto& [id, worker] : *current)
     status.pools.push_back(worker->Status());
-  for (const auto& [place, watched] : watched_) status.listings[place] = watched.outcome;
   return status;
 }
 

@@ -31,28 +31,31 @@ NodeGroup::Options GroupOptions(const GroupId& id, PoolKind kind, const PoolBack
 
 }  // namespace
 
-SyncState SyncStateOf(const absl::Status& read) {
-  if (read.ok()) return SyncState::kLoaded;
-  return OutcomeOf(read).transient() ? SyncState::kUnreachable : SyncState::kRefused;
+SyncState SyncStateOf(const std::optional<absl::Status>& read) {
+  if (!read) return SyncState::kUntried;
+  if (read->ok()) return SyncState::kLoaded;
+  return OutcomeOf(*read).transient() ? SyncState::kUnreachable : SyncState::kRefused;
 }
 
-PoolWorker::PoolWorker(const Assignment& assignment, const FleetInputs& inputs,
+PoolWorker::PoolWorker(const GroupId& id, const DesiredGroup& desired, const FleetInputs& inputs,
                        const Context& context, PollObserver on_poll)
-    : pool_(assignment.spec.id),
+    : pool_(desired.spec.id),
       kind_(KindOf(pool_).value_or(PoolKind::kNodePool)),
-      member_(assignment.member),
-      family_(assignment.family),
+      member_(desired.member ? std::make_shared<FamilyMember>(desired.member, pool_) : nullptr),
+      family_(desired.family),
+      retired_(desired.retired),
       context_(context),
       on_poll_(std::move(on_poll)),
       backend_(member_ ? context.families->Open(member_) : context.cloud.Open(pool_)),
-      group_(GroupOptions(GroupId(assignment.group()), kind_, *backend_, inputs.config->settings,
-                          context.nodes),
-             context.clock, context.snapshot, context.queue, context.events, family_,
-             assignment.listed_size),
-      spec_(assignment.spec),
+      group_(GroupOptions(id, kind_, *backend_, inputs.config->settings, context.nodes), family_,
+             retired_, context.clock, context.snapshot, context.nodes, context.queue,
+             context.events),
+      spec_(desired.spec),
       profiles_(inputs) {}
 
-void PoolWorker::Reconfigure(const PoolSpec& spec, const FleetInputs& inputs) {
+void PoolWorker::Reconfigure(const DesiredGroup& desired, const FleetInputs& inputs) {
+  const PoolSpec& spec = desired.spec;
+  if (member_ && member_->Update(desired.member, spec.id)) RequestPoll();
   const base::MutexLock lock(mutex_);
   const std::shared_ptr<const PoolProfile> before = profiles_.profile();
   const std::vector<Event> events = profiles_.SetInputs(inputs);
@@ -99,10 +102,10 @@ PoolStatus PoolWorker::Status() const {
       .id = id(),
       .kind = kind_,
       .spec = {pool(), spec_.min, spec_.max},
-      .family = family_ ? family_->name() : "",
-      .retired = family_ && !member_,
+      .family = family_,
+      .retired = retired_,
       .awaits_instances = awaits_instances_,
-      .view = load_ == SyncState::kLoaded ? context_.snapshot.Group(group_.id()) : nullptr,
+      .view = sync_ == SyncState::kLoaded ? context_.snapshot.Group(group_.id()) : nullptr,
       .summary = profiles_.summary(),
       .description = profiles_.description(),
       .counts = group_.Count(),
@@ -138,8 +141,8 @@ void PoolWorker::RunTurn() {
     if (!action) return;
     if (const auto* write = std::get_if<WriteAction>(&*action)) return Send(*write);
     const ReadFor purpose = std::get<ReadAction>(*action).purpose;
-    const SyncState load = Read(purpose);
-    if (purpose == ReadFor::kPoll) return on_poll_(*this, load);
+    const SyncState sync = Read(purpose);
+    if (purpose == ReadFor::kPoll) return on_poll_(*this, sync);
   }
 }
 
@@ -157,9 +160,9 @@ SyncState PoolWorker::Read(ReadFor purpose) {
       group.polls().PollBy(describe_retry_.until());
   });
   if (reading.ok() && purpose == ReadFor::kPoll) awaits_instances_ = reading->awaits_instances;
-  const SyncState load = SyncStateOf(reading.status());
-  if (load_ != SyncState::kLoaded) load_ = load;
-  return load;
+  const SyncState sync = SyncStateOf(reading.status());
+  if (sync_ != SyncState::kLoaded) sync_ = sync;
+  return sync;
 }
 
 void PoolWorker::Describe(const PoolReading& reading) {
@@ -174,6 +177,15 @@ void PoolWorker::Describe(const PoolReading& reading) {
 
 void PoolWorker::Send(const WriteAction& action) {
   const Write& write = action.write;
+  if (write.removes() && action.reason == DeleteReason::kScaleDown) {
+    const absl::Status drained = context_.check_drained(context_.nodes.NodeNameOf(write.instance));
+    if (!drained.ok()) {
+      return group_.Apply([&](NodeGroup& group, absl::Time now) {
+        group.OnWrite({Outcome::Kind::kBusy, drained}, now);
+        if (absl::IsAborted(drained)) group.WithdrawRemovals({write.instance}, drained, now);
+      });
+    }
+  }
   const ocisdk::CallOptions options{context_.clock.Now() + kWriteTimeout, true};
   const Outcome outcome = write.removes()
                               ? backend_->Remove(write.instance, write.retry_token, options)

@@ -1,4 +1,4 @@
-// One pool's job in the reconciler. It carries out its group's actions through the backend, and
+// One pool's job in the work queue. It carries out its group's actions through the backend, and
 // gives the group a profile of the pool. Thread-safe.
 #pragma once
 
@@ -17,7 +17,11 @@ namespace provider {
 
 // How a read went, or that there has been none.
 enum class SyncState { kUntried, kUnreachable, kRefused, kLoaded };
-SyncState SyncStateOf(const absl::Status& read);
+SyncState SyncStateOf(const std::optional<absl::Status>& read);
+
+// Is asked about a drained Node, by name, just before each attempt to remove its machine. ABORTED
+// if it is back at work; any other error if nobody can tell at the moment.
+using DrainCheck = std::function<absl::Status(const std::string& node)>;
 
 class PoolWorker final : public base::Job {
  public:
@@ -31,26 +35,29 @@ class PoolWorker final : public base::Job {
     EventLog& events;
     // Null only if the settings never have a family.
     FamilyCloud* families;
+    DrainCheck check_drained;
   };
   // Is told how each poll went. No lock is held.
   using PollObserver = std::function<void(const PoolWorker&, SyncState)>;
 
-  PoolWorker(const Assignment& assignment, const FleetInputs& inputs, const Context& context,
-             PollObserver on_poll);
+  PoolWorker(const GroupId& id, const DesiredGroup& desired, const FleetInputs& inputs,
+             const Context& context, PollObserver on_poll);
 
   const GroupId& id() const { return group_.id(); }
   // Empty for a member that has none yet.
   PoolId pool() const { return member_ ? member_->pool() : pool_; }
-  bool is_member() const { return member_ != nullptr; }
-  // False if the assignment needs another worker, though the group's id is the same.
-  bool Serves(const Assignment& assignment) const {
-    return assignment.member == member_ && assignment.family == family_;
+  // Null unless it is a member.
+  std::shared_ptr<const MemberSpec> member() const { return member_ ? member_->spec() : nullptr; }
+  // False if that needs another worker, though the group's id is the same.
+  bool Serves(const DesiredGroup& desired) const {
+    return desired.family == family_ && desired.retired == retired_ &&
+           (!member_ || desired.continues);
   }
   SharedGroup& group() { return group_; }
   // Stays kLoaded once the pool has been read. Takes no lock.
-  SyncState load() const { return load_; }
+  SyncState sync() const { return sync_; }
 
-  void Reconfigure(const PoolSpec& spec, const FleetInputs& inputs);
+  void Reconfigure(const DesiredGroup& desired, const FleetInputs& inputs);
   // Reads the pool again if a listing disagrees with the last read, or if the instances that the
   // read awaited have come. Null: the pool was not listed.
   void CompareWithListing(const PoolSummary* listed);
@@ -60,7 +67,8 @@ class PoolWorker final : public base::Job {
   // Both are empty until the pool has loaded.
   PoolSummary summary() const;
   absl::StatusOr<PoolDescription> description() const;
-  ListScope place() const { return {kind_, summary().compartment}; }
+  PoolKind kind() const { return kind_; }
+  ListScope scope() const { return {kind_, summary().compartment}; }
   PoolStatus Status() const;
 
   Due NextDue() const override;
@@ -74,7 +82,8 @@ class PoolWorker final : public base::Job {
   const PoolId pool_;
   const PoolKind kind_;
   const std::shared_ptr<FamilyMember> member_;
-  const std::shared_ptr<FamilySize> family_;
+  const std::string family_;
+  const bool retired_;
   const Context& context_;
   const PollObserver on_poll_;
   // These two are used only by the turn in progress.
@@ -82,7 +91,7 @@ class PoolWorker final : public base::Job {
   base::Backoff describe_retry_{absl::Seconds(5), absl::Minutes(5)};
 
   SharedGroup group_;
-  std::atomic<SyncState> load_ = SyncState::kUntried;
+  std::atomic<SyncState> sync_ = SyncState::kUntried;
   std::atomic<bool> poll_requested_ = false;
   // As the last poll said. Cleared only after that poll has been published.
   std::atomic<bool> awaits_instances_ = true;

@@ -21,41 +21,31 @@ bool ShowsShortage(const Event& event) {
 
 }  // namespace
 
-SharedGroup::SharedGroup(NodeGroup::Options options, const base::Clock& clock, Snapshot& snapshot,
-                         base::WorkQueue& queue, EventLog& events,
-                         std::shared_ptr<FamilySize> family, int listed_size)
+SharedGroup::SharedGroup(NodeGroup::Options options, std::string family, bool retired,
+                         const base::Clock& clock, Snapshot& snapshot, const NodeRegistry& nodes,
+                         base::WorkQueue& queue, EventLog& events)
     : id_(options.id),
       clock_(clock),
       snapshot_(snapshot),
+      nodes_(nodes),
       queue_(queue),
       events_(events),
-      family_(std::move(family)),
       group_(std::move(options), {}),
-      counted_(listed_size) {
-  if (family_) family_->Add(listed_size);
-}
-
-void SharedGroup::CountForFamily(int size) { family_->Add(size - std::exchange(counted_, size)); }
-
-absl::StatusOr<Ticket> SharedGroup::Grow(int delta, absl::Time now) {
-  RETURN_IF_ERROR(group_.CheckIncrease(delta));
-  if (family_) {
-    RETURN_IF_ERROR(family_->Grow(delta));
-    counted_ += delta;
-  }
-  return group_.Increase(delta, now);
-}
+      outline_{.id = id_, .family = std::move(family), .retired = retired} {}
 
 absl::Status SharedGroup::CheckIncrease(int delta) const {
   const base::MutexLock lock(mutex_);
   return group_.CheckIncrease(delta);
 }
 
-absl::Status SharedGroup::Increase(int delta, const absl::Status& objection, absl::Time deadline) {
+absl::Status SharedGroup::Increase(int delta, absl::Time deadline) {
   return Submit(event::Answered::Call::kIncrease, delta, deadline,
-                [&](NodeGroup&, absl::Time now) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-                  return objection.ok() ? Grow(delta, now) : objection;
-                });
+                [&](NodeGroup& group, absl::Time now) { return group.Increase(delta, now); });
+}
+
+absl::Status SharedGroup::RefuseIncrease(int delta, const absl::Status& why) {
+  return Submit(event::Answered::Call::kIncrease, delta, clock_.Now(),
+                [&](NodeGroup&, absl::Time) { return why; });
 }
 
 absl::Status SharedGroup::DecreaseTarget(int delta, absl::Time deadline) {
@@ -105,13 +95,11 @@ void SharedGroup::Configure(const PoolSummary& pool, std::shared_ptr<const PoolP
   // Whoever pauses a pool may put its drained nodes back to work.
   if (profile->paused) group_.WithdrawRemovals(clock_.Now());
   group_.SetLimits({min, max, profile->paused});
-  outline_ = {.id = id_,
-              .pool = pool.id,
-              .name = base::Printable(pool.name),
-              .compartment = pool.compartment,
-              .cluster = pool.cluster,
-              .profile = std::move(profile),
-              .family = family_};
+  outline_.pool = pool.id;
+  outline_.name = base::Printable(pool.name);
+  outline_.compartment = pool.compartment;
+  outline_.cluster = pool.cluster;
+  outline_.profile = std::move(profile);
   for (const Event& event : events) Report(event);
   Publish();
 }
@@ -142,9 +130,6 @@ void SharedGroup::Publish() {
   write_due_.Set(group_.WriteDue());
   poll_due_.Set(group_.PollDue());
   changed_.NotifyAll();
-  // OCI may yet fill the slots that are being given up.
-  if (family_ && (group_.left() || group_.loaded()))
-    CountForFamily(group_.left() ? 0 : group_.Target() + group_.Count(clock_.Now()).owed_shrink);
   // After its last view, the id may belong to a new group for the same pool.
   if (!outline_.profile || !group_.loaded() ||
       (group_.left() && published_ != Published::kAsOurs)) {
@@ -156,6 +141,7 @@ void SharedGroup::Publish() {
   GroupView view = outline_;
   view.limits = group_.VisibleLimits();
   view.target = group_.Target();
+  view.owed_shrink = group_.Count(clock_.Now()).owed_shrink;
   view.gone = group_.gone() || group_.left();
   view.slots = group_.ListSlots();
   // A shortage goes on for as long as OCI keeps trying.
@@ -164,7 +150,8 @@ void SharedGroup::Publish() {
   if (shortage_ && failed != view.slots.end() && failed->error->IsOutOfResources())
     shortage_->time = clock_.Now();
   view.shortage = shortage_;
-  view.machines = std::make_shared<std::vector<MachineView>>(group_.Machines(clock_.Now()));
+  view.machines = std::make_shared<std::vector<MachineView>>(
+      nodes_.WithRevisions(group_.Machines(clock_.Now())));
   // Also while the last ones go, since the autoscaler would copy their Nodes until then.
   const auto outdated = [&](const MachineView& machine) { return view.IsOutdated(machine); };
   if (view.profile->split_outdated && std::ranges::any_of(*view.machines, outdated)) {

@@ -13,6 +13,7 @@
 #include "base/work_queue.h"
 #include "provider/fleet/event_log.h"
 #include "provider/fleet/event_summary.h"
+#include "provider/fleet/registry/node_registry.h"
 #include "provider/fleet/snapshot.h"
 #include "provider/groups/node_group.h"
 
@@ -20,18 +21,19 @@ namespace provider {
 
 class SharedGroup {
  public:
-  // The references must outlive the group. `family` may be null; if not, `listed_size` counts for
-  // it until the pool has been read.
-  SharedGroup(NodeGroup::Options options, const base::Clock& clock, Snapshot& snapshot,
-              base::WorkQueue& queue, EventLog& events,
-              std::shared_ptr<FamilySize> family = nullptr, int listed_size = 0);
+  // The references must outlive the group. `family` and `retired` are as in its views.
+  SharedGroup(NodeGroup::Options options, std::string family, bool retired,
+              const base::Clock& clock, Snapshot& snapshot, const NodeRegistry& nodes,
+              base::WorkQueue& queue, EventLog& events);
 
   const GroupId& id() const { return id_; }
 
   // The autoscaler's writes. Each returns by `deadline`. OK means that OCI took the request, or
-  // that it is owed. An `objection` refuses a growth, and is logged as its answer.
+  // that it is owed.
   absl::Status CheckIncrease(int delta) const;
-  absl::Status Increase(int delta, const absl::Status& objection, absl::Time deadline);
+  absl::Status Increase(int delta, absl::Time deadline);
+  // Records that a growth was not admitted, and returns its answer.
+  absl::Status RefuseIncrease(int delta, const absl::Status& why);
   absl::Status DecreaseTarget(int delta, absl::Time deadline);
   absl::Status Delete(const std::vector<Deletion>& deletions, absl::Time deadline);
 
@@ -55,16 +57,14 @@ class SharedGroup {
   absl::Status Submit(event::Answered::Call call, int amount, absl::Time deadline,
                       const Request& request);
   void Report(const Event& event) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::StatusOr<Ticket> Grow(int delta, absl::Time now) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void CountForFamily(int size) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Publish() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const GroupId id_;
   const base::Clock& clock_;
   Snapshot& snapshot_;
+  const NodeRegistry& nodes_;
   base::WorkQueue& queue_;
   EventLog& events_;
-  const std::shared_ptr<FamilySize> family_;
   base::AtomicTime write_due_{absl::InfiniteFuture()};
   base::AtomicTime poll_due_{absl::InfinitePast()};
 
@@ -75,8 +75,6 @@ class SharedGroup {
   // What Configure gave. The state machine supplies the rest of each view.
   GroupView outline_ ABSL_GUARDED_BY(mutex_);
   std::optional<Shortage> shortage_ ABSL_GUARDED_BY(mutex_);
-  // Our part of the family's size.
-  int counted_ ABSL_GUARDED_BY(mutex_);
   enum class Published { kNever, kAsOurs, kAsLeft };
   Published published_ ABSL_GUARDED_BY(mutex_) = Published::kNever;
 };

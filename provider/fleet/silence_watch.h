@@ -29,6 +29,8 @@ class SilenceWatch final : public base::Job {
     const absl::Time heard = heard_.Get();
     return heard == started_ ? absl::InfiniteDuration() : clock_.Now() - heard;
   }
+  // No other replica can have taken over yet.
+  bool Leads() const { return Silence() < limit_; }
   // Otherwise this replica stands by, or its autoscaler is down.
   static bool IsInUse(absl::Duration silence) { return silence < absl::Minutes(2); }
 

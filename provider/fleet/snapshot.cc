@@ -3,6 +3,7 @@
 namespace provider {
 
 void Snapshot::Replace(Published& entry, Published view) {
+  ++version_;
   const bool same_machines = entry && view && entry->machines == view->machines;
   if (entry && !same_machines) {
     const auto unlist = [&](Index& index, absl::string_view key) {
@@ -44,12 +45,26 @@ std::shared_ptr<const GroupView> Snapshot::Group(const GroupId& id) const {
   return found == views_.end() ? nullptr : found->second;
 }
 
-std::vector<std::shared_ptr<const GroupView>> Snapshot::Groups() const {
+void Snapshot::SetFamilies(std::map<std::string, Family> families) {
   const base::MutexLock lock(mutex_);
-  std::vector<Published> views;
-  views.reserve(views_.size());
-  for (const auto& [id, view] : views_) views.push_back(view);
-  return views;
+  families_ = std::move(families);
+  ++version_;
+}
+
+FleetSnapshot Snapshot::Read() const {
+  const base::MutexLock lock(mutex_);
+  FleetSnapshot fleet;
+  fleet.groups.reserve(views_.size());
+  for (const auto& [id, view] : views_) fleet.groups.push_back(view);
+  for (const auto& [name, family] : families_) {
+    FamilySize& total = fleet.families[name] = {.max = family.max};
+    for (const auto& [id, listed] : family.groups) {
+      const auto view = views_.find(id);
+      const bool published = view != views_.end() && !view->second->gone;
+      total.size += published ? view->second->target + view->second->owed_shrink : listed;
+    }
+  }
+  return fleet;
 }
 
 std::vector<GroupMachine> Snapshot::Lookup(const Index& index, absl::string_view key) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <memory>
 #include <optional>
@@ -20,10 +21,20 @@ class Snapshot {
  public:
   void Publish(GroupView view);
   void Remove(const GroupId& id);
+  struct Family {
+    int max = 0;
+    // Each of its groups, with the size at which that counts until it has been published.
+    std::map<GroupId, int> groups;
+  };
+  void SetFamilies(std::map<std::string, Family> families);
+
+  // Rises with each of those calls. Takes no lock.
+  int64_t version() const { return version_; }
+  FleetSnapshot Read() const;
 
   // Null if there is none.
   std::shared_ptr<const GroupView> Group(const GroupId& id) const;
-  std::vector<std::shared_ptr<const GroupView>> Groups() const;
+  GroupViews Groups() const { return Read().groups; }
   // There can be several: names are reused, and a machine can move from one pool to another.
   std::vector<GroupMachine> MachinesWithId(absl::string_view ocid) const;
   std::vector<GroupMachine> MachinesNamed(absl::string_view lower_case_name) const;
@@ -38,7 +49,9 @@ class Snapshot {
   void Replace(Published& entry, Published view) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   static std::vector<GroupMachine> Lookup(const Index& index, absl::string_view key);
 
+  std::atomic<int64_t> version_ = 0;
   mutable base::Mutex mutex_;
+  std::map<std::string, Family> families_ ABSL_GUARDED_BY(mutex_);
   std::map<GroupId, Published> views_ ABSL_GUARDED_BY(mutex_);
   Index by_id_ ABSL_GUARDED_BY(mutex_);
   Index by_name_ ABSL_GUARDED_BY(mutex_);

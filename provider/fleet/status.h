@@ -9,10 +9,11 @@
 
 #include "base/status.h"
 #include "provider/config/discovery.h"
-#include "provider/families/roll.h"
+#include "provider/families/desired_groups.h"
 #include "provider/fleet/cost.h"
 #include "provider/fleet/event_summary.h"
 #include "provider/fleet/snapshot.h"
+#include "provider/plan/plan.h"
 
 namespace provider {
 
@@ -23,7 +24,7 @@ struct PoolStatus {
   PoolSpec spec;
   // Empty unless it is a member, or retired.
   std::string family;
-  // See families/roll.h.
+  // See families/desired_groups.h.
   bool retired = false;
   // What some machine was launched with is not known yet, but soon may be.
   bool awaits_instances = false;
@@ -38,7 +39,21 @@ struct PoolStatus {
   // OCI's clock at the last read.
   absl::Time server_time;
   PoolCost cost;
+  // These two are from the plan. The bounds are those that the autoscaler is told.
+  Bounds bounds;
+  Offering offering;
 
+  // As /status and the commands give it. Null if nothing is known to limit the pool.
+  base::JsonText HeadroomJson() const {
+    const std::optional<Headroom>& room = offering.room.headroom;
+    if (!room) return {};
+    return base::JsonText::Object(
+        {{"machines", room->machines},
+         {"max", bounds.max.value},
+         {"kind", room->kind},
+         {"limit", room->limit},
+         {"domain", room->domain.empty() ? base::JsonText() : room->domain}});
+  }
   // Empty if it is not known.
   std::string shape() const {
     return description.ok() ? base::Printable(description->shape.name) : "";

@@ -1,125 +1,102 @@
 #include "provider/fleet/template_learner.h"
 
-#include <glog/logging.h>
-
-#include <algorithm>
-
 #include "provider/cluster/resource_slices.h"
 
 namespace provider {
 namespace {
 
-constexpr absl::Duration kPauseBetweenTurns = absl::Milliseconds(100);
-// A standby replica is asked about no Node, and learns by reading the store this often.
+constexpr size_t kSampledPerPool = 5;
 constexpr absl::Duration kStoreInterval = absl::Minutes(1);
 constexpr absl::Duration kStoreRetry = absl::Seconds(10);
-constexpr absl::Duration kForgottenAfter = absl::Minutes(3);
 
 }  // namespace
 
-void Sample(const Fleet& fleet, const Node& node, absl::Time wall_now, NodeSamples& samples,
-            std::vector<std::string> devices) {
-  const GroupMachine match = fleet.Match(node.Ref());
-  if (match.machine == nullptr || match.machine->leaving) return;
-  const absl::StatusOr<PoolStatus> pool = fleet.StatusOf(match.group->id);
-  if (pool.ok() && pool->description.ok() &&
-      LaunchKeyOf(*pool->description) == match.machine->launch)
-    samples.Add(pool->summary, *pool->description, match.machine->id, node, wall_now,
-                std::move(devices));
-}
-
-TemplateLearner::TemplateLearner(KubeAccess access, http::Transport& transport,
-                                 const TemplateStore& store, Fleet& fleet, const base::Clock& clock)
-    : access_(std::move(access)),
-      transport_(transport),
-      store_(store),
-      fleet_(fleet),
-      clock_(clock) {
+TemplateLearner::TemplateLearner(const Cluster& cluster, const TemplateStore& store, Fleet& fleet,
+                                 const base::Clock& clock)
+    : cluster_(cluster), store_(store), fleet_(fleet), clock_(clock) {
   samples_.Restore(*fleet.learnt());
 }
 
-void TemplateLearner::Observe(const NodeRef& node, const GroupMachine& match) {
-  const MachineView* machine = match.machine;
-  if (machine == nullptr || machine->leaving || machine->launch == LaunchKey::kUnknown ||
-      machine->launch != match.group->profile->launch) {
-    return;
+void TemplateLearner::Learn(const Objects<Node>& nodes) {
+  std::map<GroupId, std::vector<Candidate>> pools;
+  for (const auto& [id, sampled] : sampled_) pools[id];
+  for (const auto& node : nodes) {
+    // First, so that the registry has seen whether the Node is outdated.
+    if (!fleet_.GroupForNode(node->Ref())) continue;
+    GroupMachine match = fleet_.nodes().Match(node->Ref());
+    if (match.machine != nullptr && !match.machine->leaving &&
+        Compare(match.machine->revision, match.group->profile->revision) == Likeness::kSame)
+      pools[match.group->id].push_back({node.get(), match});
   }
-  {
-    const base::MutexLock lock(mutex_);
-    std::vector<Watched>& pool = watched_[match.group->id];
-    if (const auto known = std::ranges::find(pool, machine->id, &Watched::machine);
-        known != pool.end()) {
-      known->last_asked_about = clock_.Now();
-      return;
-    }
-    if (pool.size() >= kWatchedPerPool) {
-      const auto oldest = std::ranges::min_element(pool, {}, &Watched::born);
-      if (machine->born <= oldest->born + NodeSamples::kFreshFor) return;
-      retired_.push_back(oldest->machine);
-      pool.erase(oldest);
-    }
-    pool.push_back({machine->id, std::string(node.name), machine->born, clock_.Now()});
-    look_due_ = absl::InfinitePast();
-  }
-  fleet_.queue().Wake();
-}
-
-base::Job::Due TemplateLearner::NextDue() const {
-  const base::MutexLock lock(mutex_);
-  return {.routine = std::max(not_before_, std::min(look_due_, store_due_))};
-}
-
-std::optional<TemplateLearner::Watched> TemplateLearner::Choose(absl::Time now) {
-  const base::MutexLock lock(mutex_);
-  std::optional<Watched> chosen;
-  look_due_ = absl::InfiniteFuture();
-  for (auto& [group, pool] : watched_) {
-    std::erase_if(pool, [&](const Watched& one) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-      const std::vector<GroupMachine> listed = fleet_.snapshot().MachinesWithId(one.machine.str());
-      const bool gone = listed.empty() || listed[0].machine->leaving ||
-                        listed[0].group->IsOutdated(*listed[0].machine) ||
-                        now - one.last_asked_about > kForgottenAfter;
-      if (gone) retired_.push_back(one.machine);
-      return gone;
+  for (auto& [id, candidates] : pools) {
+    std::ranges::sort(candidates, std::greater(), [](const Candidate& one) {
+      return std::tie(one.node->created, one.node->name);
     });
-    for (const Watched& one : pool) {
-      look_due_ = std::min(look_due_, one.next_look);
-      // The newest first, since it may soon be gone.
-      if (one.next_look <= now && (!chosen || one.born > chosen->born)) chosen = one;
+    std::vector<Sampled>& sampled = sampled_[id];
+    Choose(candidates, sampled);
+    for (const Candidate& one : candidates) {
+      const auto found = std::ranges::find(sampled, one.match.machine->id, &Sampled::machine);
+      if (found != sampled.end()) Look(one, *found);
     }
   }
-  std::erase_if(watched_, [](const auto& entry) { return entry.second.empty(); });
-  for (const InstanceId& machine : std::exchange(retired_, {}))
-    samples_.Retire(machine, clock_.WallNow());
-  return chosen;
+  std::erase_if(sampled_, [](const auto& entry) { return entry.second.empty(); });
+  // Soon, and yet many changes at the start make few writes.
+  if (Publish() && !store_failing_)
+    store_due_ = std::min(store_due_, clock_.Now() + absl::Seconds(1));
 }
 
-std::vector<std::string> TemplateLearner::DevicesOf(const Node& node) const {
-  const auto group = fleet_.Match(node.Ref()).group;
-  const std::optional<DraDevices> dra = group ? group->profile->dra : std::nullopt;
-  if (!dra) return {};
+void TemplateLearner::Choose(const std::vector<Candidate>& candidates,
+                             std::vector<Sampled>& sampled) {
+  const auto retire = [&](std::vector<Sampled>::iterator one) {
+    samples_.Retire(one->machine, clock_.WallNow());
+    return sampled.erase(one);
+  };
+  const auto machine_of = [](const Candidate& one) -> const InstanceId& {
+    return one.match.machine->id;
+  };
+  for (auto one = sampled.begin(); one != sampled.end();)
+    one =
+        std::ranges::count(candidates, one->machine, machine_of) > 0 ? std::next(one) : retire(one);
+  for (const Candidate& one : candidates) {
+    if (std::ranges::count(sampled, machine_of(one), &Sampled::machine) > 0) continue;
+    if (sampled.size() >= kSampledPerPool) {
+      // Each is followed until it has settled.
+      const auto oldest = std::ranges::min_element(sampled, {}, &Sampled::born);
+      if (one.node->created <= oldest->born + NodeSamples::kFreshFor) return;
+      retire(oldest);
+    }
+    sampled.push_back({machine_of(one), one.node->created});
+  }
+}
+
+void TemplateLearner::Look(const Candidate& candidate, Sampled& sampled) {
+  const Node& node = *candidate.node;
+  const auto& [group, machine] = candidate.match;
+  if (node.resource_version == sampled.resource_version && clock_.Now() < sampled.next_look) return;
+  const absl::StatusOr<PoolStatus> pool = fleet_.StatusOf(group->id);
+  if (!pool.ok() || !pool->description.ok() || RevisionOf(*pool->description) != machine->revision)
+    return;
+  sampled.resource_version = node.resource_version;
+  // Its devices come, and it settles, without a change to the Node.
+  sampled.next_look = clock_.Now() + std::clamp((clock_.WallNow() - node.created) / 4,
+                                                absl::Seconds(2), absl::Minutes(10));
+  NodeDevices devices;
   // Whoever publishes the stand-ins reports a failure.
-  return ResourceSlices(access_, transport_)
-      .OfNode(node.name, dra->driver)
-      .value_or(NodeDevices())
-      .copies;
+  if (const std::optional<DraDevices>& dra = group->profile->dra)
+    devices = ResourceSlices(cluster_.access, cluster_.transport)
+                  .OfNode(node.name, dra->driver)
+                  .value_or(devices);
+  samples_.Add(pool->summary, *pool->description, machine->id, node, clock_.WallNow(),
+               devices.copies);
 }
 
-absl::Duration TemplateLearner::Look(const Watched& watched) {
-  const absl::StatusOr<Node> node = access_.GetNode(transport_, watched.node);
-  const bool failed =
-      !node.ok() && !absl::IsNotFound(node.status()) && !absl::IsCancelled(node.status());
-  LOG_IF(WARNING, failed && !look_failing_)
-      << "nothing is learnt from node " << base::Printable(watched.node) << ": "
-      << node.status().message();
-  look_failing_ = failed;
-  if (!node.ok()) return absl::Seconds(30);
-  Sample(fleet_, *node, clock_.WallNow(), samples_, DevicesOf(*node));
-  // A Node changes fastest while it starts.
-  return std::clamp((clock_.WallNow() - node->created) / 4, absl::Seconds(2), absl::Minutes(10));
+bool TemplateLearner::Publish() {
+  if (samples_.templates() == *fleet_.learnt()) return false;
+  fleet_.SetLearnt(std::make_shared<const LearntTemplates>(samples_.templates()));
+  return true;
 }
 
-absl::Status TemplateLearner::Synchronise() {
+absl::Status TemplateLearner::Store() {
   const absl::StatusOr<LearntTemplates> stored = store_.Load();
   if (!stored.ok() && !absl::IsDataLoss(stored.status())) return stored.status();
   LOG_IF(WARNING, !stored.ok() && !store_failing_) << stored.status().message();
@@ -129,32 +106,14 @@ absl::Status TemplateLearner::Synchronise() {
   return store_.Save(samples_.templates());
 }
 
-void TemplateLearner::RunTurn() {
-  if (const std::optional<Watched> chosen = Choose(clock_.Now())) {
-    const absl::Duration pause = Look(*chosen);
-    const base::MutexLock lock(mutex_);
-    for (auto& [group, pool] : watched_) {
-      const auto found = std::ranges::find(pool, chosen->machine, &Watched::machine);
-      if (found != pool.end()) found->next_look = clock_.Now() + pause;
-    }
-  }
-  const auto publish = [&] {
-    if (samples_.templates() == *fleet_.learnt()) return false;
-    fleet_.SetLearnt(std::make_shared<const LearntTemplates>(samples_.templates()));
-    return true;
-  };
-  // Soon, and yet many changes at the start make few writes.
-  if (publish() && !store_failing_)
-    store_due_ = std::min(store_due_, clock_.Now() + absl::Seconds(1));
-  if (clock_.Now() >= store_due_) {
-    const absl::Status status = Synchronise();
-    LOG_IF(WARNING, !status.ok() && !store_failing_ && !absl::IsCancelled(status))
-        << "what is learnt will be lost at a restart: " << status.message();
-    store_failing_ = !status.ok();
-    store_due_ = clock_.Now() + (store_failing_ ? kStoreRetry : kStoreInterval);
-    publish();
-  }
-  not_before_ = clock_.Now() + kPauseBetweenTurns;
+void TemplateLearner::Synchronise() {
+  if (clock_.Now() < store_due_) return;
+  const absl::Status status = Store();
+  LOG_IF(WARNING, !status.ok() && !store_failing_ && !absl::IsCancelled(status))
+      << "what is learnt will be lost at a restart: " << status.message();
+  store_failing_ = !status.ok();
+  store_due_ = clock_.Now() + (store_failing_ ? kStoreRetry : kStoreInterval);
+  Publish();
 }
 
 }  // namespace provider

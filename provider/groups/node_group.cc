@@ -142,9 +142,10 @@ void NodeGroup::WithdrawRemovals(absl::Time now) {
   Settle(now);
 }
 
-void NodeGroup::WithdrawRemovals(const std::set<InstanceId>& machines, absl::Time now) {
+void NodeGroup::WithdrawRemovals(const std::set<InstanceId>& machines, const absl::Status& why,
+                                 absl::Time now) {
   Withdraw([&](const RequestQueue::Removal& removal) {
-    return machines.contains(removal.instance) ? Withdrawn() : absl::OkStatus();
+    return machines.contains(removal.instance) ? why : absl::OkStatus();
   });
   Settle(now);
 }
@@ -253,8 +254,8 @@ std::vector<MachineView> NodeGroup::Machines(absl::Time now) const {
     const Machine& machine = tracked.machine;
     machines.push_back({id, absl::AsciiStrToLower(machine.name), machine.state,
                         IsLeaving(tracked, now), tracked.BootError(), tracked.error_from,
-                        machine.availability_domain, machine.fault_domain, machine.launch,
-                        tracked.born, machine.type});
+                        machine.availability_domain, machine.fault_domain, machine.revision,
+                        machine.revision_inferred, tracked.born, machine.type});
   }
   return machines;
 }

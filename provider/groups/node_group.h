@@ -51,7 +51,8 @@ class NodeGroup {
   absl::Status Answer(Ticket ticket, absl::Time now);
   // For when the autoscaler may put drained nodes back to work: all of them, or those given.
   void WithdrawRemovals(absl::Time now);
-  void WithdrawRemovals(const std::set<InstanceId>& machines, absl::Time now);
+  void WithdrawRemovals(const std::set<InstanceId>& machines, const absl::Status& why,
+                        absl::Time now);
   void SetLimits(const SizeRange& limits) { limits_ = limits; }
   // The pool is no longer ours: nothing more is sent, and every caller gets an error.
   void Leave();

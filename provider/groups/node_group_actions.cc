@@ -137,7 +137,7 @@ void NodeGroup::PostponeResize(absl::Time now) {
 std::optional<Action> NodeGroup::PlanRemoval(absl::Time now) {
   const Removal& next = queue_.removals().front();
   if (!reads_.ServesRemoval(next.asked, now)) return reads_.Begin(ReadFor::kRemoval, now);
-  if (write_.get() != nullptr) return WriteAction{*write_.get()};
+  if (write_.get() != nullptr) return WriteAction{.write = *write_.get(), .reason = next.reason};
 
   // One that the read left out may be going already, by an attempt whose reply was lost.
   if (pool_.machines().Find(next.instance)->absent_since) {
@@ -156,7 +156,7 @@ std::optional<Action> NodeGroup::PlanRemoval(absl::Time now) {
   }
   queue_.MarkRemovalSent();
   write_.Begin(next.instance, pool_.size(), std::max(0, pool_.size() - 1));
-  return WriteAction{*write_.get()};
+  return WriteAction{.write = *write_.get(), .reason = next.reason};
 }
 
 void NodeGroup::RefuseNextRemoval(const absl::Status& why, absl::Time now) {

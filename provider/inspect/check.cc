@@ -128,8 +128,9 @@ void CheckPools(const Survey& survey, Findings& findings) {
 
 void CheckCluster(const absl::StatusOr<ClusterSurvey>& cluster, Findings& findings) {
   if (!cluster.ok()) {
-    findings.push_back({Level::kError, "kubernetes", std::string(cluster.status().message()),
-                        "allow get and list on nodes, and patch unless --patch-nodes=false"});
+    findings.push_back(
+        {Level::kError, "kubernetes", std::string(cluster.status().message()),
+         "allow get, list and watch on nodes, and patch unless --patch-nodes=false"});
     return;
   }
   for (const auto& [group, machine] : cluster->machines_without_node) {

@@ -60,10 +60,8 @@ void AddGroup(const PoolStatus& pool, const Survey& survey, std::vector<Row>& ro
                   Money(pool.hourly_price(), 3), Money(pool.hourly_cost(), 3),
                   Money(Monthly(pool.hourly_cost()), 2), cell(domains), cell(capacity),
                   absl::StrJoin(problems, " | ")});
-  const Offering* offering = FindOffering(survey.offerings, pool.id);
   if (survey.config->settings.check_limits) {
-    const std::optional<Headroom> room =
-        offering != nullptr ? offering->room.headroom : std::nullopt;
+    const std::optional<Headroom>& room = pool.offering.room.headroom;
     rows.back().insert(rows.back().end() - 1,
                        {room ? absl::StrCat(room->machines) : "-", room ? room->Describe() : "-"});
   }
@@ -85,7 +83,7 @@ void AddGroup(const PoolStatus& pool, const Survey& survey, std::vector<Row>& ro
        {"monthlyCost", Monthly(pool.hourly_cost())},
        {"domains", std::vector(domains.begin(), domains.end())},
        {"capacityTypes", std::vector(capacity.begin(), capacity.end())},
-       {"headroom", HeadroomJson(offering)},
+       {"headroom", pool.HeadroomJson()},
        {"problems", problems}}));
 }
 

@@ -7,14 +7,6 @@
 namespace provider {
 namespace {
 
-NodeTemplate AsTemplate(const Node& node) {
-  NodeTemplate real{.labels = node.labels};
-  for (const Node::Taint& taint : node.taints) real.taints[{taint.key, taint.effect}] = taint.value;
-  for (const auto& [name, amount] : node.allocatable)
-    real.allocatable[name] = Quantity::Parse(amount).value_or(Quantity());
-  return real;
-}
-
 void KeepShared(NodeTemplate& shared, NodeTemplate other) {
   KeepEqual(shared.labels, other.labels);
   KeepEqual(shared.taints, other.taints);
@@ -43,8 +35,8 @@ Comparison CompareWithNodes(const NodeTemplate& promised, const std::vector<Node
   NodeTemplate shared;
   for (const Node& node : nodes) {
     if (!node.ready) continue;
-    if (result.nodes++ == 0) shared = AsTemplate(node);
-    KeepShared(shared, AsTemplate(node));
+    if (result.nodes++ == 0) shared = node.AsTemplate();
+    KeepShared(shared, node.AsTemplate());
   }
   if (result.nodes == 0) return result;
 

@@ -32,27 +32,6 @@ Resources AmountsIn(const Yaml& map) {
   return amounts;
 }
 
-// The API server takes a limit for the request where none is given.
-Resources RequestsOf(const Yaml& container) {
-  Resources requests = AmountsIn(container["resources"]["limits"]);
-  Overlay(requests, AmountsIn(container["resources"]["requests"]));
-  return requests;
-}
-
-Resources PodRequestsOf(const Yaml& spec) {
-  PodRequests pod{.overhead = AmountsIn(spec["overhead"])};
-  for (const Yaml& container : spec["containers"].Items())
-    pod.containers.push_back(RequestsOf(container));
-  for (const Yaml& init : spec["initContainers"].Items())
-    pod.init_containers.push_back({RequestsOf(init), init["restartPolicy"].String() == "Always"});
-  // The Pod's own limit stands in only where its containers ask for nothing.
-  const Resources of_containers = EffectiveRequests({pod.containers, pod.init_containers});
-  pod.whole = AmountsIn(spec["resources"]["limits"]);
-  std::erase_if(pod.whole, [&](const auto& limit) { return of_containers.contains(limit.first); });
-  Overlay(pod.whole, AmountsIn(spec["resources"]["requests"]));
-  return EffectiveRequests(pod);
-}
-
 std::optional<NodeSelector> SelectorIn(const Yaml& required) {
   if (!required.present()) return std::nullopt;
   NodeSelector selector;
@@ -104,7 +83,7 @@ PodSpec PodIn(const Yaml& spec, const std::string& kind, const ObjectName& name)
   PodSpec pod{
       .kind = kind,
       .name = name,
-      .requests = PodRequestsOf(spec),
+      .requests = EffectiveRequestsIn(spec, AmountsIn),
       .node_selector = spec["nodeSelector"].StringMap(),
       .affinity = SelectorIn(
           spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]),

@@ -62,6 +62,13 @@ std::string PoolTable(const Json& page) {
         problems.push_back(pool[key]["message"].String());
     }
     if (pool["shortage"].present()) problems.push_back(pool["shortage"].String());
+    for (const char* side : {"min", "max"}) {
+      const Json bound = pool["bounds"][side];
+      if (bound.present() && bound["value"].Count() != pool[side].Count() &&
+          bound["reason"].String() != "paused")
+        problems.push_back(absl::StrCat(side, " is ", Cell(bound["value"]), " for now (",
+                                        Cell(bound["reason"]), ")"));
+    }
     const Json machines = pool["machines"];
     rows.push_back({Cell(pool[pool["name"].present() ? "name" : "id"]), Cell(pool["min"]),
                     Cell(pool["max"]), Cell(pool["target"]), Cell(machines["running"]),

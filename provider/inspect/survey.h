@@ -31,7 +31,6 @@ struct Survey {
   // Of the TLS files, or of serving without them.
   absl::Status security;
   FleetStatus fleet;
-  Offerings offerings;
   LearntTemplates learnt;
   // Of reading their ConfigMap and of a trial write. Empty unless templates are learnt.
   std::optional<absl::Status> store;

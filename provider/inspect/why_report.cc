@@ -42,42 +42,48 @@ const Node* NodeToCopy(const Survey& survey, const PoolStatus& pool) {
   return nullptr;
 }
 
-NodeTemplate CopyOf(const Node& node) {
-  NodeTemplate copy{.labels = node.labels};
-  for (const Node::Taint& taint : node.taints) copy.taints[{taint.key, taint.effect}] = taint.value;
-  for (const auto& [name, amount] : node.allocatable)
-    copy.allocatable[name] = Quantity::Parse(amount).value_or(Quantity());
-  return copy;
+// Why the plan gives the pool no room to grow.
+Obstacle ObstacleOf(Reason reason, const PoolStatus& pool, const FleetStatus& fleet) {
+  const auto family = std::ranges::find(fleet.families, pool.family, &FamilyStatus::name);
+  const Headroom room = pool.offering.room.headroom.value_or(Headroom());
+  switch (reason) {
+    case Reason::kPaused:
+      return {"pause", "the pool is paused", "set paused to false"};
+    case Reason::kRetired:
+      return {"maximum", "it is retired, and can only shrink", "use the family's members"};
+    case Reason::kFamily:
+      if (family == fleet.families.end() || family->size < family->max) break;
+      return {
+          "maximum",
+          absl::StrCat("its family has ", family->size, " node(s), and a maximum of ", family->max),
+          "raise the family's max"};
+    case Reason::kHeadroom:
+      return {"limit",
+              absl::StrCat(room.Describe(), " leaves room for ", room.machines, " more machine(s)"),
+              room.kind == "service-limit" ? "ask Oracle to raise it"
+                                           : "have your tenancy's administrator raise it"};
+    case Reason::kAwaitingDevices:
+      return {"devices",
+              "no pool with stack=dra grows until a waking one's driver has published its devices",
+              "wait, or check the DRA driver on that pool's Nodes"};
+    case Reason::kConfigured:
+    case Reason::kReplacement:
+      break;
+  }
+  return {"maximum",
+          absl::StrCat("its size is ", pool.view->target, ", and its maximum ", pool.spec.max),
+          "raise the maximum"};
 }
 
 void AddPoolObstacles(const Survey& survey, const PoolStatus& pool,
                       std::vector<Obstacle>& obstacles) {
-  if (pool.view->profile->paused)
-    obstacles.push_back({"pause", "the pool is paused", "set paused to false"});
-  if (pool.retired) {
+  const Bound& max = pool.bounds.max;
+  if (max.value <= pool.view->target)
+    obstacles.push_back(ObstacleOf(max.reason, pool, survey.fleet));
+  // Or it would come as a surprise once the pause has ended.
+  if (max.reason == Reason::kPaused && pool.view->target >= pool.spec.max)
     obstacles.push_back(
-        {"maximum", "it is retired, and can only shrink", "use the family's members"});
-  } else if (const auto& family = pool.view->family; family && family->room() == 0) {
-    obstacles.push_back({"maximum",
-                         absl::StrCat("its family has ", family->size(),
-                                      " node(s), and a maximum of ", family->max()),
-                         "raise the family's max"});
-  } else if (pool.view->target >= pool.spec.max) {
-    obstacles.push_back(
-        {"maximum",
-         absl::StrCat("its size is ", pool.view->target, ", and its maximum ", pool.spec.max),
-         "raise the maximum"});
-  } else if (const Offering* offering = FindOffering(survey.offerings, pool.id);
-             offering != nullptr && offering->room.headroom &&
-             offering->max_size < pool.view->limits.max &&
-             offering->max_size <= pool.view->target) {
-    const Headroom& room = *offering->room.headroom;
-    obstacles.push_back(
-        {"limit",
-         absl::StrCat(room.Describe(), " leaves room for ", room.machines, " more machine(s)"),
-         room.kind == "service-limit" ? "ask Oracle to raise it"
-                                      : "have your tenancy's administrator raise it"});
-  }
+        ObstacleOf(pool.retired ? Reason::kRetired : Reason::kConfigured, pool, survey.fleet));
   const auto failed = survey.launch_failures.find(pool.id);
   if (failed == survey.launch_failures.end()) return;
   const LaunchFailure& failure = failed->second;
@@ -101,7 +107,7 @@ PoolVerdict Judge(const Survey& survey, const PoolStatus& pool, const PodSpec& p
     return verdict;
   }
   if (real != nullptr) verdict.copied_node = real->name;
-  NodeTemplate node = real != nullptr ? CopyOf(*real) : *pool.view->profile->node;
+  NodeTemplate node = real != nullptr ? real->AsTemplate() : *pool.view->profile->node;
   node.labels["kubernetes.io/hostname"] = "(a new name)";
   std::erase_if(node.taints, [](const auto& taint) { return IsLifecycleTaint(taint.first.first); });
   verdict.obstacles = ObstaclesOn(node, pod, manifests);

@@ -37,6 +37,8 @@ struct WriteAction {
   Write write;
   // Of the read that a resize was computed from.
   std::string etag;
+  // Only for a removal.
+  DeleteReason reason = DeleteReason::kScaleDown;
 };
 using Action = std::variant<ReadAction, WriteAction>;
 

@@ -1,6 +1,5 @@
 #include "provider/model/description.h"
 
-#include "absl/hash/hash.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -49,11 +48,15 @@ PoolDescription DescriptionOf(const ocisdk::NodePool& pool) {
           .secondary_vnics = pool.secondary_vnics};
 }
 
-LaunchKey LaunchKeyOf(const PoolDescription& pool) {
-  const size_t hash = absl::HashOf(SetupOf(pool).str(), SizeOf(pool).str(), pool.initial_labels,
-                                   pool.boot_volume_gb.value_or(0));
-  // Never one of the two named values.
-  return LaunchKey{hash | 2U};  // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange)
+Revision RevisionOf(const PoolDescription& pool) {
+  const ocisdk::MachineShape& shape = pool.shape;
+  // Only an instance pool can turn multithreading off. Otherwise the CPUs follow the catalogue.
+  const int vcpus = pool.kind == PoolKind::kInstancePool ? shape.vcpus : 0;
+  return Revision::Of(
+      JsonText(std::vector<JsonText>{SetupOf(pool), shape.name, shape.ocpus, shape.memory_gb, vcpus,
+                                     pool.several_shapes || pool.several_sizes, pool.initial_labels,
+                                     pool.boot_volume_gb})
+          .str());
 }
 
 std::optional<LaunchSpec> LaunchSpecOf(const PoolDescription& pool) {

@@ -48,6 +48,11 @@ struct PoolSummary {
   bool operator==(const PoolSummary&) const = default;
 };
 
+// Empty if the pool has no such tag.
+inline std::string TagOf(const PoolSummary& pool, const std::string& key) {
+  return pool.tags.contains(key) ? pool.tags.at(key) : "";
+}
+
 // All that decides a machine's price.
 struct MachineType {
   ocisdk::MachineShape shape;
@@ -115,7 +120,7 @@ struct LaunchSpec {
 // Empty if OCI may choose among shapes or reservations. Of several sizes it is the least.
 std::optional<LaunchSpec> LaunchSpecOf(const PoolDescription& pool);
 // Equal for descriptions that give the same node, wherever it is placed.
-LaunchKey LaunchKeyOf(const PoolDescription& pool);
+Revision RevisionOf(const PoolDescription& pool);
 
 // Below 1 for a burstable machine.
 double ShareOfCores(const std::string& baseline);

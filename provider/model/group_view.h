@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "provider/families/family_size.h"
 #include "provider/model/group_id.h"
 #include "provider/model/profile.h"
 #include "provider/model/view.h"
@@ -18,6 +17,16 @@ struct Shortage {
   std::shared_ptr<const PoolProfile> profile;
 };
 
+struct FamilySize {
+  int room() const { return std::max(0, max - size); }
+
+  // Its groups' targets, and the slots that they are giving up, which OCI may yet fill.
+  int size = 0;
+  int max = 0;
+};
+// By name.
+using FamilySizes = std::map<std::string, FamilySize>;
+
 struct GroupView {
   GroupId id;
   // Empty for a member that has none yet.
@@ -28,6 +37,7 @@ struct GroupView {
   ocisdk::ClusterId cluster;
   SizeRange limits;
   int target = 0;
+  int owed_shrink = 0;
   // Deleted in OCI, or no longer ours. It is not offered, but a loop that is under way may still
   // ask about it.
   bool gone = false;
@@ -40,17 +50,20 @@ struct GroupView {
   // What the autoscaler is shown in this view's place, if anything. See outdated.h.
   std::shared_ptr<const GroupView> current_part;
   std::shared_ptr<const GroupView> outdated_part;
-  // Null unless it is a family's member, or a retired pool.
-  std::shared_ptr<const FamilySize> family;
+  // Empty unless a family made its pool, or is to.
+  std::string family;
+  // See families/desired_groups.h.
+  bool retired = false;
 
   // Its own maximum, or less if the rest of its family has used up the room.
-  int MaxSize() const {
-    return family ? std::max(target, std::min(limits.max, target + family->room())) : limits.max;
+  int MaxSize(const FamilySizes& families) const {
+    if (family.empty()) return limits.max;
+    const int room = families.contains(family) ? families.at(family).room() : 0;
+    return std::max(target, std::min(limits.max, target + room));
   }
   // It is known to have been launched before the pool last changed.
   bool IsOutdated(const MachineView& machine) const {
-    return machine.launch != profile->launch && machine.launch != LaunchKey::kUnknown &&
-           profile->launch != LaunchKey::kUnknown;
+    return Compare(machine.revision, profile->revision) == Likeness::kDifferent;
   }
   // Of those that are not leaving.
   int CountOutdated() const {
@@ -61,6 +74,12 @@ struct GroupView {
 };
 
 using GroupViews = std::vector<std::shared_ptr<const GroupView>>;
+
+// The whole fleet at one moment.
+struct FleetSnapshot {
+  GroupViews groups;
+  FamilySizes families;
+};
 
 struct GroupMachine {
   std::shared_ptr<const GroupView> group;

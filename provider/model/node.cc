@@ -54,4 +54,10 @@ NodeRef Node::Ref() const {
   return {provider_id, name, NodeRef::In(labels), NodeRef::In(annotations)};
 }
 
+NodeTemplate Node::AsTemplate() const {
+  NodeTemplate copy{.labels = labels, .allocatable = ParseAmounts(allocatable)};
+  for (const Taint& taint : taints) copy.taints[{taint.key, taint.effect}] = taint.value;
+  return copy;
+}
+
 }  // namespace provider

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "provider/model/kube/labels.h"
 #include "provider/model/node_ref.h"
+#include "provider/model/node_template.h"
 
 namespace provider {
 
@@ -24,6 +25,8 @@ struct Node {
   static Node From(const base::Json& json);
   // As the autoscaler would send it. Borrows from this.
   NodeRef Ref() const;
+  // What the autoscaler makes of it as a template, before it takes any taint off.
+  NodeTemplate AsTemplate() const;
 
   std::string name;
   std::string resource_version;

@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "provider/model/node_template.h"
 
@@ -35,6 +36,13 @@ bool IsPlaceholder(const NodeRef& node) { return absl::StartsWith(node.name, kTe
 
 bool IsReal(const NodeRef& node) {
   return !node.oversized() && !IsPlaceholder(node) && ReasonFor(node) == DeleteReason::kScaleDown;
+}
+
+Revision StampOn(const NodeRef& node, const InstanceId& machine) {
+  const std::string* stamp = node.annotation(kRevisionStamp);
+  if (stamp == nullptr) return {};
+  const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(*stamp, ' ');
+  return parts.second == machine.str() ? Revision::Parse(parts.first) : Revision();
 }
 
 }  // namespace provider

@@ -14,6 +14,10 @@ namespace provider {
 // ours.
 inline constexpr size_t kLongestNodeId = 1024;
 
+// An annotation of ours: the machine's revision, a space, and its OCID, since a Node can pass to
+// another machine.
+inline constexpr char kRevisionStamp[] = "oci-autoscaler/revision";
+
 struct NodeRef {
   // Null if the key is absent.
   using Lookup = std::function<const std::string*(const char* key)>;
@@ -56,5 +60,8 @@ inline bool MayBeAnyMachine(IdKind kind) {
 absl::string_view OcidIn(absl::string_view provider_id);
 // In lower case: the one in the provider id, or else the Node's name.
 std::string HostNameOf(const NodeRef& node);
+
+// Unknown unless the stamp is about that machine.
+Revision StampOn(const NodeRef& node, const InstanceId& machine);
 
 }  // namespace provider

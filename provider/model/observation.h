@@ -9,6 +9,7 @@
 
 #include "absl/time/time.h"
 #include "ocisdk/values/ids.h"
+#include "provider/model/revision.h"
 
 namespace provider {
 
@@ -63,9 +64,6 @@ inline bool IsLive(MachineState state) {
   return state == MachineState::kBooting || state == MachineState::kRunning;
 }
 
-// Stands for all that a machine is launched with. Other values are hashes, valid in this process.
-enum class LaunchKey : uint64_t { kUnknown = 0, kOther = 1 };
-
 struct MachineType;
 
 struct Machine {
@@ -79,7 +77,9 @@ struct Machine {
   std::string availability_domain;
   // Only for an instance pool's machine.
   std::string fault_domain;
-  LaunchKey launch = LaunchKey::kUnknown;
+  Revision revision;
+  // The revision is the pool's only as far as OCI's record of the machine goes.
+  bool revision_inferred = false;
   // Null if it is unknown.
   std::shared_ptr<const MachineType> type;
 };

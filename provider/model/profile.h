@@ -36,7 +36,8 @@ struct PoolProfile {
   // Only with that GPU stack.
   std::optional<DraDevices> dra;
   // Of a machine that is launched now. Those with another are outdated.
-  LaunchKey launch = LaunchKey::kUnknown;
+  Revision revision;
+  Labels initial_labels;
   bool split_outdated = false;
   // Between the template and the pool's real Nodes. Absent unless templates are learnt.
   std::optional<std::vector<std::string>> differences;

@@ -36,7 +36,9 @@ struct MachineView {
   absl::Time error_from;
   std::string availability_domain;
   std::string fault_domain;
-  LaunchKey launch = LaunchKey::kUnknown;
+  Revision revision;
+  // The revision is the pool's only as far as OCI's record of the machine goes.
+  bool revision_inferred = false;
   // When it was launched, on our clock. The infinite past if that is unknown.
   absl::Time born;
   // Null if it is unknown.

@@ -37,7 +37,7 @@ class Samples {
   std::map<std::string, prometheus::MetricFamily> families_;
 };
 
-void AddPool(const PoolStatus& pool, const Offering* offering, Samples& samples) {
+void AddPool(const PoolStatus& pool, Samples& samples) {
   const auto add = [&](const std::string& name, const char* help, double value,
                        Dimensions labels = {}) {
     labels.insert(labels.begin(), {{"pool", base::Printable(pool.id.str())},
@@ -90,13 +90,16 @@ void AddPool(const PoolStatus& pool, const Offering* offering, Samples& samples)
     add("write_failing", "1 if OCI refused or never answered the last such write.", failing ? 1 : 0,
         {{"change", kind}});
   }
-  if (offering == nullptr) return;
+  for (const auto& [name, bound] : {std::pair("min", pool.bounds.min), {"max", pool.bounds.max}}) {
+    add("bound", "A bound as the autoscaler is told it, with the rule that set it.", bound.value,
+        {{"bound", name}, {"reason", NameOf(bound.reason)}});
+  }
   add("shortage", "1 while the pool is unlikely to launch.",
-      offering->availability.level == Availability::Level::kOpen ? 0 : 1);
-  if (const std::optional<Headroom>& room = offering->room.headroom) {
+      pool.offering.availability.level == Availability::Level::kOpen ? 0 : 1);
+  if (const std::optional<Headroom>& room = pool.offering.room.headroom) {
     add("headroom", "Machines that still fit, with the limit that binds.", room->machines,
         {{"kind", room->kind}, {"limit", room->limit}, {"domain", room->domain}});
-    add("reachable_size", "The maximum as limits lower it.", offering->max_size);
+    add("reachable_size", "The maximum as limits lower it.", pool.bounds.max.value);
   }
 }
 
@@ -119,6 +122,12 @@ void AddProcess(const ProcessStatus& status, Samples& samples) {
     samples.Add("family_max_size", "The configured maximum.", family.max, labels);
     samples.Add("family_failing", "1 while its base cannot be read or copied.",
                 family.outcome && !family.outcome->ok() ? 1 : 0, labels);
+  }
+  if (const std::optional<ClusterState>& cluster = status.cluster) {
+    for (const auto& [resource, current] :
+         {std::pair("nodes", cluster->nodes != nullptr), {"pods", cluster->pods != nullptr}})
+      samples.Add("watch_current", "1 while the provider's view of them is up to date.",
+                  current ? 1 : 0, {{"resource", resource}});
   }
   if (status.expander) {
     samples.Add("expander_requests_total", "Decisions that the autoscaler asked the expander for.",
@@ -181,8 +190,7 @@ std::function<void(absl::StatusCode, absl::Duration)> Metrics::RecorderFor(
 std::string Metrics::Render(const ProcessStatus& status) const {
   Samples samples;
   AddProcess(status, samples);
-  for (const PoolStatus& pool : status.fleet.pools)
-    AddPool(pool, FindOffering(status.offerings, pool.id), samples);
+  for (const PoolStatus& pool : status.fleet.pools) AddPool(pool, samples);
   std::vector<prometheus::MetricFamily> families = counted_->registry.Collect();
   samples.MoveTo(families);
   return prometheus::TextSerializer().Serialize(families);

@@ -6,6 +6,7 @@
 
 #include "provider/fleet/expander.h"
 #include "provider/fleet/status.h"
+#include "provider/model/cluster_state.h"
 #include "provider/model/event_record.h"
 
 namespace provider {
@@ -26,7 +27,8 @@ struct ProcessStatus {
   absl::Duration silence = absl::InfiniteDuration();
   // Oldest first.
   std::vector<EventRecord> history;
-  Offerings offerings;
+  // Empty without Kubernetes access.
+  std::optional<ClusterState> cluster;
   // Empty unless it is served.
   std::optional<ExpanderStatus> expander;
 };

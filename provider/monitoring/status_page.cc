@@ -39,7 +39,24 @@ JsonText SlotsJson(const GroupView& group) {
   return slots;
 }
 
-JsonText PoolJson(const PoolStatus& pool, const Offering* offering) {
+JsonText BoundJson(const Bound& bound) {
+  return JsonText::Object({{"value", bound.value}, {"reason", NameOf(bound.reason)}});
+}
+
+JsonText ClusterJson(const std::optional<ClusterState>& cluster) {
+  if (!cluster) return {};
+  const auto count = [](const auto& objects, const auto& counts) {
+    return objects ? JsonText(static_cast<int>(std::ranges::count_if(*objects, counts)))
+                   : JsonText();
+  };
+  const auto any = [](const auto&) { return true; };
+  return JsonText::Object(
+      {{"nodes", count(cluster->nodes, any)},
+       {"pods", count(cluster->pods, any)},
+       {"pendingPods", count(cluster->pods, [](const auto& pod) { return pod->node.empty(); })}});
+}
+
+JsonText PoolJson(const PoolStatus& pool) {
   JsonText::Members members = {
       {"id", Printable(pool.id.str())},
       {"kind", NameOf(pool.kind)},
@@ -61,27 +78,29 @@ JsonText PoolJson(const PoolStatus& pool, const Offering* offering) {
     if (!machine.leaving && pool.view->IsOutdated(machine))
       outdated.push_back(Printable(machine.id.str()));
   }
-  members.insert(members.end(),
-                 {{"name", pool.view->name},
-                  {"shape", pool.shape()},
-                  {"paused", pool.view->profile->paused},
-                  {"target", pool.view->target},
-                  {"machines", JsonText::Object({{"booting", counts.booting},
-                                                 {"running", counts.running},
-                                                 {"leaving", counts.leaving}})},
-                  {"slots", SlotsJson(*pool.view)},
-                  {"owed", JsonText::Object({{"grow", counts.owed_growth},
-                                             {"shrink", counts.owed_shrink},
-                                             {"delete", removals}})},
-                  {"hourlyCost", pool.hourly_cost()},
-                  {"headroom", HeadroomJson(offering)},
-                  {"shortage", offering == nullptr || offering->availability.why.empty()
-                                   ? JsonText()
-                                   : offering->availability.why},
-                  {"outdatedMachines", outdated},
-                  {"templateDifferences", pool.view->profile->differences},
-                  {"dataAgeSeconds", static_cast<int>(absl::ToInt64Seconds(pool.age))},
-                  {"warnings", pool.view->profile->ErrorsAndWarnings()}});
+  members.insert(
+      members.end(),
+      {{"name", pool.view->name},
+       {"shape", pool.shape()},
+       {"paused", pool.view->profile->paused},
+       {"target", pool.view->target},
+       {"machines", JsonText::Object({{"booting", counts.booting},
+                                      {"running", counts.running},
+                                      {"leaving", counts.leaving}})},
+       {"slots", SlotsJson(*pool.view)},
+       {"owed",
+        JsonText::Object(
+            {{"grow", counts.owed_growth}, {"shrink", counts.owed_shrink}, {"delete", removals}})},
+       {"hourlyCost", pool.hourly_cost()},
+       {"bounds", JsonText::Object(
+                      {{"min", BoundJson(pool.bounds.min)}, {"max", BoundJson(pool.bounds.max)}})},
+       {"headroom", pool.HeadroomJson()},
+       {"shortage",
+        pool.offering.availability.why.empty() ? JsonText() : pool.offering.availability.why},
+       {"outdatedMachines", outdated},
+       {"templateDifferences", pool.view->profile->differences},
+       {"dataAgeSeconds", static_cast<int>(absl::ToInt64Seconds(pool.age))},
+       {"warnings", pool.view->profile->ErrorsAndWarnings()}});
   return JsonText::Object(members);
 }
 
@@ -147,8 +166,7 @@ JsonText AutoscalerJson(absl::Duration silence) {
 JsonText StatusJson(const ProcessStatus& status) {
   std::vector<JsonText> pools;
   pools.reserve(status.fleet.pools.size());
-  for (const PoolStatus& pool : status.fleet.pools)
-    pools.push_back(PoolJson(pool, FindOffering(status.offerings, pool.id)));
+  for (const PoolStatus& pool : status.fleet.pools) pools.push_back(PoolJson(pool));
   std::vector<JsonText> listings;
   listings.reserve(status.fleet.listings.size());
   for (const auto& [place, outcome] : status.fleet.listings) {
@@ -168,6 +186,7 @@ JsonText StatusJson(const ProcessStatus& status) {
                            {"warnings", status.fleet.warnings},
                            {"credentialExpiry", TimeJson(status.credential_expiry)},
                            {"certificateExpiry", certificates},
+                           {"cluster", ClusterJson(status.cluster)},
                            {"listings", listings},
                            {"pools", pools},
                            {"families", FamiliesJson(status.fleet.families)},

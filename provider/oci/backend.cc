@@ -22,12 +22,12 @@ absl::StatusOr<std::vector<PoolSummary>> SummarizeAll(
 class OciCloud final : public Cloud {
  public:
   OciCloud(const ocisdk::Client& client, const ocisdk::Processors& processors,
-           const base::Clock& clock, cache::AwaitPages instances)
+           const base::Clock& clock)
       : client_(client),
         getters_{{std::bind_front(&ocisdk::ComputeClient::ListShapes, &client.compute), processors,
                   clock},
                  {client.compute, clock},
-                 {client.compute, clock, instances}} {}
+                 {client.compute, clock}} {}
 
   std::unique_ptr<PoolBackend> Open(const PoolId& id) override {
     return KindOf(id) == PoolKind::kNodePool ? MakeNodePoolBackend(id, client_, getters_)
@@ -89,8 +89,8 @@ absl::Status CheckPlausible(const PoolId& asked, const PoolReading& reading) {
 }
 
 std::unique_ptr<Cloud> MakeCloud(const ocisdk::Client& client, const ocisdk::Processors& processors,
-                                 const base::Clock& clock, cache::AwaitPages instances) {
-  return std::make_unique<OciCloud>(client, processors, clock, instances);
+                                 const base::Clock& clock) {
+  return std::make_unique<OciCloud>(client, processors, clock);
 }
 
 }  // namespace provider

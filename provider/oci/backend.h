@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "cache/instance_getter.h"
 #include "ocisdk/client.h"
 #include "provider/model/description.h"
 #include "provider/model/observation.h"
@@ -65,7 +64,6 @@ class Cloud {
 
 // The arguments must outlive the result.
 std::unique_ptr<Cloud> MakeCloud(const ocisdk::Client& client, const ocisdk::Processors& processors,
-                                 const base::Clock& clock,
-                                 cache::AwaitPages instances = cache::AwaitPages::kAll);
+                                 const base::Clock& clock);
 
 }  // namespace provider

@@ -61,14 +61,31 @@ absl::Status FamilyCloud::ReadImages(FamilyFacts& facts) {
   return UnlessRefused(images.status());
 }
 
-absl::StatusOr<std::shared_ptr<const ResolvedFamily>> FamilyCloud::Plan(
+// A tag's hash also changes with things that no node would show, so the pool itself must say.
+absl::Status FamilyCloud::FindOtherCopies(ResolvedFamily& family) const {
+  ASSIGN_OR_RETURN(const auto listing,
+                   cloud_.List(PoolKind::kNodePool, family.base.compartment, Options()));
+  for (const PoolSummary& pool : listing) {
+    const auto member = std::ranges::find(family.members, TagOf(pool, kMemberTag), &MemberSpec::id);
+    const std::string copy = TagOf(pool, kCopyTag);
+    if (member == family.members.end() || pool.gone || pool.cluster != family.base.cluster ||
+        copy.empty() || member->Accepts(copy) || member->named->contains(pool.id))
+      continue;
+    ASSIGN_OR_RETURN(const auto whole, client_.node_pools.GetWhole(pool.id, Options()));
+    if (Compare(Revision::Of(whole.node_fields), member->revision) == Likeness::kSame)
+      member->other_copies.insert(copy);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const ResolvedFamily>> FamilyCloud::Resolve(
     const FamilySpec& family, const Config& config, std::shared_ptr<const ResolvedFamily> last) {
   FamilyFacts facts;
   ASSIGN_OR_RETURN(facts.base, client_.node_pools.GetWhole(family.base, Options()));
   ocisdk::NodePool& base = facts.base.pool;
   RETURN_IF_ERROR(CheckBase(base));
   if (last && last->base == SummaryOfBase(base) &&
-      last->base_digest == DigestOf(facts.base.copied_fields))
+      Compare(last->base_revision, Revision::Of(facts.base.node_fields)) == Likeness::kSame)
     return last;
 
   if (base.image_name.empty())
@@ -79,6 +96,7 @@ absl::StatusOr<std::shared_ptr<const ResolvedFamily>> FamilyCloud::Plan(
   for (MemberSpec& member : plan.members)
     member.description.image =
         images_.Get(member.description.image_id).value_or(member.description.image);
+  RETURN_IF_ERROR(FindOtherCopies(plan));
   return std::make_shared<const ResolvedFamily>(std::move(plan));
 }
 

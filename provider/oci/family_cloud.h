@@ -15,7 +15,7 @@ class FamilyCloud {
       : client_(client), cloud_(cloud), clock_(clock) {}
 
   // Returns `last`, which may be null, if the base is still as it was then.
-  absl::StatusOr<std::shared_ptr<const ResolvedFamily>> Plan(
+  absl::StatusOr<std::shared_ptr<const ResolvedFamily>> Resolve(
       const FamilySpec& family, const Config& config, std::shared_ptr<const ResolvedFamily> last);
   std::unique_ptr<PoolBackend> Open(std::shared_ptr<FamilyMember> member) const {
     return MakeMemberBackend(std::move(member), client_, cloud_, clock_);
@@ -26,6 +26,7 @@ class FamilyCloud {
   absl::Status ReadDomains(const FamilySpec& family, FamilyFacts& facts);
   absl::Status FindRegionalSubnet(FamilyFacts& facts);
   absl::Status ReadImages(FamilyFacts& facts);
+  absl::Status FindOtherCopies(ResolvedFamily& family) const;
 
   const ocisdk::Client& client_;
   Cloud& cloud_;

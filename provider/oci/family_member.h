@@ -1,4 +1,4 @@
-// Ties a member's plan to its pool. The listing and the member's own creation may each find a pool,
+// Ties a member's spec to its pool. The listing and the member's own creation may each find a pool,
 // and the first to do so wins. Thread-safe.
 #pragma once
 
@@ -11,16 +11,22 @@ namespace provider {
 
 class FamilyMember {
  public:
-  explicit FamilyMember(std::shared_ptr<const MemberSpec> plan) : plan_(std::move(plan)) {}
+  FamilyMember(std::shared_ptr<const MemberSpec> spec, ocisdk::PoolId pool)
+      : spec_(std::move(spec)), pool_(std::move(pool)) {}
 
-  std::shared_ptr<const MemberSpec> plan() const {
+  std::shared_ptr<const MemberSpec> spec() const {
     const base::MutexLock lock(mutex_);
-    return plan_;
+    return spec_;
   }
-  // It must be of the same copy.
-  void SetPlan(std::shared_ptr<const MemberSpec> plan) {
+  // `spec` must make the same nodes. True if the member must be read again.
+  bool Update(std::shared_ptr<const MemberSpec> spec, const ocisdk::PoolId& listed) {
     const base::MutexLock lock(mutex_);
-    plan_ = std::move(plan);
+    const bool changed = spec->summary != spec_->summary ||
+                         spec->description != spec_->description ||
+                         (pool_.empty() && !listed.empty());
+    spec_ = std::move(spec);
+    if (pool_.empty()) pool_ = listed;
+    return changed;
   }
 
   // Empty until it has one, and then the same for ever.
@@ -35,7 +41,7 @@ class FamilyMember {
 
  private:
   mutable base::Mutex mutex_;
-  std::shared_ptr<const MemberSpec> plan_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<const MemberSpec> spec_ ABSL_GUARDED_BY(mutex_);
   ocisdk::PoolId pool_ ABSL_GUARDED_BY(mutex_);
 };
 

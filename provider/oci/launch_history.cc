@@ -31,12 +31,12 @@ bool WasLaunchedFrom(const ocisdk::Instance& instance, const PoolDescription& po
 
 bool LaunchHistory::OnPoll(const PoolDescription& pool, const Observation& poll,
                            const Evidence& evidence) {
-  if (const LaunchKey key = LaunchKeyOf(pool); key != present_) {
+  if (const Revision key = RevisionOf(pool); key != present_) {
     present_ = key;
     was_full_ = false;
     // The pool may have been changed back to what those were launched with.
     for (auto& [id, entry] : machines_) {
-      if (entry.launch == LaunchKey::kOther) entry.launch = LaunchKey::kUnknown;
+      if (entry.revision == Revision::Superseded()) entry.revision = Revision();
     }
   }
   if (const std::optional<MachineType> type = pool.Type(); !type) {
@@ -52,15 +52,17 @@ bool LaunchHistory::OnPoll(const PoolDescription& pool, const Observation& poll,
     Entry& entry = machines_[machine.id];
     entry.last_listed = poll.server_time;
     if (!IsLive(machine.state)) continue;
-    if (entry.launch == LaunchKey::kUnknown) {
+    if (!entry.revision.known() && evidence.has_other_version && evidence.has_other_version(i))
+      entry.revision = Revision::Superseded();
+    if (!entry.revision.known()) {
       const std::optional<bool> stated =
           evidence.has_present_configuration ? evidence.has_present_configuration(i) : std::nullopt;
       if (stated.value_or(arrived && was_full_)) {
-        entry.launch = present_;
+        entry.revision = present_;
         entry.type = present_type_;
       }
     }
-    if ((entry.launch == LaunchKey::kUnknown || !entry.type) && entry.misses < kMostMisses)
+    if ((!entry.revision.known() || !entry.type) && entry.misses < kMostMisses)
       answered &= Identify(machine.id, pool, evidence);
   }
   was_full_ |= !poll.HasEmptyPlaces();
@@ -76,9 +78,11 @@ bool LaunchHistory::Identify(const InstanceId& id, const PoolDescription& pool,
   const auto [instance, pending] = evidence.look_up(id);
   if (pending && !instance) return false;
   if (instance) {
-    if (entry.launch == LaunchKey::kUnknown)
-      entry.launch = WasLaunchedFrom(*instance, pool) ? present_ : LaunchKey::kOther;
-    if (entry.launch == present_) entry.type = present_type_;
+    if (!entry.revision.known()) {
+      entry.inferred = WasLaunchedFrom(*instance, pool);
+      entry.revision = entry.inferred ? present_ : Revision::Superseded();
+    }
+    if (entry.revision == present_) entry.type = present_type_;
     if (!entry.type && evidence.type_of) entry.type = evidence.type_of(*instance);
   }
   if (!instance || !entry.type) ++entry.misses;
@@ -89,7 +93,8 @@ void LaunchHistory::Stamp(Observation& read) const {
   if (!read.machines) return;
   for (Machine& machine : *read.machines) {
     if (const auto found = machines_.find(machine.id); found != machines_.end()) {
-      machine.launch = found->second.launch;
+      machine.revision = found->second.revision;
+      machine.revision_inferred = found->second.inferred;
       machine.type = found->second.type;
     }
   }

@@ -11,19 +11,19 @@ constexpr absl::Duration kJustNow = absl::Minutes(2);
 
 class OkeCreationCalls final : public CreationCalls {
  public:
-  OkeCreationCalls(const MemberSpec& plan, const ocisdk::Client& client, Cloud& cloud,
+  OkeCreationCalls(const MemberSpec& spec, const ocisdk::Client& client, Cloud& cloud,
                    const ocisdk::CallOptions& options)
-      : plan_(plan), client_(client), cloud_(cloud), options_(options) {}
+      : spec_(spec), client_(client), cloud_(cloud), options_(options) {}
 
   absl::StatusOr<PoolId> Find() override {
     ASSIGN_OR_RETURN(const auto listing,
-                     cloud_.List(PoolKind::kNodePool, plan_.summary.compartment, options_));
-    return FindPoolOf(plan_, listing);
+                     cloud_.List(PoolKind::kNodePool, spec_.summary.compartment, options_));
+    return FindPoolOf(spec_, listing);
   }
 
   absl::StatusOr<ocisdk::WorkRequestId> Create(const std::string& retry_token) override {
     ASSIGN_OR_RETURN(const ocisdk::ReplyInfo reply,
-                     client_.node_pools.Create(plan_.id(), plan_.request, retry_token, options_));
+                     client_.node_pools.Create(spec_.id(), spec_.request, retry_token, options_));
     if (reply.work_request.empty())
       return absl::UnavailableError("OCI's reply to CreateNodePool names no work request");
     return reply.work_request;
@@ -39,6 +39,7 @@ class OkeCreationCalls final : public CreationCalls {
                               .failure = recent ? std::optional(ErrorOf(id)) : std::nullopt};
     if (work.status != "SUCCEEDED") return CreationProgress();
     if (work.node_pool.empty()) return absl::NotFoundError("the work request names no node pool");
+    if (spec_.named->contains(work.node_pool)) return CreationProgress{.over = true};
     const auto pool = client_.node_pools.Get(work.node_pool, options_);
     if (absl::IsNotFound(pool.status())) return CreationProgress{.over = !recent};
     RETURN_IF_ERROR(pool.status());
@@ -49,13 +50,13 @@ class OkeCreationCalls final : public CreationCalls {
  private:
   LaunchError ErrorOf(const ocisdk::WorkRequestId& id) const {
     const auto errors =
-        client_.oke_work_requests.ListErrors(plan_.summary.compartment, id, options_);
+        client_.oke_work_requests.ListErrors(spec_.summary.compartment, id, options_);
     if (!errors.ok() || errors->empty())
       return MakeLaunchError("", "see the work request " + id.str());
     return MakeLaunchError(errors->front().code, errors->front().message);
   }
 
-  const MemberSpec& plan_;
+  const MemberSpec& spec_;
   const ocisdk::Client& client_;
   Cloud& cloud_;
   const ocisdk::CallOptions& options_;
@@ -69,34 +70,34 @@ class MemberBackend final : public PoolBackend {
         client_(client),
         cloud_(cloud),
         clock_(clock),
-        creation_(DigestOf(member_->plan()->id() + member_->plan()->copy())) {}
+        creation_(DigestOf(member_->spec()->id() + member_->spec()->copy())) {}
 
   absl::StatusOr<PoolReading> Read(ReadFor purpose, const ocisdk::CallOptions& options) override {
-    const std::shared_ptr<const MemberSpec> plan = member_->plan();
+    const std::shared_ptr<const MemberSpec> spec = member_->spec();
     if (const PoolId id = member_->pool(); !pool_ && !id.empty()) pool_ = cloud_.Open(id);
     if (!pool_) {
       return PoolReading{.observation = {.etag = "none",
                                          .server_time = clock_.WallNow(),
                                          .machines = std::vector<Machine>()},
-                         .summary = plan->summary,
-                         .description = plan->description};
+                         .summary = spec->summary,
+                         .description = spec->description};
     }
     ASSIGN_OR_RETURN(PoolReading reading, pool_->Read(purpose, options));
-    reading.summary.name = plan->summary.name;
-    reading.summary.tags = plan->summary.tags;
+    reading.summary.name = spec->summary.name;
+    reading.summary.tags = spec->summary.tags;
     size_ = reading.observation.size;
     return reading;
   }
 
   Outcome Resize(int size, const std::string& etag, const std::string& retry_token,
                  const ocisdk::CallOptions& options) override {
-    const std::shared_ptr<const MemberSpec> plan = member_->plan();
+    const std::shared_ptr<const MemberSpec> spec = member_->spec();
     if (size > size_) {
-      if (Outcome base = CheckBaseIsAsPlanned(*plan, options); !base.status.ok()) return base;
+      if (Outcome base = CheckBaseIsAsPlanned(*spec, options); !base.status.ok()) return base;
     }
     // A listing may show the pool before its creation has ended, or failed.
     if (member_->pool().empty() || (creation_.pending() && size > size_)) {
-      OkeCreationCalls calls(*plan, client_, cloud_, options);
+      OkeCreationCalls calls(*spec, client_, cloud_, options);
       if (Outcome outcome = creation_.Advance(calls); !outcome.status.ok()) return outcome;
       member_->Adopt(creation_.pool());
     }
@@ -115,12 +116,12 @@ class MemberBackend final : public PoolBackend {
 
  private:
   // The family is planned again within one listing. No node may come from the old plan meanwhile.
-  Outcome CheckBaseIsAsPlanned(const MemberSpec& plan, const ocisdk::CallOptions& options) const {
+  Outcome CheckBaseIsAsPlanned(const MemberSpec& spec, const ocisdk::CallOptions& options) const {
     const absl::StatusOr<ocisdk::WholeNodePool> base =
-        client_.node_pools.GetWhole(plan.base, options);
+        client_.node_pools.GetWhole(spec.base, options);
     if (const absl::Status status = base.ok() ? CheckBase(base->pool) : base.status(); !status.ok())
       return NotSent(status);
-    if (DigestOf(base->copied_fields) == plan.base_digest) return {};
+    if (Compare(Revision::Of(base->node_fields), spec.base_revision) == Likeness::kSame) return {};
     return {Outcome::Kind::kBusy, absl::UnavailableError("its base has just changed")};
   }
 

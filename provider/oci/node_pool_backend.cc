@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "provider/oci/launch_history.h"
 #include "provider/oci/launches.h"
 #include "provider/oci/outcome_of.h"
@@ -99,8 +100,17 @@ class NodePoolBackend final : public PoolBackend {
         launches = LaunchesOf(pool, options).value_or(launches);
     }
     if (reading.description && reading.description->ok()) {
-      reading.awaits_instances = !history_.OnPoll(**reading.description, reading.observation,
-                                                  EvidenceIn(pool.compartment, getters_, options));
+      std::vector<absl::string_view> versions;
+      for (const ocisdk::Node& node : pool.nodes) {
+        if (!node.id.empty()) versions.push_back(absl::StripPrefix(node.kubernetes_version, "v"));
+      }
+      LaunchHistory::Evidence evidence = EvidenceIn(pool.compartment, getters_, options);
+      evidence.has_other_version = [&](size_t index) {
+        return !versions[index].empty() && !pool.kubernetes_version.empty() &&
+               versions[index] != absl::StripPrefix(pool.kubernetes_version, "v");
+      };
+      reading.awaits_instances =
+          !history_.OnPoll(**reading.description, reading.observation, evidence);
     }
     history_.Stamp(reading.observation);
     Launches& all = reading.observation.launches;

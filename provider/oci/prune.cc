@@ -29,7 +29,7 @@ absl::Status DeleteIfEmpty(const PoolId& id, bool confirmed, const ocisdk::Clien
 
 }  // namespace
 
-absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request,
+absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request, const Settings& settings,
                                           const std::vector<PoolSummary>& ours,
                                           const std::set<PoolId>& current,
                                           const ocisdk::Client& client, const base::Clock& clock) {
@@ -38,14 +38,19 @@ absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request,
   for (const PoolSummary& pool : ours) {
     if (!pool.cluster.empty()) places[pool.compartment].insert(pool.cluster);
   }
+  std::set<PoolId> named = NamedPools(settings);
+  for (const PoolRule& rule : settings.rules) named.insert(rule.id);
+  for (const MoveBackSpec& spec : settings.move_back) {
+    for (const std::string& pool : spec.pools) named.emplace(pool);
+  }
   std::vector<Pruned> pruned;
   for (const auto& [compartment, clusters] : places) {
     ASSIGN_OR_RETURN(const auto listing, client.node_pools.List(compartment, options()));
     for (const ocisdk::NodePool& listed : listing) {
       PoolSummary pool = Summarize(listed);
-      if (pool.gone || pool.size > 0 || !clusters.contains(pool.cluster) ||
-          !pool.tags.contains(kMemberTag) || !pool.tags.contains(kCopyTag) ||
-          (current.contains(pool.id) && !request.all))
+      if (pool.gone || pool.size > 0 || named.contains(pool.id) ||
+          !clusters.contains(pool.cluster) || !pool.tags.contains(kMemberTag) ||
+          !pool.tags.contains(kCopyTag) || (current.contains(pool.id) && !request.all))
         continue;
       pruned.push_back({std::move(pool)});
     }

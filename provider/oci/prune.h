@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "provider/config/settings.h"
 #include "provider/oci/backend.h"
 
 namespace provider {
@@ -22,7 +23,8 @@ struct Pruned {
 };
 
 // Looks at the compartment and the cluster of each of `ours`. `current` are the members' pools.
-absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request,
+// Nothing that the settings name is ever among the results.
+absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request, const Settings& settings,
                                           const std::vector<PoolSummary>& ours,
                                           const std::set<PoolId>& current,
                                           const ocisdk::Client& client, const base::Clock& clock);

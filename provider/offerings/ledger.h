@@ -55,6 +55,7 @@ class Ledger {
   // sum of those two.
   void Record(const Account& account, const Balance& balance, absl::Time asked,
               const std::vector<PoolDemand>& demands);
+  bool empty() const { return entries_.empty(); }
   void Forget(const Account& account) { entries_.erase(account); }
 
   std::map<GroupId, Room> Rooms(const std::vector<PoolDemand>& demands, absl::Time now) const;

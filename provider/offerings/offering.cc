@@ -9,25 +9,13 @@ const Offering* FindOffering(const Offerings& offerings, const GroupId& group) {
   return found == offerings.end() ? nullptr : &found->second;
 }
 
-base::JsonText HeadroomJson(const Offering* offering) {
-  if (offering == nullptr || !offering->room.headroom) return {};
-  const Headroom& headroom = *offering->room.headroom;
-  return base::JsonText::Object(
-      {{"machines", headroom.machines},
-       {"max", offering->max_size},
-       {"kind", headroom.kind},
-       {"limit", headroom.limit},
-       {"domain", headroom.domain.empty() ? base::JsonText() : headroom.domain}});
-}
-
 Offering OfferingOf(const GroupView& group, const Room& room, const Availability& availability) {
   const absl::StatusOr<double>& price = group.profile->hourly_price;
   Offering offering{.name = group.name,
                     .price = price.ok() ? std::optional(*price) : std::nullopt,
                     .priority = group.profile->priority,
                     .room = room,
-                    .availability = availability,
-                    .max_size = MaxSizeOf(group, room.headroom)};
+                    .availability = availability};
   if (room.headroom && room.headroom->machines == 0)
     offering.availability = {Availability::Level::kShort,
                              room.headroom->Describe() + " has no room", availability.last_short};

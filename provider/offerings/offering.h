@@ -19,16 +19,12 @@ struct Offering {
   int priority = 0;
   Room room;
   Availability availability;
-  // The most that the whole pool can grow to. At most its configured maximum.
-  int max_size = 0;
 };
 
 using Offerings = std::map<GroupId, Offering>;
 
 // Null if the pool has none.
 const Offering* FindOffering(const Offerings& offerings, const GroupId& group);
-// As /status and the commands give it. Null if nothing is known to limit the pool.
-base::JsonText HeadroomJson(const Offering* offering);
 
 Offering OfferingOf(const GroupView& group, const Room& room, const Availability& availability);
 // The group's own maximum, lowered to what fits, but never below its target or its minimum.

@@ -1,3 +1,3 @@
 project_library(plan
-  SOURCES wakes.cc
+  SOURCES plan.cc rules.cc wakes.cc
   LINK families replacement)

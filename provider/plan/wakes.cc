@@ -31,9 +31,9 @@ std::string StandInPrefixOf(const GroupId& group) {
   return absl::StrCat("oci-autoscaler-", DigestOf(group.str()), "-");
 }
 
-std::optional<StandIn> StandInFor(const GroupView& group) {
+std::optional<StandIn> StandInFor(const GroupView& group, const FamilySizes& families) {
   const std::optional<DraDevices>& dra = group.profile->dra;
-  if (!dra || group.gone || group.limits.paused || group.MaxSize() <= group.target ||
+  if (!dra || group.gone || group.limits.paused || group.MaxSize(families) <= group.target ||
       !IsEmpty(group))
     return std::nullopt;
   return StandIn{StandInPrefixOf(group.id) +
@@ -48,21 +48,20 @@ Wakes::Wake Wakes::Follow(const std::shared_ptr<const GroupView>& group, Wake wa
   if (std::ranges::any_of(*group->machines, Runs))
     wake.deadline = std::min(wake.deadline, now + kLongestDriverStart);
   if (!published && now >= wake.deadline && !std::exchange(wake.overdue, true)) {
-    Rest& rest = rests_[group->id];
-    rest.until =
-        now + std::min(kLongestRest, absl::Minutes(30) * (1 << std::min(++rest.failures, 10)));
+    rests_.try_emplace(group->id, absl::Hours(1), kLongestRest, 1).first->second.Failed(now);
   }
   return wake;
 }
 
-void Wakes::Step(const Groups& groups, absl::Time now) {
+void Wakes::Step(const GroupViews& groups, const std::set<InstanceId>& seen, absl::Time now) {
   last_step_ = now;
   const std::map<GroupId, Wake> before = std::exchange(wakes_, {});
-  const std::set<InstanceId> known = std::exchange(published_, std::exchange(just_published_, {}));
+  const std::set<InstanceId> known = std::exchange(published_, seen);
   for (const auto& group : groups) {
     if (!group->profile->dra || IsEmpty(*group)) continue;
     const auto witness = std::ranges::find_if(*group->machines, [&](const MachineView& machine) {
-      return Stays(machine) && known.contains(machine.id);
+      return Stays(machine) && (known.contains(machine.id) ||
+                                (!before.contains(group->id) && seen.contains(machine.id)));
     });
     const bool published = witness != group->machines->end();
     if (published) {
@@ -80,7 +79,7 @@ void Wakes::Step(const Groups& groups, absl::Time now) {
 }
 
 SizeRange Wakes::Restrain(const GroupView& group, SizeRange limits) const {
-  const bool rests = rests_.contains(group.id) && last_step_ < rests_.at(group.id).until;
+  const bool rests = rests_.contains(group.id) && last_step_ < rests_.at(group.id).until();
   const bool any_wakes =
       std::ranges::any_of(wakes_, [](const auto& wake) { return !wake.second.overdue; });
   if (!group.profile->dra || !(rests || any_wakes)) return limits;
@@ -91,8 +90,8 @@ SizeRange Wakes::Restrain(const GroupView& group, SizeRange limits) const {
   return limits;
 }
 
-Wakes::Groups Wakes::Awaited() const {
-  Groups groups;
+GroupViews Wakes::Awaited() const {
+  GroupViews groups;
   for (const auto& [id, wake] : wakes_) groups.push_back(wake.group);
   return groups;
 }
@@ -100,7 +99,7 @@ Wakes::Groups Wakes::Awaited() const {
 std::vector<std::string> Wakes::Overdue() const {
   std::vector<std::string> names;
   for (const auto& [id, rest] : rests_) {
-    if (last_step_ < rest.until || wakes_.contains(id)) names.push_back(id.str());
+    if (last_step_ < rest.until() || wakes_.contains(id)) names.push_back(id.str());
   }
   return names;
 }

@@ -10,6 +10,7 @@
 #include <set>
 #include <vector>
 
+#include "base/backoff.h"
 #include "provider/model/group_view.h"
 
 namespace provider {
@@ -17,24 +18,22 @@ namespace provider {
 // Every stand-in of that group has a name that begins so.
 std::string StandInPrefixOf(const GroupId& group);
 // Empty unless the group has that stack, has no machine and may grow.
-std::optional<StandIn> StandInFor(const GroupView& group);
+std::optional<StandIn> StandInFor(const GroupView& group, const FamilySizes& families);
 
 class Wakes {
  public:
-  using Groups = std::vector<std::shared_ptr<const GroupView>>;
   // After either of these the other pools may grow again.
   static constexpr absl::Duration kLongestWake = absl::Minutes(45);
   static constexpr absl::Duration kLongestDriverStart = absl::Minutes(15);
 
-  // Once for each loop of the autoscaler.
-  void Step(const Groups& groups, absl::Time now);
-  // It counts from the loop after the next, by when the autoscaler has seen the devices too.
-  void OnPublished(const InstanceId& machine) { just_published_.insert(machine); }
+  // Once for each loop of the autoscaler. `seen` are machines whose devices have been seen. For
+  // a pool that is waking they count from the next loop, by when the autoscaler has seen them too.
+  void Step(const GroupViews& groups, const std::set<InstanceId>& seen, absl::Time now);
 
   // While any pool wakes, none with this stack grows, and that one keeps its running machines.
   SizeRange Restrain(const GroupView& group, SizeRange limits) const;
   // Those whose machines' devices are to be looked for, also after the wait has ended.
-  Groups Awaited() const;
+  GroupViews Awaited() const;
   // The ids of those that were waited for in vain, and still have no devices.
   std::vector<std::string> Overdue() const;
 
@@ -46,20 +45,15 @@ class Wakes {
     // When the first of its machines was known to have devices.
     absl::Time first_published = absl::InfiniteFuture();
   };
-  // Of a pool whose driver never came. The same claim would wake it again and again.
-  struct Rest {
-    int failures = 0;
-    absl::Time until;
-  };
 
   Wake Follow(const std::shared_ptr<const GroupView>& group, Wake wake, bool published,
               absl::Time now);
 
   std::map<GroupId, Wake> wakes_;
-  std::map<GroupId, Rest> rests_;
+  // Of pools whose driver never came. The same claim would wake each again and again.
+  std::map<GroupId, base::Backoff> rests_;
   absl::Time last_step_;
   std::set<InstanceId> published_;
-  std::set<InstanceId> just_published_;
 };
 
 }  // namespace provider

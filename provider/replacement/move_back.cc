@@ -9,7 +9,7 @@ namespace {
 using Stage = event::Move::Stage;
 
 bool IsAmong(const MoveBackSpec& spec, const GroupView& group) {
-  if (!spec.family.empty()) return group.family && group.family->name() == spec.family;
+  if (!spec.family.empty()) return group.family == spec.family;
   return std::ranges::count(spec.pools, group.id.str()) +
              std::ranges::count(spec.pools, group.name) >
          0;
@@ -44,9 +44,9 @@ bool SharesDomain(const LaunchSpec& one, const LaunchSpec& other) {
          one.placements.end();
 }
 
-const GroupView* Find(const MoveBack::Groups& groups, const GroupId& id) {
-  const auto found = std::ranges::find(groups, id, &GroupView::id);
-  return found == groups.end() ? nullptr : found->get();
+const GroupView* Find(const FleetSnapshot& fleet, const GroupId& id) {
+  const auto found = std::ranges::find(fleet.groups, id, &GroupView::id);
+  return found == fleet.groups.end() ? nullptr : found->get();
 }
 
 }  // namespace
@@ -57,8 +57,8 @@ MoveBack::News MoveBack::NewsOf(const Move& move, Stage stage) {
 
 std::optional<MoveBack::Move> MoveBack::Propose(const MoveBackSpec& spec,
                                                 const std::shared_ptr<const GroupView>& from,
-                                                const Groups& groups, const Offerings& offerings,
-                                                absl::Time now) const {
+                                                const FleetSnapshot& fleet,
+                                                const Offerings& offerings, absl::Time now) const {
   const Offering* dear = FindOffering(offerings, from->id);
   const Setbacks setbacks = setbacks_.contains(from->id) ? setbacks_.at(from->id) : Setbacks();
   if (from->target <= from->limits.min || !IsAmong(spec, *from) || !IsAtRest(*from) ||
@@ -78,13 +78,13 @@ std::optional<MoveBack::Move> MoveBack::Propose(const MoveBackSpec& spec,
     return std::nullopt;
 
   std::vector<Move> moves;
-  for (const auto& to : groups) {
+  for (const auto& to : fleet.groups) {
     const Offering* cheap = FindOffering(offerings, to->id);
     if (cheap == nullptr || !IsAmong(spec, *to) || !IsAtRest(*to) ||
         cheap->priority < dear->priority ||
         !CanStandIn(to->profile->launch_spec->shape, launch_spec.shape))
       continue;
-    const bool can_launch = to->target < to->MaxSize() &&
+    const bool can_launch = to->target < to->MaxSize(fleet.families) &&
                             cheap->availability.last_short <= calm_since &&
                             (!cheap->room.headroom || cheap->room.headroom->machines > 0);
     const double saving =
@@ -114,9 +114,10 @@ MoveBack::News MoveBack::Undo(const Move& move, std::string why, absl::Time now)
   return news;
 }
 
-std::optional<MoveBack::News> MoveBack::Follow(Move& move, const Groups& groups, absl::Time now) {
-  const GroupView* from = Find(groups, move.from->id);
-  const GroupView* to = Find(groups, move.to->id);
+std::optional<MoveBack::News> MoveBack::Follow(Move& move, const FleetSnapshot& fleet,
+                                               absl::Time now) {
+  const GroupView* from = Find(fleet, move.from->id);
+  const GroupView* to = Find(fleet, move.to->id);
   // A retired pool leaves with its last machine.
   if (move.arrived && (from == nullptr || from->target < move.from->target)) {
     setbacks_.erase(move.from->id);
@@ -142,17 +143,17 @@ std::optional<MoveBack::News> MoveBack::Follow(Move& move, const Groups& groups,
       now);
 }
 
-std::optional<MoveBack::News> MoveBack::Step(const Groups& groups, const Offerings& offerings,
+std::optional<MoveBack::News> MoveBack::Step(const FleetSnapshot& fleet, const Offerings& offerings,
                                              absl::Time now) {
   first_step_ = std::min(first_step_, now);
   if (move_) {
-    std::optional<News> end = Follow(*move_, groups, now);
+    std::optional<News> end = Follow(*move_, fleet, now);
     if (end) move_.reset();
     return end;
   }
-  for (const MoveBackSpec& spec : specs_) {
-    for (const auto& from : groups) {
-      std::optional<Move> move = Propose(spec, from, groups, offerings, now);
+  for (const MoveBackSpec& spec : *specs_) {
+    for (const auto& from : fleet.groups) {
+      std::optional<Move> move = Propose(spec, from, fleet, offerings, now);
       if (move && (!move_ || move->hourly_saving > move_->hourly_saving)) move_ = std::move(move);
     }
   }

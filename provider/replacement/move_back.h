@@ -17,7 +17,6 @@ namespace provider {
 
 class MoveBack {
  public:
-  using Groups = std::vector<std::shared_ptr<const GroupView>>;
   struct News {
     // The dearer group's.
     GroupId group;
@@ -26,10 +25,11 @@ class MoveBack {
   };
   static constexpr absl::Duration kLongestPause = absl::Hours(24);
 
-  explicit MoveBack(std::vector<MoveBackSpec> specs) : specs_(std::move(specs)) {}
+  explicit MoveBack(std::vector<MoveBackSpec> specs = {})
+      : specs_(std::make_shared<std::vector<MoveBackSpec>>(std::move(specs))) {}
 
   // Once for each loop of the autoscaler.
-  std::optional<News> Step(const Groups& groups, const Offerings& offerings, absl::Time now);
+  std::optional<News> Step(const FleetSnapshot& fleet, const Offerings& offerings, absl::Time now);
 
   // 0 unless a move raises it.
   int MinimumOf(const GroupId& group) const {
@@ -58,13 +58,15 @@ class MoveBack {
 
   // The best that begins at that group.
   std::optional<Move> Propose(const MoveBackSpec& spec,
-                              const std::shared_ptr<const GroupView>& from, const Groups& groups,
-                              const Offerings& offerings, absl::Time now) const;
-  std::optional<News> Follow(Move& move, const Groups& groups, absl::Time now);
+                              const std::shared_ptr<const GroupView>& from,
+                              const FleetSnapshot& fleet, const Offerings& offerings,
+                              absl::Time now) const;
+  std::optional<News> Follow(Move& move, const FleetSnapshot& fleet, absl::Time now);
   News Undo(const Move& move, std::string why, absl::Time now);
   static News NewsOf(const Move& move, event::Move::Stage stage);
 
-  const std::vector<MoveBackSpec> specs_;
+  // Copies share it, since a move points into it.
+  std::shared_ptr<const std::vector<MoveBackSpec>> specs_;
   // Shortages before this are unknown.
   absl::Time first_step_ = absl::InfiniteFuture();
   std::optional<Move> move_;

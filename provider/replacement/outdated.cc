@@ -49,4 +49,14 @@ GroupView OutdatedPart(const GroupView& whole) {
   return part;
 }
 
+GroupViews ShownGroups(const GroupViews& wholes) {
+  GroupViews groups;
+  for (const auto& whole : wholes) {
+    if (whole->gone) continue;
+    groups.push_back(whole->current_part ? whole->current_part : whole);
+    if (whole->outdated_part) groups.push_back(whole->outdated_part);
+  }
+  return groups;
+}
+
 }  // namespace provider

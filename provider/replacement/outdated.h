@@ -14,4 +14,7 @@ GroupId WholeGroupOf(const GroupId& id);
 GroupView CurrentPart(const GroupView& whole);
 GroupView OutdatedPart(const GroupView& whole);
 
+// As the autoscaler is to see them: in their parts, and without those that are gone.
+GroupViews ShownGroups(const GroupViews& wholes);
+
 }  // namespace provider

@@ -14,8 +14,9 @@ struct Call {
 };
 
 // Each handler is named after its RPC.
-struct Service : Advisers {
+struct Service {
   absl::Status Refresh(const pb::RefreshRequest&, pb::RefreshResponse&, Call&) const {
+    fleet.planner().OnRefresh();
     return absl::OkStatus();
   }
 
@@ -40,22 +41,16 @@ struct Service : Advisers {
 
   absl::Status NodeGroups(const pb::NodeGroupsRequest&, pb::NodeGroupsResponse& response,
                           Call&) const {
-    // The autoscaler asks this once a loop.
-    const auto groups = fleet.Groups();
-    if (offerings != nullptr) {
-      const std::shared_ptr<const Offerings> current = offerings->Refresh();
-      if (mover != nullptr) mover->Step(groups, *current);
-    }
-    if (stand_ins != nullptr) stand_ins->Step(groups);
-    for (const auto& group : groups) ToWire(*group, LimitsOf(*group), *response.add_nodegroups());
+    fleet.planner().OnListing();
+    for (const auto plan = fleet.planner().Current(); const auto& [id, group] : plan->groups)
+      ToWire(group, *response.add_nodegroups());
     return absl::OkStatus();
   }
 
   absl::Status NodeGroupForNode(const LazyNodeRequest& request,
                                 pb::NodeGroupForNodeResponse& response, Call&) const {
     pb::NodeGroup& answer = *response.mutable_nodegroup();
-    if (const auto group = fleet.GroupForNode(request.node(), observer))
-      ToWire(*group, LimitsOf(*group), answer);
+    if (const auto group = fleet.GroupForNode(request.node())) ToWire(PlanFor(group), answer);
     return absl::OkStatus();
   }
 
@@ -86,11 +81,9 @@ struct Service : Advisers {
     }
     ToWire(group->id, *node, *response.mutable_nodeinfo());
     // Only here, so that no command prints it for someone to copy onto real Nodes.
-    if (stand_ins != nullptr) {
-      const Labels labels = StandInKeeper::TemplateLabelsOf(*group);
-      response.mutable_nodeinfo()->mutable_metadata()->mutable_labels()->insert(labels.begin(),
-                                                                                labels.end());
-    }
+    if (const std::string stand_in = PlanFor(group).stand_in; !stand_in.empty())
+      (*response.mutable_nodeinfo()->mutable_metadata()->mutable_labels())[kStandInLabel] =
+          stand_in;
     response.set_nodebytes(response.nodeinfo().SerializeAsString());
     return absl::OkStatus();
   }
@@ -99,8 +92,7 @@ struct Service : Advisers {
                                    pb::NodeGroupAutoscalingOptionsResponse& response, Call&) const {
     ASSIGN_OR_RETURN(const auto group, fleet.Group(GroupId(request.id())));
     // Without overrides there must be no message: any makes newer autoscalers lose a default.
-    const AutoscalingOptions options =
-        mover != nullptr ? mover->OptionsOf(*group) : group->profile->options;
+    const AutoscalingOptions options = PlanFor(group).options;
     if (options.any())
       ToWire(options, request.defaults(), *response.mutable_nodegroupautoscalingoptions());
     return absl::OkStatus();
@@ -124,12 +116,7 @@ struct Service : Advisers {
 
   absl::Status NodeGroupIncreaseSize(const pb::NodeGroupIncreaseSizeRequest& request,
                                      pb::NodeGroupIncreaseSizeResponse&, Call& call) const {
-    const GroupId id(request.id());
-    const auto grow = [&](const absl::Status& objection) {
-      return fleet.Increase(id, request.delta(), call.deadline, objection);
-    };
-    return offerings != nullptr ? offerings->Spend(id, request.delta(), grow)
-                                : grow(absl::OkStatus());
+    return fleet.Increase(GroupId(request.id()), request.delta(), call.deadline);
   }
 
   absl::Status NodeGroupDecreaseTargetSize(const pb::NodeGroupDecreaseTargetSizeRequest& request,
@@ -148,19 +135,12 @@ struct Service : Advisers {
     return absl::OkStatus();
   }
 
-  SizeRange LimitsOf(const GroupView& group) const {
-    SizeRange limits{mover != nullptr ? mover->MinSizeOf(group) : group.limits.min,
-                     group.MaxSize()};
-    if (offerings != nullptr && limits.max > group.target)
-      limits.max = std::min(limits.max, offerings->MaxSizeOf(group));
-    if (stand_ins != nullptr) limits = stand_ins->Restrain(group, limits);
-    limits.min = std::min(limits.min, limits.max);
-    return limits;
+  GroupPlan PlanFor(const std::shared_ptr<const GroupView>& group) const {
+    return fleet.planner().Current()->For(group);
   }
 
   Fleet& fleet;
   const Config& config;
-  NodeObserver observer;
 };
 
 enum class Waits { kNever, kForFirstSync, kForOci };
@@ -189,9 +169,8 @@ Method Bind(const Service& service, Waits waits,
 
 }  // namespace
 
-Methods MakeService(Fleet& fleet, const Advisers& advisers, const Config& config,
-                    NodeObserver observer) {
-  const Service service{advisers, fleet, config, std::move(observer)};
+Methods MakeService(Fleet& fleet, const Config& config) {
+  const Service service{fleet, config};
   const auto always = [&](auto handler) { return Bind(service, Waits::kNever, handler); };
   const auto read = [&](auto handler) { return Bind(service, Waits::kForFirstSync, handler); };
   const auto write = [&](auto handler) { return Bind(service, Waits::kForOci, handler); };

@@ -124,11 +124,11 @@ NodeRef LazyNodeRequest::node() const {
           [this](const char* key) { return NodeRef::In(NodeThatMayHold(key).annotations())(key); }};
 }
 
-void ToWire(const GroupView& group, const SizeRange& limits, pb::NodeGroup& out) {
-  out.set_id(group.id.str());
-  out.set_minsize(limits.min);
-  out.set_maxsize(limits.max);
-  out.set_debug(group.name);
+void ToWire(const GroupPlan& group, pb::NodeGroup& out) {
+  out.set_id(group.view->id.str());
+  out.set_minsize(group.min.value);
+  out.set_maxsize(group.max.value);
+  out.set_debug(group.view->name);
 }
 
 void ToWire(const InstanceView& instance, pb::Instance& out) {

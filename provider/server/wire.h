@@ -6,6 +6,7 @@
 #include "protos/node_head.pb.h"
 #include "provider/fleet/registry/node_registry.h"
 #include "provider/model/kube/pod_requests.h"
+#include "provider/plan/plan.h"
 
 namespace provider {
 
@@ -34,7 +35,7 @@ class LazyNodeRequest {
   mutable std::optional<pb::NodeGroupForNodeRequest> whole_;
 };
 
-void ToWire(const GroupView& group, const SizeRange& limits, pb::NodeGroup& out);
+void ToWire(const GroupPlan& group, pb::NodeGroup& out);
 void ToWire(const InstanceView& instance, pb::Instance& out);
 void ToWire(const GroupId& group, const NodeTemplate& node, k8s::Node& out);
 // The reply replaces the defaults wholesale, so what is not overridden is echoed.

@@ -120,7 +120,7 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
   profile.dra = offer.dra;
   if (profile.dra && learnt && learnt->exact && !learnt->devices.empty())
     profile.dra->devices = learnt->devices;
-  if (profile.dra && !config.settings.in_cluster && config.settings.kubeconfig.empty()) {
+  if (profile.dra && !config.settings.has_kubernetes()) {
     warnings.emplace_back(
         "a resource claim cannot wake it from zero without Kubernetes access; give --in-cluster, "
         "or set dra.enabled in the chart");
@@ -196,7 +196,8 @@ PoolProfile BuildProfile(const PoolSummary& summary,
   if (description.ok()) {
     profile.node = BuildTemplate(*description, layers, config, learnt, profile).node;
     WarnOfSeveralZones(summary, *description, config.settings, profile.warnings);
-    profile.launch = LaunchKeyOf(*description);
+    profile.revision = RevisionOf(*description);
+    profile.initial_labels = description->initial_labels;
     profile.launch_spec = LaunchSpecOf(*description);
     if (learnt) {
       profile.differences = DifferencesFrom(*learnt, *profile.node, description->initial_labels,

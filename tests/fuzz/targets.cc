@@ -15,9 +15,11 @@
 #include "provider/gpu/inventory.h"
 #include "provider/inspect/read_manifests.h"
 #include "provider/migration/in_tree.h"
+#include "provider/model/cluster_state.h"
 #include "provider/oci/backend.h"
 #include "provider/scheduling/manifests.h"
 #include "provider/server/wire.h"
+#include "tests/fuzz/targets.h"
 #include "tests/support/fake_oci.h"
 #include "tests/support/lone_group.h"
 
@@ -95,6 +97,7 @@ void FuzzManifests(const std::string& text) {
 void FuzzFamilyBase(const std::string& text) {
   const auto pool = ocisdk::NodePoolFrom(text);
   const auto fields = base::ReadJson(text, ocisdk::CopiedFieldsOf);
+  base::ReadJson(text, ocisdk::NodeFieldsOf).IgnoreError();
   if (!pool.ok() || !fields.ok() || !CheckBase(*pool).ok()) return;
   const FamilySpec family{.name = "f", .domains = {"1", "2"}, .preemptible = {true, false}};
   FamilyFacts facts{.base = {*pool, {}, *fields}, .regional_placement = 0};
@@ -159,6 +162,7 @@ void FuzzKubeNode(const std::string& text) {
       .profile = std::make_shared<PoolProfile>(BuildProfile(
           {.tags = {{"cluster-autoscaler/node-template/gpu", "stack=hami,publish=true"}}},
           GpuPool(), BuiltInConfig()))};
+  base::ReadJson(text, Pod::From).IgnoreError();
   const auto node = base::ReadJson(text, Node::From);
   if (!node.ok()) return;
   for (const std::string& patch : {MarksPatch(*node, {.leaving = true}, group), UntaintPatch(*node),
@@ -188,15 +192,19 @@ void FuzzRequest(const std::string& text) {
 }  // namespace
 }  // namespace provider
 
+const std::map<std::string, FuzzTarget>& FuzzTargets() {
+  static const std::map<std::string, FuzzTarget> targets = {
+      {"family-base", provider::FuzzFamilyBase}, {"manifests", provider::FuzzManifests},
+      {"catalog", provider::FuzzCatalog},        {"files", provider::FuzzFiles},
+      {"kube-node", provider::FuzzKubeNode},     {"oci-reply", provider::FuzzOciReply},
+      {"request", provider::FuzzRequest},        {"tags", provider::FuzzTags},
+      {"user-data", provider::FuzzUserData},     {"values", provider::FuzzValues}};
+  return targets;
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  static const auto target =
-      std::map<std::string, void (*)(const std::string&)>{
-          {"family-base", provider::FuzzFamilyBase}, {"manifests", provider::FuzzManifests},
-          {"catalog", provider::FuzzCatalog},        {"files", provider::FuzzFiles},
-          {"kube-node", provider::FuzzKubeNode},     {"oci-reply", provider::FuzzOciReply},
-          {"request", provider::FuzzRequest},        {"tags", provider::FuzzTags},
-          {"user-data", provider::FuzzUserData},     {"values", provider::FuzzValues}}
-          .at(base::Environment::OfProcess().Get("FUZZ_TARGET"));
+  static const FuzzTarget target =
+      FuzzTargets().at(base::Environment::OfProcess().Get("FUZZ_TARGET"));
   target({data, size});
   return 0;
 }

@@ -580,6 +580,23 @@ TEST_P(Failure, APoolThatHangsAtTheStartDoesNotHoldUpTheOthers) {
       << "its read still hangs";
 }
 
+TEST_P(Failure, TwentySixPoolsThatHangDoNotHoldUpAnother) {
+  // Its id sorts last, and so does its turn.
+  pool_ = AddPool("main", R"("size":1)", GetParam());
+  std::vector<std::string> flags = {"--nodes=0:9:" + pool_};
+  for (int i = 0; i < 26; ++i)
+    flags.push_back("--nodes=0:9:" +
+                    AddPool(absl::StrCat("hanging", i), R"("size":1)", GetParam()));
+  Fault("", R"("mode":"delay","delay":"1h","resource":"hanging")");
+  StartProvider(flags);
+  ASSERT_TRUE(Eventually([&] { return Plain("Refresh") == "OK"; }));
+  EXPECT_THAT(Groups(), ElementsAre(pool_));
+  ChangePool(R"({"size":2})");
+  EXPECT_TRUE(Settles(2));
+  EXPECT_THAT(provider_->Log(), testing::Not(HasSubstr("cannot be read")))
+      << "their first reads still hang";
+}
+
 TEST_P(Failure, PoolsWhoseWritesHangDoNotHoldUpAnothersWrite) {
   pool_ = AddPool("main", R"("size":0)", GetParam());
   std::vector<std::string> flags = {"--nodes=0:9:" + pool_};

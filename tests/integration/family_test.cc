@@ -228,6 +228,49 @@ TEST_P(Families, AfterTheBaseChangesNoNodeComesFromTheOldCopy) {
   EXPECT_THAT(PoolsOf(), ElementsAre(fresh));
 }
 
+TEST_P(Families, NeitherAChangeThatNoNodeWouldShowNorABaseThatIsMissingRetiresAPool) {
+  const std::string other = AddPool("other", R"("size":0)", "nodepool");
+  const auto change_base = [&](const std::string& fields) {
+    Sim("pools/" + base_, R"({"fields":)" + fields + "}");
+  };
+  change_base(R"({"nodeConfigDetails":{"nsgIds":["a","b"]}})");
+  StartWith(Config("max: 9", "nodes: ['0:1:" + other + "']"));
+  EXPECT_EQ(Increase(1), "OK");
+  const std::string pool = AwaitSize(1);
+  change_base(
+      R"({"nodeConfigDetails":{"nsgIds":["b","a"]},"nodePoolCyclingDetails":{"maximumSurge":"2"},"nodeSourceDetails":{"newField":1}})");
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_EQ(AwaitSize(2), pool);
+  RestartProvider(SIGKILL);
+  EXPECT_THAT(Groups(), UnorderedElementsAre(kFirst, other));
+  EXPECT_EQ(Target(), 2);
+
+  Sim("faults", R"([{"status":404,"code":"NotAuthorizedOrNotFound","resource":")" + base_ + "\"}]");
+  RestartProvider(SIGKILL);
+  EXPECT_THAT(Groups(), UnorderedElementsAre(kFirst, other));
+  EXPECT_EQ(GroupOf(RealNode(Machines(pool).at(0))), kFirst);
+  EXPECT_THAT(Increase(1), HasSubstr("NotAuthorizedOrNotFound"));
+  Sim("faults", "[]");
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_EQ(AwaitSize(3), pool);
+  EXPECT_EQ(Requests("CreateNodePool"), 1);
+}
+
+TEST_P(Families, PruneDeletesNoPoolThatTheSettingsName) {
+  const std::string tags =
+      R"("freeformTags":{"oci-autoscaler-member":"f.e4-4x32-ad1","oci-autoscaler-copy":"v1:0"})";
+  Sim("pools/" + base_, R"({"fields":{)" + tags + "}}");
+  const std::string named = AddPool("named", tags, "nodepool");
+  const std::string ruled = AddPool("ruled", tags, "nodepool");
+  const std::string retired = AddPool("retired", tags, "nodepool");
+  const Outcome outcome =
+      Run({"prune", "--yes", "--all",
+           Config("max: 9", absl::StrCat("nodes: ['0:1:", named, "']\npools: [{ocid: ", ruled,
+                                         ", paused: true}]"))});
+  EXPECT_THAT(outcome.output, HasSubstr(retired));
+  EXPECT_EQ(Requests("DeleteNodePool"), 1);
+}
+
 TEST_P(Families, APoolThatIsDeletedIsMadeAgain) {
   const std::string config = Config();
   StartWith(config);

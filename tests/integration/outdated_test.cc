@@ -1,6 +1,7 @@
 // Machines that were launched before their pool changed, and the image that a pool names.
 #include <csignal>
 
+#include "absl/strings/str_cat.h"
 #include "tests/integration/stack.h"
 
 namespace testing_support {
@@ -49,6 +50,33 @@ TEST_P(Outdated, AreReportedAlsoIfThePoolChangedBeforeTheStart) {
   EXPECT_THAT(Page("/metrics").body, testing::ContainsRegex("pool_outdated_machines.* 3\n"));
   EXPECT_THAT(Run({"check", "--nodes=0:9:" + pool_}).output,
               HasSubstr("3 machine(s) were launched before the pool last changed"));
+}
+
+TEST_P(Outdated, StaySoThroughARestartWhenOnlyTheVersionOrTheLabelsChanged) {
+  Start(2);
+  const std::vector<std::string> old = Machines();
+  const auto change = [&](const std::string& name, const char* metadata, const char* fields) {
+    Sim("tenancy", absl::StrCat(R"({"instanceConfigurations":[{"id":")", name,
+                                R"(","instanceDetails":{"launchDetails":{
+        "shape":"VM.Standard.E4.Flex","shapeConfig":{"ocpus":4,"memoryInGBs":32},"metadata":{)",
+                                metadata, "}}}}]}"));
+    ChangePool(
+        absl::StrCat(R"({"fields":{"instanceConfigurationId":")", name, "\",", fields, "}}"));
+    RestartProvider(SIGKILL);
+  };
+  change("labels", R"("oke-initial-node-labels":"team=ml")",
+         R"("initialNodeLabels":[{"key":"team","value":"ml"}])");
+  for (const std::string& machine : old) {
+    Node node = RealNode(machine, machine.substr(machine.size() - 4));
+    (*node.mutable_labels())["kubernetes.io/hostname"] = node.name();
+    EXPECT_EQ(GroupOf(node), pool_);
+  }
+  EXPECT_EQ(InStatus(), old);
+
+  change("version", R"("oke-k8version":"v1.34.1")",
+         R"("initialNodeLabels":[],"kubernetesVersion":"v1.34.1")");
+  ASSERT_TRUE(Settles(2));
+  EXPECT_EQ(InStatus(), old);
 }
 
 TEST_P(Outdated, AListingOfInstancesThatIsSlowHoldsUpNeitherTheStartNorAWrite) {

@@ -4,8 +4,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
-#include "absl/synchronization/notification.h"
 #include "base/utc.h"
+#include "cache/instance_getter.h"
 #include "tests/support/fake_oci.h"
 
 namespace provider {
@@ -69,24 +69,18 @@ class Backend : public testing::Test {
   const std::unique_ptr<Cloud> cloud_ = MakeCloud(oci_.client, processors_, clock_);
 };
 
-TEST(InstanceListing, IsAwaitedBeyondItsFirstPageOnlyIfAskedFor) {
-  for (const cache::AwaitPages await : {cache::AwaitPages::kFirst, cache::AwaitPages::kAll}) {
-    const bool all = await == cache::AwaitPages::kAll;
-    absl::Notification answered;
-    testing_support::FakeClock clock;
-    FakeOci oci(clock, [&](const http::Request& request) {
-      if (!absl::StrContains(request.target, "page=2"))
-        return http::Response{200, {{"opc-next-page", "2"}}, "[]"};
-      // The clock stands still, so a caller who waits for this page gets it in the end.
-      if (!all) answered.WaitForNotificationWithTimeout(absl::Minutes(1));
-      return http::Response{200, {}, R"([{"id":"last","shape":"VM.Standard2.1"}])"};
-    });
-    cache::InstanceGetter getter(oci.client.compute, clock, await);
-    const auto [instance, pending] = getter.Get(ocisdk::CompartmentId("c"), InstanceId("last"));
-    answered.Notify();
-    EXPECT_EQ(instance.has_value(), all);
-    EXPECT_EQ(pending, !all);
-  }
+TEST(InstanceListing, IsAwaitedBeyondItsFirstPage) {
+  // It stands still, so the wait never runs out.
+  testing_support::FakeClock clock;
+  FakeOci oci(clock, [&](const http::Request& request) {
+    if (!absl::StrContains(request.target, "page=2"))
+      return http::Response{200, {{"opc-next-page", "2"}}, "[]"};
+    return http::Response{200, {}, R"([{"id":"last","shape":"VM.Standard2.1"}])"};
+  });
+  cache::InstanceGetter getter(oci.client.compute, clock);
+  const auto [instance, pending] = getter.Get(ocisdk::CompartmentId("c"), InstanceId("last"));
+  EXPECT_TRUE(instance.has_value());
+  EXPECT_FALSE(pending);
 }
 
 TEST_F(Backend, AFailureHoldsUntilALaterLaunchHasStarted) {

@@ -19,6 +19,7 @@ class Choice : public OfferingFixture {
   }
 
   std::string Best(const std::vector<ScaleUpOption>& options) {
+    planner_.OnRefresh();
     std::vector<std::string> names;
     for (const GroupId& id : expander_.Choose(options)) names.push_back(id.str());
     return absl::StrJoin(names, " ");
@@ -30,7 +31,7 @@ class Choice : public OfferingFixture {
     Change(name, [&](GroupView& view) { view.shortage = {clock_.Now(), view.profile}; });
   }
 
-  Expander expander_{book_, clock_};
+  Expander expander_{planner_, clock_};
 };
 
 TEST_F(Choice, ForTheSamePodsIsTheLeastPriceTimesNodes) {
@@ -50,8 +51,8 @@ TEST_F(Choice, OfAReservationNeedsRoomForAllTheNodesAndIgnoresOtherReservations)
     reserved.launch_spec->placements[0].reservation = ocisdk::ReservationId(name);
     Add(name, reserved);
   }
-  book_.Record(ReservedAccount{ocisdk::ReservationId("nearly-full"), "VM.Standard.E4.Flex", 4, 32},
-               {1, 9}, clock_.Now());
+  Record(ReservedAccount{ocisdk::ReservationId("nearly-full"), "VM.Standard.E4.Flex", 4, 32},
+         {1, 9});
   Fail("failed");
   EXPECT_EQ(Best({Of("on-demand", 10), Of("nearly-full", 10)}), "on-demand");
   EXPECT_EQ(WhyTheLastLost(), "the reservation nearly-full has room for only 1");
@@ -72,10 +73,10 @@ TEST_F(Choice, CountsAReservationsRoomAsPaidFor) {
   Add("cheap", Priced(0.1));
   const ReservedAccount account{ocisdk::ReservationId("r"), "VM.Standard.E4.Flex", 4, 32};
   EXPECT_EQ(Best({Of("reserved"), Of("cheap")}), "cheap") << "it has not been read";
-  book_.Record(account, {2, 0}, clock_.Now());
+  Record(account, {2, 0});
   EXPECT_EQ(Best({Of("reserved", 2), Of("cheap", 2)}), "reserved");
   EXPECT_EQ(Best({Of("reserved", 3), Of("cheap", 3)}), "cheap");
-  book_.Record(account, {0, 2}, clock_.Now());
+  Record(account, {0, 2});
   EXPECT_EQ(Best({Of("reserved"), Of("cheap", 100)}), "cheap");
   EXPECT_EQ(WhyTheLastLost(), "the reservation r has no room");
 }

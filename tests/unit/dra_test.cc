@@ -112,20 +112,17 @@ class Waking : public OfferingFixture {
   // Of each group, in the next loop.
   std::string LimitsAfter(absl::Duration time) {
     clock_.SleepFor(time);
-    wakes_.Step(snapshot_.Groups(), clock_.Now());
+    planner_.OnRefresh();
     std::string all;
-    for (const auto& group : snapshot_.Groups()) {
-      const SizeRange limits = wakes_.Restrain(*group, group->limits);
-      absl::StrAppend(&all, limits.min, "-", limits.max, " ");
-    }
+    for (const auto plan = planner_.Current(); const auto& [id, group] : plan->groups)
+      absl::StrAppend(&all, group.min.value, "-", group.max.value, " ");
     return all;
   }
-  bool HasStandIn(const char* name) const {
-    return StandInFor(*snapshot_.Group(GroupId(name))).has_value();
+  bool HasStandIn(const char* name) {
+    return !planner_.Current()->groups.at(GroupId(name)).stand_in.empty();
   }
 
   static constexpr char kFree[] = "0-100 0-100 0-100 ";
-  Wakes wakes_;
 };
 
 TEST_F(Waking, HoldsEveryDraPoolUntilTheDevicesArePublished) {
@@ -137,11 +134,11 @@ TEST_F(Waking, HoldsEveryDraPoolUntilTheDevicesArePublished) {
   EXPECT_EQ(LimitsAfter(absl::Seconds(10)), "0-1 0-0 0-100 ");
   Give("a", MachineState::kRunning);
   EXPECT_EQ(LimitsAfter(absl::Minutes(20)), "1-1 0-0 0-100 ");
-  wakes_.OnPublished(InstanceId("a"));
+  planner_.OnDevices(InstanceId("a"));
   EXPECT_EQ(LimitsAfter(absl::Minutes(14)), "1-1 0-0 0-100 ");
   EXPECT_EQ(LimitsAfter(absl::Seconds(10)), kFree);
   EXPECT_EQ(LimitsAfter(absl::Seconds(10)), kFree);
-  EXPECT_THAT(wakes_.Overdue(), testing::IsEmpty());
+  EXPECT_THAT(planner_.Current()->warnings, testing::IsEmpty());
 }
 
 TEST_F(Waking, EndsWithAFailedLaunchOrADriverThatNeverComes) {
@@ -161,7 +158,7 @@ TEST_F(Waking, EndsWithAFailedLaunchOrADriverThatNeverComes) {
   });
   EXPECT_EQ(LimitsAfter(absl::Minutes(59)), "0-100 0-0 0-100 ")
       << "or the same claim buys it again";
-  EXPECT_THAT(wakes_.Overdue(), ElementsAre("b"));
+  EXPECT_THAT(planner_.Current()->warnings, ElementsAre(HasSubstr("any Node of b,")));
   EXPECT_EQ(LimitsAfter(absl::Minutes(1)), kFree);
 }
 
@@ -171,7 +168,8 @@ TEST_F(Waking, OfSeveralMachinesLastsUntilTheFirstIsTheAutoscalersTemplate) {
     view.target = 2;
     view.slots.resize(1);
   });
-  wakes_.OnPublished(InstanceId("a"));
+  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), "1-2 0-0 0-100 ");
+  planner_.OnDevices(InstanceId("a"));
   for (const int seconds : {10, 10, 60})
     EXPECT_EQ(LimitsAfter(absl::Seconds(seconds)), "1-2 0-0 0-100 ");
   EXPECT_EQ(LimitsAfter(absl::Seconds(10)), kFree);

@@ -3,7 +3,7 @@
 #include "absl/strings/str_replace.h"
 #include "ocisdk/values/node_pool_copy.h"
 #include "provider/config/layers.h"
-#include "provider/families/roll.h"
+#include "provider/families/desired_groups.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status.h"
 
@@ -63,7 +63,8 @@ class Family : public testing::Test {
     config_.settings = Must(Load(entry, more));
     facts_.base = {Must(ocisdk::NodePoolFrom(base_)),
                    {},
-                   ocisdk::CopiedFieldsOf(Must(base::Json::Parse(base_)))};
+                   Must(base::ReadJson(base_, ocisdk::CopiedFieldsOf)),
+                   Must(base::ReadJson(base_, ocisdk::NodeFieldsOf))};
     return Must(ResolveFamily(config_.settings.families.at(0), facts_, config_));
   }
   void ChangeBase(const char* from, const char* to) {
@@ -76,6 +77,38 @@ class Family : public testing::Test {
     return ids;
   }
 
+  // The family "general" has been resolved, and its compartment listed.
+  MemberSpec Resolve(const std::string& entry, const std::string& more = "") {
+    const auto family = std::make_shared<const ResolvedFamily>(Plan(entry, more));
+    fleet_.families["general"] = {family, absl::OkStatus()};
+    Listing();
+    return family->members.at(0);
+  }
+  std::vector<PoolSummary>& Listing() {
+    return fleet_.listings[{PoolKind::kNodePool, ocisdk::CompartmentId("c")}];
+  }
+  void List(const char* id, int size, const std::string& copy, const char* cluster = "k") {
+    Listing().push_back({.id = PoolId(id),
+                         .cluster = ocisdk::ClusterId(cluster),
+                         .tags = {{kMemberTag, "general.e4-4x32-ad1"}, {kCopyTag, copy}},
+                         .size = size});
+  }
+  // Decides once more, and carries the decision out.
+  std::string Groups() {
+    desired_ = DesiredGroups(config_.settings, fleet_);
+    fleet_.deleted = desired_.deleted;
+    fleet_.groups.clear();
+    std::vector<std::string> all;
+    for (const auto& [id, one] : desired_.groups) {
+      fleet_.groups[id] = {one.member, one.spec.id};
+      all.push_back(absl::StrCat(id.str(), "=", one.spec.id.str(),
+                                 one.retired ? " retired" : absl::StrCat("<=", one.spec.max)));
+    }
+    return absl::StrJoin(all, ", ");
+  }
+
+  FleetFacts fleet_{.clusters = {ocisdk::ClusterId("k")}};
+  Desired desired_;
   const testing_support::Scratch scratch_;
   std::string base_ = kBaseOfFamily;
   FamilyFacts facts_;
@@ -217,56 +250,95 @@ TEST_F(Family, SettingsThatCannotWorkAreRefusedWithTheCause) {
   EXPECT_EQ(Text(Load(large + "]", "maxFamilyMembers: 102")), "OK");
 }
 
-TEST_F(Family, RollGivesEachPoolWithMachinesOneGroup) {
-  const auto plan = std::make_shared<const ResolvedFamily>(Plan("domains: [1]"));
-  const ListScope place{PoolKind::kNodePool, ocisdk::CompartmentId("c")};
-  Listings listings;
-  const auto list = [&](const char* id, int size, const std::string& copy,
-                        const char* cluster = "k") {
-    listings[place].push_back({.id = PoolId(id),
-                               .cluster = ocisdk::ClusterId(cluster),
-                               .tags = {{kMemberTag, plan->members[0].id()}, {kCopyTag, copy}},
-                               .size = size});
+TEST_F(Family, RevisionChangesWithTheNodesAndWithNothingElse) {
+  ChangeBase(R"("size": 3,)", R"("size": 3, "nsgIds": ["a", "b"],)");
+  const auto revisions = [&] {
+    const MemberSpec member = Plan("domains: [1]").members.at(0);
+    return std::pair(member.revision, member.base_revision);
   };
-  FamilyRoll roll;
-  const auto groups = [&] {
-    std::vector<std::string> all;
-    for (const Assignment& one : roll.Assign(listings, {}))
-      all.push_back(absl::StrCat(one.group(), "=", one.spec.id.str(), "<=", one.spec.max));
-    return absl::StrJoin(all, " ");
-  };
-  roll.Configure(config_.settings);
-  roll.OnPlan("general", plan);
-  EXPECT_EQ(groups(), "") << "its pools have not been listed";
-  list("foreign", 9, plan->members[0].copy(), "another cluster");
-  list("old", 2, "v1:other");
-  list("old-and-empty", 0, "v1:other");
-  EXPECT_EQ(groups(), "general.e4-4x32-ad1=<=5 old=old<=0");
-  list("first", 1, plan->members[0].copy());
-  EXPECT_EQ(groups(), "general.e4-4x32-ad1=first<=5 old=old<=0");
-  list("twin", 3, plan->members[0].copy());
-  roll.OnPlan("general", absl::UnavailableError("down"));
-  EXPECT_EQ(groups(), "general.e4-4x32-ad1=first<=5 old=old<=0 twin=twin<=0");
-  roll.Configure({});
-  EXPECT_EQ(groups(), "old=old<=0 first=first<=0 twin=twin<=0");
+  auto last = revisions();
+  for (
+      const auto& [from, to] :
+      {std::pair(R"(["a", "b"])", R"(["b", "a"])"),
+       {R"("maximumSurge": "1")", R"("maximumSurge": "3")"},
+       {R"("sourceType": "IMAGE",)", R"("sourceType": "IMAGE", "newField": 1,)"},
+       {R"("cniType":)", R"("newField": ["x"], "podNsgIds": [], "cniType":)"},
+       {R"("sshPublicKey": null)", R"("sshPublicKey": "", "secondaryVnics": [])"},
+       {R"("size": 3,)",
+        R"("size": 3, "isPvEncryptionInTransitEnabled": false, "definedTags": {"Oracle-Tags": {"a": "b"}},)"}}) {
+    ChangeBase(from, to);
+    EXPECT_EQ(revisions(), last) << to;
+  }
+  for (const auto& [from, to] : {std::pair("b2xk", "bmV3"),
+                                 {"x86", "x86-new"},
+                                 {"v1.31.1", "v1.31.10"},
+                                 {"s1", "s4"},
+                                 {"ml", "web"},
+                                 {R"(["b", "a"])", R"(["b"])"},
+                                 {": false", ": true"},
+                                 {"93", "62"}}) {
+    ChangeBase(from, to);
+    EXPECT_NE(revisions().first, last.first) << to;
+    EXPECT_NE(revisions().second, last.second) << to;
+    last = revisions();
+  }
 }
 
-TEST_F(Family, RollTakesBackAPoolThatWasOnlyTooNewToBeRead) {
-  const auto plan = std::make_shared<const ResolvedFamily>(Plan("domains: [1]"));
-  PoolSummary pool = plan->members[0].summary;
-  pool.id = PoolId("new");
-  const ListScope place{PoolKind::kNodePool, pool.compartment};
-  FamilyRoll roll;
-  roll.Configure(config_.settings);
-  roll.OnPlan("general", plan);
-  const auto pool_after = [&](const std::vector<PoolSummary>& listing) {
-    return roll.Assign({{place, listing}}, {}).at(0).spec.id.str();
-  };
-  EXPECT_EQ(pool_after({pool}), "new");
-  roll.OnPoolDeleted(pool.name);
-  EXPECT_EQ(pool_after({pool}), "") << "that listing lags";
-  EXPECT_EQ(pool_after({}), "");
-  EXPECT_EQ(pool_after({pool}), "new");
+TEST_F(Family, GivesEachPoolWithMachinesOneGroup) {
+  const std::string copy = Resolve("domains: [1]").copy();
+  fleet_.listings.clear();
+  EXPECT_EQ(Groups(), "") << "its pools have not been listed";
+  List("foreign", 9, copy, "another cluster");
+  List("old", 2, "v1:other");
+  List("old-and-empty", 0, "v1:other");
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=<=5, old=old retired");
+  List("first", 1, copy);
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=first<=5, old=old retired");
+  List("twin", 3, copy);
+  fleet_.families["general"].outcome = absl::UnavailableError("down");
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=first<=5, old=old retired, twin=twin retired");
+  config_.settings = {};
+  EXPECT_EQ(Groups(), "first=first retired, old=old retired, twin=twin retired");
+}
+
+TEST_F(Family, TakesBackAPoolThatWasOnlyTooNewToBeRead) {
+  const std::string copy = Resolve("domains: [1]").copy();
+  List("new", 0, copy);
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=new<=5");
+  fleet_.deleted.emplace("new");
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=<=5") << "that listing lags";
+  Listing().clear();
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=<=5");
+  List("new", 0, copy);
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=new<=5");
+}
+
+TEST_F(Family, WithoutItsBaseRetiresNothing) {
+  const std::string copy = Resolve("domains: [1]").copy();
+  List("present", 1, copy);
+  List("old", 2, "v1:other");
+  const FleetFacts::Family readable =
+      std::exchange(fleet_.families["general"], {nullptr, absl::NotFoundError("404")});
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=old<=5, present=present<=0");
+  EXPECT_EQ(Compare(desired_.groups.begin()->second.member->base_revision,
+                    readable.resolved->base_revision),
+            Likeness::kUnknown)
+      << "which keeps it from growing";
+  fleet_.families["general"] = readable;
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=present<=5, old=old retired");
+}
+
+TEST_F(Family, NeitherTakesNorRetiresAPoolThatTheSettingsName) {
+  const std::string copy =
+      Resolve("domains: [1]", "nodes: ['1:4:ocid1.nodepool.oc1.iad.named']").copy();
+  for (const std::string& tag : {copy, std::string("v1:other")}) {
+    Listing().clear();
+    List("ocid1.nodepool.oc1.iad.base", 2, tag);
+    List("ocid1.nodepool.oc1.iad.named", 2, tag);
+    EXPECT_EQ(
+        Groups(),
+        "general.e4-4x32-ad1=<=5, ocid1.nodepool.oc1.iad.named=ocid1.nodepool.oc1.iad.named<=4");
+  }
 }
 
 TEST_F(Family, MembersPauseHoldsForItsRetiredPool) {
@@ -277,15 +349,14 @@ TEST_F(Family, MembersPauseHoldsForItsRetiredPool) {
       BuildProfile({.name = pool.name, .tags = pool.tags}, member.description, config_).paused);
 }
 
-TEST_F(Family, RollRefusesMoreMembersThanTheBaseWasKnownToGive) {
-  const auto plan = std::make_shared<const ResolvedFamily>(Plan("", "maxFamilyMembers: 1"));
-  FamilyRoll roll;
-  roll.Configure(config_.settings);
-  roll.OnPlan("general", plan);
-  EXPECT_THAT(roll.Assign({{{PoolKind::kNodePool, ocisdk::CompartmentId("c")}, {}}}, {}),
-              testing::IsEmpty());
-  EXPECT_THAT(Text(roll.Status().at(0).outcome.value_or(absl::OkStatus())),
+TEST_F(Family, PastTheBoundKeepsOnlyTheMembersThatItHad) {
+  const std::string copy = Resolve("", "maxFamilyMembers: 1").copy();
+  EXPECT_EQ(Groups(), "");
+  EXPECT_THAT(Text(desired_.families.at(0).outcome.value_or(absl::OkStatus())),
               HasSubstr("2 members, over the bound of 1"));
+  List("first", 1, copy);
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=first<=5");
+  EXPECT_THAT(desired_.warnings, ElementsAre(HasSubstr("gets no new members")));
 }
 
 }  // namespace

@@ -5,6 +5,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/synchronization/notification.h"
+#include "provider/fleet/node_keeper.h"
+#include "provider/fleet/node_tracker.h"
+#include "provider/fleet/offering_reader.h"
+#include "provider/fleet/stand_in_keeper.h"
+#include "provider/fleet/template_learner.h"
+#include "tests/support/fake_kubernetes.h"
 #include "tests/support/fake_oci.h"
 
 namespace provider {
@@ -59,7 +65,7 @@ TEST(FleetTest, KeepsCountUnderConcurrentReadsAndWrites) {
   const Settings settings{.pools = {{pool, 0, 100}},
                           .list_interval = absl::Milliseconds(5),
                           .refresh_interval = absl::Milliseconds(5)};
-  Fleet fleet(std::make_shared<Config>(Config{settings}), *cloud, clock);
+  Fleet fleet(std::make_shared<Config>(Config{settings}), *cloud, clock, {});
   const absl::Time deadline = clock.Now() + absl::Minutes(1);
   ASSERT_EQ(Text(fleet.AwaitFirstSync(deadline)), "OK");
 
@@ -69,7 +75,8 @@ TEST(FleetTest, KeepsCountUnderConcurrentReadsAndWrites) {
     const NodeRef node{id, "name", nothing, nothing};
     for (int i = 0; i < 200; ++i) {
       EXPECT_NE(fleet.GroupForNode(node), nullptr);
-      EXPECT_EQ(fleet.Groups().size(), 1);
+      fleet.planner().OnListing();
+      EXPECT_EQ(fleet.planner().Current()->groups.size(), 1);
     }
     EXPECT_EQ(Text(n % 2 == 0 ? fleet.Delete(group, {node}, deadline).status()
                               : fleet.Increase(group, 10, deadline)),
@@ -90,8 +97,8 @@ TEST(FleetTest, PublishesNothingForANewNodeAndKeepsItsProfileThroughAResize) {
   FakeOci oci(clock, [&](const auto& request) { return oke.Answer(request); });
   const auto cloud = MakeCloud(oci.client, {}, clock);
   const GroupId group(kPool);
-  Fleet fleet(std::make_shared<Config>(Config{{.pools = {{PoolId(kPool), 0, 100}}}}), *cloud,
-              clock);
+  Fleet fleet(std::make_shared<Config>(Config{{.pools = {{PoolId(kPool), 0, 100}}}}), *cloud, clock,
+              {});
   const absl::Time deadline = clock.Now() + absl::Minutes(1);
   ASSERT_EQ(Text(fleet.AwaitFirstSync(deadline)), "OK");
 
@@ -131,10 +138,10 @@ TEST(FleetTest, ReadsAPoolAgainOnlyWhenTheInstancesThatItAwaitsHaveBeenListed) {
     ++(has(kPool) ? reads : listings);
     return {200, {}, has(kPool) ? pool : "[" + pool + "]"};
   });
-  const auto cloud = MakeCloud(oci.client, {}, clock, cache::AwaitPages::kFirst);
+  const auto cloud = MakeCloud(oci.client, {}, clock);
   const Settings settings{.pools = {{PoolId(kPool), 0, 100}},
                           .list_interval = absl::Milliseconds(5)};
-  Fleet fleet(std::make_shared<Config>(Config{settings}), *cloud, clock);
+  Fleet fleet(std::make_shared<Config>(Config{settings}), *cloud, clock, {});
   const absl::Time deadline = clock.Now() + absl::Minutes(1);
   ASSERT_EQ(Text(fleet.AwaitFirstSync(deadline)), "OK");
   const auto await = [&](const auto& done) {
@@ -156,6 +163,103 @@ TEST(FleetTest, ReadsAPoolAgainOnlyWhenTheInstancesThatItAwaitsHaveBeenListed) {
   ASSERT_TRUE(await_listings());
   // A listing that came during the last read may have asked for one more.
   EXPECT_LE(reads, settled + 1);
+}
+
+// With Kubernetes access, and every background job running without a pause.
+class FleetInACluster : public testing::Test {
+ protected:
+  FleetInACluster() {
+    EXPECT_EQ(Text(fleet_.AwaitFirstSync(deadline_)), "OK");
+    for (int n = 0; n < 8; ++n) SetNode(n, true);
+    cluster_.nodes.Step();
+    for (const std::function<void()>& step : std::vector<std::function<void()>>{
+             [&] { cluster_.nodes.Step(); }, [&] { cluster_.pods.Step(); },
+             [&] { offerings_.Update(); }, [&] { tracker_.Step(*cluster_.State().nodes); },
+             [&] { keeper_.Step(*cluster_.State().nodes); },
+             [&] { learner_.Learn(*cluster_.State().nodes); }, [&] { stand_ins_.Step(); },
+             [&] { fleet_.Status(); }, [&] { fleet_.planner().OnRefresh(); }}) {
+      fleet_.queue().Add(base::Repeat(clock_, [step] {
+        step();
+        return absl::Milliseconds(1);
+      }));
+    }
+  }
+  ~FleetInACluster() override { fleet_.queue().Stop(); }
+
+  void SetNode(int n, bool drained) {
+    api_.SetNode(
+        absl::StrCat("n", n), TinyOke::Id(n), R"("labels":{})", "",
+        drained ? R"({"key":"ToBeDeletedByClusterAutoscaler","effect":"NoSchedule"})" : "");
+  }
+  std::string Delete(int n) {
+    const std::string id = TinyOke::Id(n);
+    const std::string name = absl::StrCat("n", n);
+    const auto nothing = [](const char*) { return nullptr; };
+    return Text(fleet_.Delete(GroupId(kPool), {{id, name, nothing, nothing}}, deadline_));
+  }
+  int SizeInOci() {
+    EXPECT_TRUE(fleet_.AwaitOwedWrites(deadline_, clock_));
+    return Must(oci_.client.node_pools.Get(PoolId(kPool), {deadline_})).value.size.value();
+  }
+
+  base::SystemClock clock_;
+  const absl::Time deadline_ = clock_.Now() + absl::Minutes(1);
+  TinyOke oke_;
+  std::atomic<bool> busy_ = false;
+  FakeOci oci_{clock_, [this](const http::Request& request) -> FakeOci::Answer {
+                 if (busy_ && request.method == "DELETE")
+                   return http::Response{409, {}, R"({"code":"IncorrectState"})"};
+                 return oke_.Answer(request);
+               }};
+  const std::unique_ptr<Cloud> cloud_ = MakeCloud(oci_.client, {}, clock_);
+  testing_support::FakeKubernetes api_;
+  Cluster cluster_{{}, api_, clock_};
+  const Settings settings_{.pools = {{PoolId(kPool), 0, 100}},
+                           .in_cluster = true,
+                           .check_limits = true,
+                           .list_interval = absl::Milliseconds(5)};
+  Fleet fleet_{std::make_shared<Config>(Config{settings_}),
+               *cloud_,
+               clock_,
+               {.check_drained = std::bind_front(&Cluster::CheckDrained, &cluster_)}};
+  const TemplateStore store_{{}, api_, {}};
+  OfferingReader offerings_{settings_, oci_.client, *cloud_, fleet_, clock_};
+  NodeTracker tracker_{{}, *cloud_, fleet_, clock_};
+  NodeKeeper keeper_{cluster_, fleet_.nodes(), clock_};
+  TemplateLearner learner_{cluster_, store_, fleet_, clock_};
+  StandInKeeper stand_ins_{cluster_, "", fleet_, clock_};
+};
+
+TEST_F(FleetInACluster, KeepsCountUnderConcurrentWrites) {
+  {
+    std::vector<std::jthread> callers(8);
+    for (int n = 0; n < 8; ++n) {
+      callers[n] = std::jthread([this, n] {
+        EXPECT_EQ(n % 2 == 0 ? Delete(n) : Text(fleet_.Increase(GroupId(kPool), 10, deadline_)),
+                  "OK");
+      });
+    }
+  }
+  EXPECT_EQ(SizeInOci(), 44);
+}
+
+TEST_F(FleetInACluster, AnOwedDeletionIsDroppedOnceItsNodeIsBackAtWork) {
+  busy_ = true;
+  EXPECT_EQ(Delete(0), "OK");
+  EXPECT_EQ(Delete(1), "OK");
+  SetNode(0, false);
+  busy_ = false;
+  EXPECT_EQ(SizeInOci(), 7);
+  EXPECT_THAT(Delete(0), testing::HasSubstr("lacks the autoscaler's deletion taint"));
+  EXPECT_EQ(Must(fleet_.Group(GroupId(kPool)))->target, 7);
+}
+
+TEST_F(FleetInACluster, ADeletionWaitsWhileItsNodeCannotBeRead) {
+  api_.SetVerdict([](const std::string&) { return 503; });
+  EXPECT_EQ(Delete(0), "OK");
+  EXPECT_EQ(Must(oci_.client.node_pools.Get(PoolId(kPool), {deadline_})).value.size, 8);
+  api_.SetVerdict([](const std::string&) { return 200; });
+  EXPECT_EQ(SizeInOci(), 7);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "absl/strings/str_cat.h"
 #include "ocisdk/services/regions.h"
 #include "tests/unit/offering_fixture.h"
 
@@ -17,19 +18,16 @@ class HeadroomOf : public OfferingFixture {
 
   void Read(double available, std::optional<double> used, const char* limit = kCores,
             const char* domain = kAd1) {
-    book_.Record(LimitAccount{limit, domain, ocisdk::CompartmentId("c")}, {available, used},
-                 clock_.Now());
+    Record(LimitAccount{limit, domain, ocisdk::CompartmentId("c")}, {available, used});
   }
   std::string Grow(const std::string& name, int delta) {
-    return testing_support::Text(
-        book_.Spend(GroupId(name), delta, [&](const absl::Status& objection) {
-          if (!objection.ok()) return objection;
-          Change(name, [&](GroupView& view) {
-            view.target += delta;
-            view.slots.resize(view.slots.size() + static_cast<size_t>(delta));
-          });
-          return objection;
-        }));
+    const auto reservation = admission_.Reserve(GroupId(name), delta);
+    if (!reservation.ok()) return testing_support::Text(reservation);
+    Change(name, [&](GroupView& view) {
+      view.target += delta;
+      view.slots.resize(view.slots.size() + static_cast<size_t>(delta));
+    });
+    return "OK";
   }
   // A machine takes the place of a slot.
   void Launch(const std::string& name, const char* domain = kAd1) {
@@ -43,11 +41,11 @@ class HeadroomOf : public OfferingFixture {
     });
   }
   int Max(const std::string& name) {
-    book_.Refresh();
-    return book_.MaxSizeOf(*snapshot_.Group(GroupId(name)));
+    planner_.OnRefresh();
+    return planner_.Current()->groups.at(GroupId(name)).max.value;
   }
   std::string Binding(const std::string& name) {
-    return book_.Refresh()->at(GroupId(name)).room.headroom.value_or(Headroom()).Describe();
+    return CurrentOfferings().at(GroupId(name)).room.headroom.value_or(Headroom()).Describe();
   }
 };
 
@@ -82,7 +80,7 @@ TEST_F(HeadroomOf, ANeighbourFallsAtOnceAndAGrowthBeyondItIsRefused) {
   Add("b");
   Read(16, 0);
   ASSERT_EQ(Grow("a", 3), "OK");
-  EXPECT_EQ(book_.MaxSizeOf(*snapshot_.Group(GroupId("b"))), 1);
+  EXPECT_EQ(planner_.Current()->groups.at(GroupId("b")).max.value, 1);
   EXPECT_THAT(Grow("b", 2),
               testing::HasSubstr(
                   "the service limit standard-e4-core-count in AD-1 leaves room for 1 more"));
@@ -97,11 +95,10 @@ TEST_F(HeadroomOf, TwoPoolsThatGrowAtOnceIsSpentOnce) {
   Add("a");
   Add("b");
   Read(16, 0);
-  const auto while_a_waits = [&](const absl::Status&) {
+  {
+    const auto while_a_waits = testing_support::Must(admission_.Reserve(GroupId("a"), 3));
     EXPECT_THAT(Grow("b", 3), testing::HasSubstr("room for 1"));
-    return absl::UnavailableError("OCI refused");
-  };
-  EXPECT_FALSE(book_.Spend(GroupId("a"), 3, while_a_waits).ok());
+  }
   EXPECT_EQ(Grow("b", 3), "OK");
 }
 
@@ -193,9 +190,8 @@ TEST_F(HeadroomOf, AnotherCompartmentFallsWithTheServiceLimitButNotWithAQuota) {
   Add("open", E4(), 0, "open");
   Add("capped", E4(), 0, "capped");
   Read(40, 0);
-  book_.Record(LimitAccount{kCores, kAd1, ocisdk::CompartmentId("open")}, {40, 0}, clock_.Now());
-  book_.Record(LimitAccount{kCores, kAd1, ocisdk::CompartmentId("capped")}, {8, 0, true},
-               clock_.Now());
+  Record(LimitAccount{kCores, kAd1, ocisdk::CompartmentId("open")}, {40, 0});
+  Record(LimitAccount{kCores, kAd1, ocisdk::CompartmentId("capped")}, {8, 0, true});
   Grow("a", 3);
   EXPECT_EQ(Max("open"), 7);
   EXPECT_EQ(Max("capped"), 2);
@@ -247,11 +243,11 @@ TEST_F(HeadroomOf, ADedicatedHostOrAReservationIsNotThatOfTheLimits) {
   EXPECT_EQ(Max("clustered"), 0);
 
   const ReservedAccount account{ocisdk::ReservationId("r"), "VM.Standard.E4.Flex", 4, 32};
-  book_.Record(account, {3, 0}, clock_.Now());
+  Record(account, {3, 0});
   EXPECT_EQ(Max("reserved"), 3) << "once, though two placements name it";
-  book_.Record(account, {.available = 3, .used = 0, .binds = false}, clock_.Now());
+  Record(account, {.available = 3, .used = 0, .binds = false});
   EXPECT_EQ(Max("reserved"), 100) << "a default reservation overflows";
-  EXPECT_EQ(book_.Refresh()->at(GroupId("reserved")).room.prepaid, 3);
+  EXPECT_EQ(CurrentOfferings().at(GroupId("reserved")).room.prepaid, 3);
 }
 
 TEST(ReservedPlaces, AreThoseOfTheShapeSizeAndFaultDomain) {

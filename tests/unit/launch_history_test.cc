@@ -22,7 +22,7 @@ class LaunchHistoryTest : public PoolFixture {
     history_.Stamp(poll);
     std::string current;
     for (const Machine& machine : *poll.machines) {
-      if (machine.launch == LaunchKeyOf(pool_)) current += machine.id.str();
+      if (machine.revision == RevisionOf(pool_)) current += machine.id.str();
     }
     return current;
   }

@@ -32,7 +32,7 @@ class MovingBack : public OfferingFixture {
   }
   std::string After(absl::Duration time) {
     clock_.SleepFor(time);
-    const auto news = moves_.Step(snapshot_.Groups(), *book_.Refresh(), clock_.Now());
+    const auto news = moves_.Step(snapshot_.Read(), CurrentOfferings(), clock_.Now());
     return news ? RecordOf(news->event, true, false).message : "";
   }
   int Minimum(const char* name = "cheap") const { return moves_.MinimumOf(GroupId(name)); }
@@ -126,7 +126,7 @@ TEST_F(MovingBack, NeedsAWorthwhileNodeThatIsAtLeastAsLarge) {
   Change("dear", [](GroupView& view) { view.limits.min = 2; });
   EXPECT_EQ(After(absl::Hours(1)), "");
   Change("dear", [](GroupView& view) { view.limits.min = 1; });
-  Change("cheap", [](GroupView& view) { view.family = std::make_shared<FamilySize>("full"); });
+  Change("cheap", [](GroupView& view) { view.family = "full"; });
   EXPECT_EQ(After(absl::Hours(1)), "");
   Add("cheap", Cheap());
   EXPECT_THAT(After(absl::Hours(1)), HasSubstr("is to give way"));

@@ -214,7 +214,7 @@ class History {
             " machines ", seen.machines ? std::ssize(*seen.machines) : -1, " ", status.message());
       return;
     }
-    const auto& [write, etag] = std::get<WriteAction>(action);
+    const auto& [write, etag, reason] = std::get<WriteAction>(action);
     if (status.ok())
       status = write.removes() ? cloud_.Remove(write, now_) : cloud_.Resize(write, etag, now_);
     if (fault >= 12) status = absl::DeadlineExceededError("reply lost");

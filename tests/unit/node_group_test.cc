@@ -216,8 +216,8 @@ TEST_P(NodeGroupTest, DeletesAMachineThatNeverJoinedOnlyIfItAskedForAllInThePool
 }
 
 TEST_P(NodeGroupTest, ANodeVouchesOnlyForMachinesThatWereLaunchedAlike) {
-  for (Machine& machine : *oci_.machines) machine.launch = LaunchKey::kOther;
-  oci_.machines->back().launch = LaunchKeyOf({});
+  for (Machine& machine : *oci_.machines) machine.revision = Revision::Superseded();
+  oci_.machines->back().revision = RevisionOf({});
   Run(absl::Seconds(1));
   group_.AskAbout({{Id(0).str(), "node"}}, now_);
   EXPECT_THAT(Answer(group_.Delete({{Id(2), DeleteReason::kUnregistered}}, now_)),
@@ -504,7 +504,7 @@ TEST_P(NodeGroupTest, ARemovalInFlightIsNotRetriedForAnAutoscalerThatLeft) {
 TEST_P(NodeGroupTest, ACallThatFailsBecauseOneRemovalWasWithdrawnRemovesNothing) {
   Run(absl::Seconds(1));
   const Ticket ticket = Must(group_.Delete({{Id(0)}, {Id(1)}}, now_));
-  group_.WithdrawRemovals({Id(0)}, now_);
+  group_.WithdrawRemovals({Id(0)}, absl::AbortedError("withdrawn"), now_);
   EXPECT_THAT(Text(group_.Answer(ticket, now_)), HasSubstr("ABORTED"));
   EXPECT_THAT(Run(absl::Minutes(1)), IsEmpty());
   EXPECT_EQ(group_.Target(), 3);

@@ -1,8 +1,10 @@
-// The keeper's turns, against an API server that is a function.
+// The tracker's and the keeper's steps, against an API server that is a function.
 #include "provider/fleet/node_keeper.h"
 
 #include "absl/strings/match.h"
 #include "absl/strings/substitute.h"
+#include "provider/fleet/node_tracker.h"
+#include "tests/support/fake_kubernetes.h"
 #include "tests/support/fake_oci.h"
 
 namespace provider {
@@ -38,7 +40,7 @@ FakeOci::Answer SmallPool(const http::Request& request) {
                                 kPool));
 }
 
-class Keeper : public testing::Test, public http::Transport {
+class Keeper : public testing::Test {
  protected:
   Keeper() {
     EXPECT_EQ(Text(fleet_.AwaitFirstSync(real_.Now() + absl::Minutes(1))), "OK");
@@ -46,90 +48,82 @@ class Keeper : public testing::Test, public http::Transport {
     clock_.SleepFor(real_.Now() - clock_.Now() + absl::Hours(1));
   }
 
-  void AddNode(const std::string& name, const std::string& provider_id, const std::string& metadata,
-               const std::string& address = "") {
-    nodes_[name] = absl::Substitute(
-        R"({"metadata":{"name":"$0","resourceVersion":"VERSION",$2},"spec":{"providerID":"$1"},
-            "status":{"addresses":[{"address":"$3"}],"conditions":[{"type":"Ready","status":"True"}]}})",
-        name, provider_id, metadata, address);
-  }
-
-  // One loop of the autoscaler's, then ten seconds of the keeper's.
+  // Ten seconds.
   void Loop() {
-    for (const auto& [name, json] : nodes_) {
-      const Node node = Must(base::ReadJson(json, Node::From));
-      fleet_.GroupForNode(node.Ref(), std::bind_front(&NodeKeeper::Observe, &keeper_));
-    }
-    for (int tick = 0; tick < 100; ++tick) {
-      if (keeper_.NextDue().routine <= clock_.Now()) keeper_.RunTurn();
-      clock_.SleepFor(absl::Milliseconds(100));
+    for (int second = 0; second < 10; ++second) {
+      cluster_.nodes.Step();
+      tracker_.Step(*cluster_.nodes.objects());
+      keeper_.Step(*cluster_.nodes.objects());
+      clock_.SleepFor(absl::Seconds(1));
     }
   }
 
-  FakeOci::Answer Send(const http::Request& request, absl::Duration) override {
-    const std::string name = request.target.substr(request.target.rfind('/') + 1);
-    if (request.method == "GET") {
-      std::string json = nodes_.at(name);
-      json.replace(json.find("VERSION"), 7, std::to_string(++version_));
-      return http::Response{200, {}, json};
-    }
-    patches_[name].push_back(request.body);
-    return http::Response{verdict_(name), {}, "{}"};
-  }
-  void Shutdown() override {}
-
-  std::map<std::string, std::string> nodes_;
-  std::map<std::string, std::vector<std::string>> patches_;
-  std::function<int(const std::string& name)> verdict_ = [](const std::string&) { return 200; };
-  int version_ = 0;
-
+  testing_support::FakeKubernetes api_;
   base::SystemClock real_;
   testing_support::FakeClock clock_;
   FakeOci oci_{real_, SmallPool};
   const ocisdk::Processors processors_;
   const std::unique_ptr<Cloud> cloud_ = MakeCloud(oci_.client, processors_, real_);
-  Fleet fleet_{std::make_shared<Config>(Config{{.pools = {{PoolId(kPool), 0, 9}}}}), *cloud_,
-               real_};
-  NodeKeeper keeper_{{}, absl::Minutes(1), *this, *cloud_, fleet_, clock_};
+  Fleet fleet_{
+      std::make_shared<Config>(Config{{.pools = {{PoolId(kPool), 0, 9}}}}), *cloud_, real_, {}};
+  Cluster cluster_{{}, api_, clock_};
+  NodeTracker tracker_{absl::ZeroDuration(), *cloud_, fleet_, real_};
+  NodeKeeper keeper_{cluster_, fleet_.nodes(), clock_};
 };
 
-TEST_F(Keeper, ReadsTheNodeAgainAfterAConflict) {
-  AddNode("a", "ocid1.instance.oc1.iad.a", kProtected);
-  verdict_ = [this](const std::string&) { return version_ == 1 ? 409 : 200; };
+TEST_F(Keeper, WaitsForTheNodesNextVersionAfterAConflict) {
+  api_.SetNode("a", "ocid1.instance.oc1.iad.a", kProtected);
+  api_.SetVerdict([](const std::string&) { return 409; });
   Loop();
-  EXPECT_THAT(patches_["a"], ElementsAre(HasSubstr(R"("resourceVersion":"1")"),
-                                         HasSubstr(R"("resourceVersion":"2")")));
+  api_.SetVerdict([](const std::string&) { return 200; });
+  api_.SetNode("a", "ocid1.instance.oc1.iad.a", kProtected);
+  Loop();
+  EXPECT_THAT(api_.patches()["a"], ElementsAre(HasSubstr(R"("resourceVersion":"1")"),
+                                               HasSubstr(R"("resourceVersion":"2")")));
 }
 
 class KeeperWithARefusal : public Keeper, public testing::WithParamInterface<int> {};
 INSTANTIATE_TEST_SUITE_P(Statuses, KeeperWithARefusal, testing::Values(403, 409, 500));
 
 TEST_P(KeeperWithARefusal, StillPatchesTheOtherNodes) {
-  AddNode("refused", "ocid1.instance.oc1.iad.c", kProtected);
-  verdict_ = [](const std::string& name) { return name == "refused" ? GetParam() : 200; };
-  for (int loop = 0; loop < 12; ++loop) Loop();
-  EXPECT_THAT(patches_["refused"].size(), testing::AllOf(testing::Ge(2), testing::Le(36)));
-  AddNode("protected", "ocid1.instance.oc1.iad.b", kProtected);
-  AddNode("unmatched", "k3s://unmatched", R"("labels":{})", "10.0.0.1");
+  api_.SetNode("refused", "ocid1.instance.oc1.iad.c", kProtected);
+  api_.SetVerdict([](const std::string& name) { return name == "refused" ? GetParam() : 200; });
+  for (int loop = 0; loop < 12; ++loop) {
+    // Its kubelet's heartbeat.
+    api_.SetNode("refused", "ocid1.instance.oc1.iad.c", kProtected);
+    Loop();
+  }
+  EXPECT_THAT(api_.patches()["refused"].size(), testing::AllOf(testing::Ge(2), testing::Le(36)));
+  api_.SetNode("protected", "ocid1.instance.oc1.iad.b", kProtected);
+  api_.SetNode("unmatched", "k3s://unmatched", R"("labels":{})", "10.0.0.1");
   for (int loop = 0; loop < 7; ++loop) Loop();
-  EXPECT_THAT(patches_["protected"], testing::Contains(HasSubstr("scale-down-disabled")));
-  EXPECT_THAT(patches_["unmatched"], testing::Contains(HasSubstr("ocid1.instance.oc1.iad.a")));
+  EXPECT_THAT(api_.patches()["protected"], testing::Contains(HasSubstr("scale-down-disabled")));
+  EXPECT_THAT(api_.patches()["unmatched"],
+              testing::Contains(HasSubstr("ocid1.instance.oc1.iad.a")));
 }
 
 TEST_F(Keeper, AnAddressThatTwoMachinesHaveMatchesNeither) {
-  AddNode("either", "", R"("labels":{})", "10.0.0.2");
-  AddNode("sure", "", R"("labels":{})", "10.0.0.1");
+  api_.SetNode("either", "", R"("labels":{})", "10.0.0.2");
+  api_.SetNode("sure", "", R"("labels":{})", "10.0.0.1");
   Loop();
-  EXPECT_THAT(patches_, ElementsAre(testing::Pair(
-                            "sure", ElementsAre(HasSubstr("oci://ocid1.instance.oc1.iad.a")))));
+  EXPECT_THAT(
+      api_.patches(),
+      ElementsAre(testing::Pair("sure", ElementsAre(HasSubstr("oci://ocid1.instance.oc1.iad.a")))));
 }
 
 TEST_F(Keeper, ANodeThatHasPassedToANewMachineIsMatchedAgain) {
-  AddNode("kept", "k3s://kept",
-          R"("annotations":{"oci.oraclecloud.com/instance-id":"ocid1.instance.oc1.iad.dead"})",
-          "10.0.0.1");
+  api_.SetNode("kept", "k3s://kept",
+               R"("annotations":{"oci.oraclecloud.com/instance-id":"ocid1.instance.oc1.iad.dead"})",
+               "10.0.0.1");
   Loop();
-  EXPECT_THAT(patches_["kept"], ElementsAre(HasSubstr("ocid1.instance.oc1.iad.a")));
+  EXPECT_THAT(api_.patches()["kept"], ElementsAre(HasSubstr("ocid1.instance.oc1.iad.a")));
+}
+
+TEST_F(Keeper, ANodeWithAnUnknownKindOfProviderIdIsMatchedByAddressWithoutAPatch) {
+  api_.SetNode("odd", "talos://oracle/7", R"("labels":{})", "10.0.0.1");
+  api_.SetVerdict([](const std::string&) { return 403; });
+  Loop();
+  EXPECT_EQ(fleet_.Instances(*Must(fleet_.Group(GroupId(kPool)))).at(0).id, "talos://oracle/7");
 }
 
 }  // namespace

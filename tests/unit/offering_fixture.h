@@ -1,9 +1,11 @@
-// Pools in a snapshot, with an offer book over them and a clock that the test moves.
+// Pools in a snapshot, with an offering book and a planner over them, and a clock that the test
+// moves.
 #pragma once
 
 #include <gmock/gmock.h>
 
-#include "provider/fleet/offering_book.h"
+#include "provider/fleet/admission.h"
+#include "provider/fleet/planner.h"
 #include "tests/support/fake_clock.h"
 #include "tests/support/status.h"
 
@@ -46,9 +48,17 @@ class OfferingFixture : public testing::Test {
     snapshot_.Publish(view);
   }
 
+  void Record(const Account& account, const Balance& balance) {
+    book_.Record(account, balance, clock_.Now(), snapshot_.Groups());
+  }
+  Offerings CurrentOfferings() { return book_.OfferingsOf(snapshot_.Groups()); }
+
   testing_support::FakeClock clock_;
   Snapshot snapshot_;
-  OfferingBook book_{snapshot_, true, clock_};
+  OfferingBook book_{clock_};
+  EventLog events_{[](const InstanceId&) { return ""; }};
+  Planner planner_{{.in_cluster = true, .check_limits = true}, snapshot_, book_, events_, clock_};
+  Admission admission_{snapshot_, book_, true};
 };
 
 }  // namespace provider

@@ -9,11 +9,10 @@ metadata:
   labels:
     {{- include "oci.labels" . | nindent 4 }}
 rules:
-  {{- if $v.patchNodes.enabled }}
-  # The provider. Only its commands list Nodes.
-  - {apiGroups: [""], resources: [nodes], verbs: [get, list, patch]}
-  {{- else if include "oci.usesKubernetes" . }}
-  - {apiGroups: [""], resources: [nodes], verbs: [get, list]}
+  {{- if include "oci.usesKubernetes" . }}
+  # The provider.
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch{{ if $v.patchNodes.enabled }}, patch{{ end }}]}
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   {{- end }}
   {{- if $v.recordEvents }}
   - {apiGroups: [""], resources: [events], verbs: [create]}

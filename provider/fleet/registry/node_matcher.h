@@ -17,6 +17,8 @@ struct NodeMatch : GroupMachine {
   Proof proof = Proof::kName;
   // For a Node that did not match: groups in which its machine may nevertheless be.
   std::vector<GroupId> suspects;
+  // The Node has just shown that its machine has another revision than the view gives.
+  bool corrects_revision = false;
 };
 
 // `last_match` is the machine that a Node with this provider id matched before, if any.

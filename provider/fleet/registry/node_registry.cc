@@ -19,6 +19,8 @@ NodeMatch NodeRegistry::Match(const NodeRef& node) const {
     const base::MutexLock lock(mutex_);
     const auto found = by_provider_id_.find(std::string(node.provider_id));
     if (found != by_provider_id_.end()) last_match = found->second;
+    if (const auto at = by_address_.find(std::string(node.name)); at != by_address_.end())
+      last_match = at->second;
   }
   return MatchNode(node, last_match, snapshot_);
 }
@@ -32,8 +34,7 @@ NodeMatch NodeRegistry::Identify(const NodeRef& node, absl::Time now) {
   const base::MutexLock lock(mutex_);
   if (match.machine != nullptr) {
     if (Record(match.machine->id, node, match.proof, now)) {
-      joined_[match.group->id].insert(match.machine->launch);
-      if (!match.group->cluster.empty()) clusters_.insert(match.group->cluster);
+      match.corrects_revision = Examine(node, match);
     } else {
       match = {};
     }
@@ -64,6 +65,39 @@ bool NodeRegistry::Record(const InstanceId& machine, const NodeRef& node, Proof 
   if (proof != Proof::kProviderId && !provider_id.empty())
     by_provider_id_[last.provider_id] = machine;
   return true;
+}
+
+bool NodeRegistry::Examine(const NodeRef& node, const GroupMachine& match) {
+  const MachineView& machine = *match.machine;
+  joined_[match.group->id].insert(machine.revision);
+  Sighting& sighting = sightings_.at(machine.id.str());
+  if (std::exchange(sighting.examined, machine.revision) == machine.revision) return false;
+  if (!match.group->cluster.empty()) clusters_.insert(match.group->cluster);
+  sighting.stamp = StampOn(node, machine.id);
+  // OCI's record of a machine has no labels. A Node without even a kubelet's shows nothing.
+  const auto lacks = [&](const auto& label) {
+    const std::string* value = node.label(label.first.c_str());
+    return value == nullptr || *value != label.second;
+  };
+  if (machine.revision_inferred && !match.group->IsOutdated(machine) &&
+      std::ranges::any_of(match.group->profile->initial_labels, lacks) &&
+      node.label("kubernetes.io/hostname") != nullptr)
+    sighting.ruled_out = machine.revision;
+  return sighting.Correct(machine.revision) != machine.revision;
+}
+
+void NodeRegistry::SetAddressMatches(std::map<std::string, InstanceId> matches) {
+  const base::MutexLock lock(mutex_);
+  by_address_ = std::move(matches);
+}
+
+std::vector<MachineView> NodeRegistry::WithRevisions(std::vector<MachineView> machines) const {
+  const base::MutexLock lock(mutex_);
+  for (MachineView& machine : machines) {
+    if (const auto found = sightings_.find(machine.id.str()); found != sightings_.end())
+      machine.revision = found->second.Correct(machine.revision);
+  }
+  return machines;
 }
 
 void NodeRegistry::NoteDoubts(const NodeRef& node, NodeMatch& match, absl::Time now) {
@@ -178,9 +212,8 @@ NodeEvidence::Joins NodeRegistry::Joins(const GroupId& group, const Machine& mac
   // An instance pool's next configuration may join another.
   const auto joined = joined_.find(group);
   if (joined == joined_.end()) return kUnknown;
-  const bool alike = machine.launch == LaunchKey::kUnknown ||
-                     joined->second.contains(LaunchKey::kUnknown) ||
-                     joined->second.contains(machine.launch);
+  const bool alike = machine.revision == Revision() || joined->second.contains(Revision()) ||
+                     joined->second.contains(machine.revision);
   return alike ? kThisCluster : kUnknown;
 }
 

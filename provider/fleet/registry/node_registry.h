@@ -1,5 +1,5 @@
-// Which Node is which machine, for the whole fleet. The autoscaler asks about every Node in every
-// loop, and this remembers what it was shown. It reads the snapshot and changes no group.
+// Which Node is which machine, for the whole fleet. It remembers the Nodes that the autoscaler
+// asks about, and those that the watch shows. It reads the snapshot and changes no group.
 // Thread-safe.
 #pragma once
 
@@ -36,6 +36,11 @@ class NodeRegistry {
   // Also remembers a real Node. Its suspects are returned only the first time, as groups worth
   // reading again. Matches nothing if a Node with better proof has the machine.
   NodeMatch Identify(const NodeRef& node, absl::Time now);
+  // By Node name, the machines that were found by their addresses.
+  void SetAddressMatches(std::map<std::string, InstanceId> matches);
+  // With the revisions that their Nodes have shown, which outlast a restart.
+  std::vector<MachineView> WithRevisions(std::vector<MachineView> machines) const;
+
   // Fails if any of the Nodes is not the group's.
   absl::StatusOr<std::vector<Deletion>> ToDeletions(const GroupId& group,
                                                     const std::vector<NodeRef>& nodes,
@@ -46,7 +51,7 @@ class NodeRegistry {
   std::vector<InstanceView> Instances(const GroupView& group, absl::Time now) const;
   // The result must not outlive the registry.
   NodeLookup LookupFor(const GroupId& group, PoolKind kind) const;
-  // Empty if the autoscaler has shown none.
+  // Empty if none has been seen.
   std::string NodeNameOf(const InstanceId& machine) const;
   // Those that are not leaving.
   std::vector<GroupMachine> MachinesWithoutNode(absl::Time now) const;
@@ -60,10 +65,23 @@ class NodeRegistry {
     std::string node_name;
     Proof proof = Proof::kName;
     absl::Time time = absl::InfinitePast();
+    // The machine's revision when the Node was last examined, which decodes its labels.
+    std::optional<Revision> examined;
+    Revision stamp;
+    // One whose initial labels the Node lacks.
+    Revision ruled_out;
+
+    Revision Correct(Revision observed) const {
+      if (stamp.known()) return stamp;
+      return Compare(observed, ruled_out) == Likeness::kSame ? Revision::Superseded() : observed;
+    }
   };
 
   // False if a Node with better proof has the machine.
   bool Record(const InstanceId& machine, const NodeRef& node, Proof proof, absl::Time now)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // True if the Node corrects its machine's revision.
+  bool Examine(const NodeRef& node, const GroupMachine& match)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void NoteDoubts(const NodeRef& node, NodeMatch& match, absl::Time now)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -83,9 +101,10 @@ class NodeRegistry {
       ABSL_GUARDED_BY(mutex_);
   // For provider ids that hold no OCID, the machine that each last matched.
   std::unordered_map<std::string, InstanceId> by_provider_id_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, InstanceId> by_address_ ABSL_GUARDED_BY(mutex_);
   // What the machines that have matched a Node were launched with, and the OKE clusters that they
   // are in.
-  std::map<GroupId, std::set<LaunchKey>> joined_ ABSL_GUARDED_BY(mutex_);
+  std::map<GroupId, std::set<Revision>> joined_ ABSL_GUARDED_BY(mutex_);
   std::set<ocisdk::ClusterId> clusters_ ABSL_GUARDED_BY(mutex_);
   UnmatchedNodes unmatched_ ABSL_GUARDED_BY(mutex_);
   // Hashes of the Nodes whose suspects have been returned.

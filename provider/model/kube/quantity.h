@@ -55,4 +55,7 @@ inline void AddTo(Resources& sum, const Resources& more) {
   for (const auto& [name, amount] : more) sum[name] = sum[name] + amount;
 }
 
+// For what the API server has accepted. An amount that is beyond us counts as zero.
+Resources ParseAmounts(const std::map<std::string, std::string>& texts);
+
 }  // namespace provider

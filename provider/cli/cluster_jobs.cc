@@ -1,0 +1,76 @@
+#include "provider/cli/cluster_jobs.h"
+
+#include "provider/fleet/event_publisher.h"
+#include "provider/fleet/lanes.h"
+#include "provider/fleet/node_keeper.h"
+#include "provider/fleet/node_tracker.h"
+#include "provider/fleet/stand_in_keeper.h"
+#include "provider/fleet/template_learner.h"
+
+namespace provider {
+
+void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch>& autoscaler,
+                      const base::Environment& environment) {
+  const Settings& settings = session.config->settings;
+  Cluster& cluster = *session.cluster;
+  Fleet& fleet = session.fleet;
+  const base::Clock& clock = session.clock;
+  const auto repeat = [&](std::function<absl::Duration()> step) {
+    fleet.queue().Add(base::Repeat(clock, std::move(step)), kKubernetesLane);
+  };
+  // Each waits for the pools, without which every Node would look like someone else's.
+  const auto every = [&](absl::Duration interval, std::function<void()> step) {
+    repeat([&fleet, interval, step = std::move(step)] {
+      if (fleet.synced()) step();
+      return fleet.synced() ? interval : absl::Milliseconds(100);
+    });
+  };
+
+  repeat([&cluster, &fleet] {
+    const absl::Duration pause = cluster.nodes.Step();
+    const absl::Status status = cluster.nodes.status();
+    fleet.warnings().Set(
+        "nodes",
+        absl::IsPermissionDenied(status)
+            ? "no Node is matched by address, patched or learnt from; allow list and watch on nodes"
+            : "");
+    return pause;
+  });
+  repeat([&cluster] { return cluster.pods.Step(); });
+  const auto tracker = std::make_shared<NodeTracker>(
+      std::min(absl::Seconds(10), 4 * settings.list_interval), *session.cloud, fleet, clock);
+  every(absl::Seconds(2), [&cluster, tracker] {
+    if (const auto nodes = cluster.nodes.objects()) tracker->Step(*nodes);
+  });
+  every(absl::Milliseconds(250),
+        std::bind_front(&StandInKeeper::Step, std::make_shared<StandInKeeper>(
+                                                  cluster, settings.stand_in_owner, fleet, clock)));
+
+  // A replica that stands by does not know what the leader owes, so it leaves the Nodes alone.
+  if (settings.patch_nodes) {
+    every(NodeKeeper::kInterval,
+          [&cluster, autoscaler,
+           keeper = std::make_shared<NodeKeeper>(cluster, fleet.nodes(), clock)] {
+            if (const auto nodes = cluster.nodes.objects(); nodes && autoscaler->Leads())
+              keeper->Step(*nodes);
+          });
+  }
+  if (session.store) {
+    every(absl::Seconds(1),
+          [&cluster, autoscaler,
+           learner = std::make_shared<TemplateLearner>(cluster, *session.store, fleet, clock)] {
+            if (const auto nodes = cluster.nodes.objects(); nodes && autoscaler->Leads())
+              learner->Learn(*nodes);
+            learner->Synchronise();
+          });
+  }
+  if (settings.record_events) {
+    fleet.queue().Add(
+        std::make_shared<EventPublisher>(
+            cluster.access, environment, cluster.transport, fleet.events(),
+            [autoscaler] { return SilenceWatch::IsInUse(autoscaler->Silence()); }, clock),
+        kKubernetesLane);
+  }
+}
+
+}  // namespace provider

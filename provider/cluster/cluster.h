@@ -1,0 +1,25 @@
+// The Kubernetes cluster: how to reach it, and the one view of its Nodes and pods that every
+// feature shares. Thread-safe.
+#pragma once
+
+#include "provider/cluster/watch.h"
+
+namespace provider {
+
+struct Cluster {
+  // The references must outlive it. The caller is to step the watches.
+  Cluster(KubeAccess kube_access, http::Transport& kube_transport, const base::Clock& clock);
+
+  ClusterState State() const { return {nodes.objects(), pods.objects()}; }
+
+  // ABORTED if the autoscaler has put the Node back to work. It asks the API server, since the
+  // watch is seconds behind.
+  absl::Status CheckDrained(const std::string& node) const;
+
+  const KubeAccess access;
+  http::Transport& transport;
+  Watch<Node> nodes;
+  Watch<Pod> pods;
+};
+
+}  // namespace provider

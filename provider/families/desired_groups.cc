@@ -1,0 +1,165 @@
+#include "provider/families/desired_groups.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "base/status.h"
+
+namespace provider {
+namespace {
+
+using MemberSpecs = std::vector<std::shared_ptr<const MemberSpec>>;
+
+class Decider {
+ public:
+  Decider(const Settings& settings, const FleetFacts& facts) : settings_(settings), facts_(facts) {}
+
+  Desired Run() {
+    for (const auto& [id, spec] : ChoosePools(settings_, facts_.listings, desired_.warnings))
+      desired_.groups[GroupIdOf(id)].spec = spec;
+    for (const DiscoverySpec& spec : settings_.discovery)
+      desired_.scopes.emplace(spec.kind, spec.compartment);
+    FindTaggedPools();
+    for (const FamilySpec& family : settings_.families) AddFamily(family);
+    for (const PoolSummary& pool : tagged_) AddUnlessClaimed(pool);
+    return std::move(desired_);
+  }
+
+ private:
+  void FindTaggedPools() {
+    for (const auto& [scope, listing] : facts_.listings) {
+      for (const PoolSummary& pool : listing) {
+        if (scope.first != PoolKind::kNodePool || pool.gone || !pool.tags.contains(kMemberTag) ||
+            !facts_.clusters.contains(pool.cluster) || named_.contains(pool.id))
+          continue;
+        if (facts_.deleted.contains(pool.id)) {
+          desired_.deleted.insert(pool.id);
+          continue;
+        }
+        tagged_.push_back(pool);
+        desired_.scopes.insert(scope);
+      }
+    }
+  }
+
+  // Null unless a group of that id is a member, and may keep its pool.
+  const FleetFacts::Group* Present(const std::string& id) const {
+    const auto found = facts_.groups.find(GroupId(id));
+    if (found == facts_.groups.end() || !found->second.member) return nullptr;
+    const PoolId& pool = found->second.pool;
+    return facts_.deleted.contains(pool) || named_.contains(pool) ? nullptr : &found->second;
+  }
+
+  // A pool may change hands before a listing shows its last growth.
+  FleetFacts::Group LastKnown(const PoolId& pool) const {
+    FleetFacts::Group known;
+    for (const auto& [id, group] : facts_.groups) {
+      if (!pool.empty() && group.pool == pool) known = group;
+    }
+    if (const auto listed = std::ranges::find(tagged_, pool, &PoolSummary::id);
+        listed != tagged_.end())
+      known.target = std::max(known.target, listed->size);
+    return known;
+  }
+
+  void AddFamily(const FamilySpec& family) {
+    auto [resolved, outcome] = facts_.families.contains(family.name)
+                                   ? facts_.families.at(family.name)
+                                   : FleetFacts::Family();
+    const bool failing = outcome && !outcome->ok();
+    if (failing && resolved && resolved->base.id != family.base) resolved = nullptr;
+    FamilyStatus& status = desired_.families.emplace_back(FamilyStatus{
+        family.name, resolved ? resolved->base : PoolSummary{family.base}, family.max, 0, outcome});
+    if (!resolved) {
+      (failing ? in_doubt_ : undecided_).insert(family.name);
+      for (const auto& member : failing ? MembersByTheirPools(family) : MemberSpecs())
+        AddMember(family, member);
+      return;
+    }
+    desired_.warnings.insert(resolved->left_out.begin(), resolved->left_out.end());
+    // Before its pools have been listed, an empty member might be a lie.
+    if (!facts_.listings.contains(
+            *desired_.scopes.emplace(PoolKind::kNodePool, resolved->base.compartment).first)) {
+      undecided_.insert(family.name);
+      if (!failing) status.outcome.reset();
+      return;
+    }
+    const absl::Status count =
+        CheckMemberCount(members_ + resolved->members.size(), settings_.max_family_members);
+    if (!failing) status.outcome = count;
+    if (!count.ok())
+      desired_.warnings.insert(
+          absl::StrCat("the family ", family.name, " gets no new members: ", count.message()));
+    for (const MemberSpec& member : resolved->members) {
+      if (count.ok() || Present(member.id()) != nullptr || !FindPoolOf(member, tagged_).empty())
+        AddMember(family, {resolved, &member});
+    }
+  }
+
+  // Without its base nobody can tell that a pool is outdated, so each member that has any keeps the
+  // one that it had, or else the largest. It cannot grow.
+  MemberSpecs MembersByTheirPools(const FamilySpec& family) const {
+    std::map<std::string, const PoolSummary*> chosen;
+    for (const PoolSummary& pool : tagged_) {
+      if (FamilyOf(pool) != family.name) continue;
+      const FleetFacts::Group* present = Present(TagOf(pool, kMemberTag));
+      const auto rank = [&](const PoolSummary& one) {
+        return std::tuple(present != nullptr && present->pool == one.id, one.size, one.id);
+      };
+      const PoolSummary*& best = chosen[TagOf(pool, kMemberTag)];
+      if (best == nullptr || rank(pool) > rank(*best)) best = &pool;
+    }
+    MemberSpecs members;
+    for (const auto& [id, pool] : chosen) {
+      MemberSpec member{.summary = {{}, pool->compartment, pool->cluster, id, pool->tags},
+                        .base = family.base};
+      member.summary.tags.try_emplace(kCopyTag);
+      members.push_back(std::make_shared<const MemberSpec>(std::move(member)));
+    }
+    return members;
+  }
+
+  void AddMember(const FamilySpec& family, const std::shared_ptr<const MemberSpec>& member) {
+    const FleetFacts::Group* present = Present(member->id());
+    DesiredGroup& group = desired_.groups[GroupId(member->id())] = {
+        .spec = {.max = family.max}, .family = family.name, .member = member};
+    group.continues = present != nullptr &&
+                      (!member->revision.known() || member->revision == present->member->revision ||
+                       member->Accepts(present->member->copy()));
+    group.spec.id =
+        group.continues && !present->pool.empty() ? present->pool : FindPoolOf(*member, tagged_);
+    group.listed_size = LastKnown(group.spec.id).target;
+    claimed_.insert(group.spec.id);
+    ++members_;
+  }
+
+  void AddUnlessClaimed(const PoolSummary& pool) {
+    const std::string family = FamilyOf(pool);
+    if (claimed_.contains(pool.id) || undecided_.contains(family)) return;
+    const FleetFacts::Group known = LastKnown(pool.id);
+    if (known.target == 0 && !known.has_machines) return;
+    desired_.groups[GroupIdOf(pool.id)] = {.spec = {pool.id},
+                                           .family = base::Printable(family),
+                                           .retired = !in_doubt_.contains(family),
+                                           .listed_size = known.target};
+  }
+
+  const Settings& settings_;
+  const FleetFacts& facts_;
+  const std::set<PoolId> named_ = NamedPools(settings_);
+  Desired desired_;
+  std::vector<PoolSummary> tagged_;
+  std::set<PoolId> claimed_;
+  size_t members_ = 0;
+  // Families that have yet to be read, and those that cannot be.
+  std::set<std::string> undecided_;
+  std::set<std::string> in_doubt_;
+};
+
+}  // namespace
+
+Desired DesiredGroups(const Settings& settings, const FleetFacts& facts) {
+  return Decider(settings, facts).Run();
+}
+
+}  // namespace provider
