@@ -15,7 +15,8 @@ import (
 // group answers the core's questions about one node group.
 type group struct {
 	connection
-	listed *pb.NodeGroup
+	listed   *pb.NodeGroup
+	template memo[*pb.NodeGroupTemplateNodeInfoResponse]
 }
 
 func (g *group) Id() string                           { return g.listed.Id }
@@ -66,7 +67,9 @@ func (g *group) Nodes(ctx context.Context) (instances []cloudprovider.Instance, 
 }
 
 func (g *group) TemplateNodeInfo(ctx context.Context) (*framework.NodeInfo, error) {
-	reply, err := call[pb.NodeGroupTemplateNodeInfoResponse](ctx, g.connection, "NodeGroupTemplateNodeInfo", &pb.NodeGroupTemplateNodeInfoRequest{Id: g.Id()})
+	reply, err := g.template.get(func() (*pb.NodeGroupTemplateNodeInfoResponse, error) {
+		return call[pb.NodeGroupTemplateNodeInfoResponse](ctx, g.connection, "NodeGroupTemplateNodeInfo", &pb.NodeGroupTemplateNodeInfoRequest{Id: g.Id()})
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,5 @@
-// Command autoscaler drives the provider with the parts of cluster-autoscaler 1.37 that its Go
-// module can build without a second one, k8s.io/autoscaler/cluster-autoscaler/apis. It is for the
-// end-to-end tests alone.
-//
-// Upstream's code turns templates into nodes, schedules pods onto them, runs the expanders, grows
-// and backs off, and says which instances have failed or never registered. The flags, the loop
-// around that code, the choice of idle nodes and the client of the protocol are ours.
+// Command autoscaler is cluster-autoscaler 1.37 for the end-to-end tests alone. The flags and all
+// that a loop does are upstream's code. The start-up and the client of the protocol are ours.
 package main
 
 import (
@@ -14,10 +9,12 @@ import (
 	"os"
 	"time"
 
+	"github.com/spf13/pflag"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/klog/v2"
+	"sigs.k8s.io/cluster-autoscaler/pkg/config/flags"
 	kube "sigs.k8s.io/cluster-autoscaler/pkg/utils/kubernetes"
 )
 
@@ -40,20 +37,22 @@ func report(err error) {
 }
 
 func main() {
-	options := defineFlags()
-	elect := flag.Bool("leader-elect", true, "Wait for the lease before scaling.")
-	lease := flag.Duration("leader-elect-lease-duration", 15*time.Second, "How long the lease lasts.")
+	var upstream flags.AutoscalingFlags
+	upstream.AddFlags(pflag.CommandLine)
+	elect := pflag.Bool("leader-elect", true, "Wait for the lease before scaling.")
+	lease := pflag.Duration("leader-elect-lease-duration", 15*time.Second, "How long the lease lasts.")
 	klog.InitFlags(nil)
-	flag.Parse()
+	pflag.CommandLine.AddGoFlagSet(flag.CommandLine)
+	pflag.Parse()
+	options := must(upstream.Options())
 
 	http.HandleFunc("/health-check", func(http.ResponseWriter, *http.Request) {})
 	go func() { check(http.ListenAndServe(options.Address, nil)) }()
 
 	client := kube.CreateKubeClient(options.KubeClientOpts)
 	work := func(ctx context.Context) {
-		for a := assemble(ctx, *options, client); ctx.Err() == nil; time.Sleep(options.ScanInterval) {
-			klog.Info("Starting main loop")
-			report(a.loop(ctx, time.Now()))
+		for a := assemble(ctx, options, client); ctx.Err() == nil; time.Sleep(options.ScanInterval) {
+			report(a.RunOnce(ctx, time.Now()))
 		}
 	}
 	if *elect {

@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -16,10 +16,15 @@ import (
 )
 
 // provider answers the core's questions about the cloud as a whole, each with the RPC of that name.
+// It remembers what the released clients remember, and for as long.
 type provider struct {
 	connection
-	// Asked for once: the provider takes that call for the start of a new autoscaler.
-	gpuLabel atomic.Pointer[string]
+	// For good: the provider takes a call of GPULabel for the start of a new autoscaler.
+	gpuLabel memo[*pb.GPULabelResponse]
+	gpuTypes memo[*pb.GetAvailableGPUTypesResponse]
+	// Until the next Refresh, and with them the groups' limits and templates.
+	groups      memo[[]cloudprovider.NodeGroup]
+	groupOfNode sync.Map
 }
 
 func onTheWire(node *v1.Node) *pb.ExternalGrpcNode {
@@ -29,6 +34,8 @@ func onTheWire(node *v1.Node) *pb.ExternalGrpcNode {
 func (p *provider) Name() string { return "externalgrpc" }
 
 func (p *provider) Refresh(ctx context.Context) error {
+	p.groups.forget()
+	p.groupOfNode.Clear()
 	_, err := call[pb.RefreshResponse](ctx, p.connection, "Refresh", &pb.RefreshRequest{})
 	return err
 }
@@ -38,36 +45,45 @@ func (p *provider) Cleanup(ctx context.Context) error {
 	return err
 }
 
-func (p *provider) NodeGroups(ctx context.Context) (groups []cloudprovider.NodeGroup) {
-	reply, err := call[pb.NodeGroupsResponse](ctx, p.connection, "NodeGroups", &pb.NodeGroupsRequest{})
+func (p *provider) NodeGroups(ctx context.Context) []cloudprovider.NodeGroup {
+	groups, err := p.groups.get(func() (groups []cloudprovider.NodeGroup, err error) {
+		reply, err := call[pb.NodeGroupsResponse](ctx, p.connection, "NodeGroups", &pb.NodeGroupsRequest{})
+		for _, listed := range reply.NodeGroups {
+			groups = append(groups, &group{connection: p.connection, listed: listed})
+		}
+		return groups, err
+	})
 	report(err)
-	for _, listed := range reply.NodeGroups {
-		groups = append(groups, &group{p.connection, listed})
-	}
 	return groups
 }
 
+// NodeGroupForNode asks anew each time about a node that has no group.
 func (p *provider) NodeGroupForNode(ctx context.Context, node *v1.Node) (cloudprovider.NodeGroup, error) {
+	key := [2]string{node.Name, node.Spec.ProviderID}
+	if known, found := p.groupOfNode.Load(key); found {
+		return known.(*group), nil
+	}
 	reply, err := call[pb.NodeGroupForNodeResponse](ctx, p.connection, "NodeGroupForNode", &pb.NodeGroupForNodeRequest{Node: onTheWire(node)})
 	if reply.NodeGroup.GetId() == "" {
 		return nil, err
 	}
-	return &group{p.connection, reply.NodeGroup}, nil
+	owner := &group{connection: p.connection, listed: reply.NodeGroup}
+	p.groupOfNode.Store(key, owner)
+	return owner, nil
 }
 
 func (p *provider) GPULabel(ctx context.Context) string {
-	if known := p.gpuLabel.Load(); known != nil {
-		return *known
-	}
-	reply, err := call[pb.GPULabelResponse](ctx, p.connection, "GPULabel", &pb.GPULabelRequest{})
-	if report(err); err == nil {
-		p.gpuLabel.Store(&reply.Label)
-	}
+	reply, err := p.gpuLabel.get(func() (*pb.GPULabelResponse, error) {
+		return call[pb.GPULabelResponse](ctx, p.connection, "GPULabel", &pb.GPULabelRequest{})
+	})
+	report(err)
 	return reply.Label
 }
 
 func (p *provider) GetAvailableGPUTypes(ctx context.Context) map[string]struct{} {
-	reply, err := call[pb.GetAvailableGPUTypesResponse](ctx, p.connection, "GetAvailableGPUTypes", &pb.GetAvailableGPUTypesRequest{})
+	reply, err := p.gpuTypes.get(func() (*pb.GetAvailableGPUTypesResponse, error) {
+		return call[pb.GetAvailableGPUTypesResponse](ctx, p.connection, "GetAvailableGPUTypes", &pb.GetAvailableGPUTypesRequest{})
+	})
 	report(err)
 	types := map[string]struct{}{}
 	for name := range reply.GpuTypes {

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -109,10 +108,6 @@ func TestAPodMovesBackToPreemptibleCapacityExactlyOnce(t *testing.T) {
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
 		p := fallBack(t, autoscaler, "3m", 1)
 		eventually(t, "the cheap node", func() bool { return p.machinesOf(cheapMember)[1] == 1 })
-		if strings.HasPrefix(filepath.Base(autoscaler), "core") {
-			t.Log("SKIPPED: the drain of a move back, which only a released autoscaler does")
-			return
-		}
 		p.provider.await(t, "has given way")
 		eventually(t, "the pod to move", func() bool { return p.memberOfPod("web") == cheapMember })
 		p.awaitLoops(15)
