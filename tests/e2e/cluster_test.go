@@ -86,6 +86,15 @@ func startCluster(t testing.TB, tenancy string, simulatorFlags ...string) *clust
 	return c
 }
 
+// subtest is for a part of a test that may be skipped. Meanwhile the cluster reports to the subtest.
+func (c *cluster) subtest(t *testing.T, name string, test func(t *testing.T)) {
+	defer func() { c.t = t }()
+	t.Run(name, func(t *testing.T) {
+		c.t = t
+		test(t)
+	})
+}
+
 func (c *cluster) kubeconfigFor(token string) string {
 	return writeFile(c.t, "kubeconfig", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "c",
 		"clusters": [{"name": "c", "cluster": {"server": %q, "insecure-skip-tls-verify": true}}],

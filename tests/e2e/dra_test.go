@@ -32,7 +32,7 @@ func withDRA(t *testing.T, more []string, test func(t *testing.T, p *pod, autosc
 	_, section, _ := strings.Cut(readFile("../../docs/gpus.md"), "\n## Dynamic Resource Allocation\n")
 	values := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(section)[1]
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
-		if regexp.MustCompile(`1\.(29|3[0-3])$`).MatchString(autoscaler) {
+		if builtFor(autoscaler) < "v1.34" {
 			t.Skip("autoscalers before 1.34 do not read resource.k8s.io/v1")
 		}
 		c := startCluster(t, "dra.yaml")

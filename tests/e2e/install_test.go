@@ -94,14 +94,16 @@ func TestSidecarLayout(t *testing.T) {
 		expect(t, "the pod after a change of settings", c.podTemplate(release), p.podTemplate)
 		p.mount()
 		c.provider.await(t, "resumed")
-		if autoscaler == "" {
-			return
-		}
-		p.runAutoscaler(p.Spec.Containers[0], autoscaler)
-		c.autoscaler.await(t, "(?i)successfully acquired lease")
-		// The other pool is cheaper, so this shows that the priorities were read.
-		c.scaleUpAndDown(nil, computePool)
-		c.scaleUpAndDown(onOKE, okePool)
+		c.subtest(t, "with its autoscaler", func(t *testing.T) {
+			if autoscaler == "" {
+				t.Skip("CLUSTER_AUTOSCALER_BINS names no autoscaler")
+			}
+			p.runAutoscaler(p.Spec.Containers[0], autoscaler)
+			c.autoscaler.await(t, "(?i)successfully acquired lease")
+			// The other pool is cheaper, so this shows that the priorities were read.
+			c.scaleUpAndDown(nil, computePool)
+			c.scaleUpAndDown(onOKE, okePool)
+		})
 	})
 }
 
@@ -122,33 +124,34 @@ func TestStandaloneLayout(t *testing.T) {
 		c.provider.await(t, "serving mutual TLS")
 		expectText(t, p.check(p.Spec.Containers[0]), "ok +compute")
 
-		upstream := os.Getenv("CLUSTER_AUTOSCALER_CHART")
-		if autoscaler == "" || upstream == "" {
-			t.Log("SKIPPED: the standalone layout under upstream's chart, since CLUSTER_AUTOSCALER_CHART names no copy of it")
-			return
-		}
-		arguments := []string{"install", "up", upstream, "--values=../../deploy/cluster-autoscaler-values.yaml",
-			"--values=../../deploy/cluster-autoscaler-expander-values.yaml", "--set=fullnameOverride=up", "--set=extraArgs.scan-interval=1s"}
-		for _, flag := range hurry {
-			arguments = append(arguments, "--set-string=extraArgs."+flag[2:])
-		}
-		c.helm(arguments...)
-		other := c.placePod("up")
-		var policy struct {
-			Spec struct {
-				Ingress []struct {
-					From []struct {
-						PodSelector struct{ MatchLabels map[string]string }
+		c.subtest(t, "under the upstream chart", func(t *testing.T) {
+			upstream := os.Getenv("CLUSTER_AUTOSCALER_CHART")
+			if autoscaler == "" || upstream == "" {
+				t.Skip("this needs CLUSTER_AUTOSCALER_BINS and CLUSTER_AUTOSCALER_CHART")
+			}
+			arguments := []string{"install", "up", upstream, "--values=../../deploy/cluster-autoscaler-values.yaml",
+				"--values=../../deploy/cluster-autoscaler-expander-values.yaml", "--set=fullnameOverride=up", "--set=extraArgs.scan-interval=1s"}
+			for _, flag := range hurry {
+				arguments = append(arguments, "--set-string=extraArgs."+flag[2:])
+			}
+			c.helm(arguments...)
+			other := c.placePod("up")
+			var policy struct {
+				Spec struct {
+					Ingress []struct {
+						From []struct {
+							PodSelector struct{ MatchLabels map[string]string }
+						}
 					}
 				}
 			}
-		}
-		must(t, c.api("GET", "/apis/networking.k8s.io/v1/namespaces/"+namespace+"/networkpolicies/"+release, nil, &policy))
-		expect(t, "the NetworkPolicy admits it", selects(policy.Spec.Ingress[0].From[0].PodSelector.MatchLabels, other.Metadata.Labels), true)
-		other.runAutoscaler(other.Spec.Containers[0], autoscaler, "HTTPS_PROXY="+p.serviceProxy(release))
-		c.scaleUpAndDown(onCompute, computePool)
-		expectText(t, c.provider.log(), "expander: chose compute")
-		expectText(t, strings.Join(other.Spec.Containers[0].Command, " "), "--balance-similar-node-groups=false")
+			must(t, c.api("GET", "/apis/networking.k8s.io/v1/namespaces/"+namespace+"/networkpolicies/"+release, nil, &policy))
+			expect(t, "the NetworkPolicy admits it", selects(policy.Spec.Ingress[0].From[0].PodSelector.MatchLabels, other.Metadata.Labels), true)
+			other.runAutoscaler(other.Spec.Containers[0], autoscaler, "HTTPS_PROXY="+p.serviceProxy(release))
+			c.scaleUpAndDown(onCompute, computePool)
+			expectText(t, c.provider.log(), "expander: chose compute")
+			expectText(t, strings.Join(other.Spec.Containers[0].Command, " "), "--balance-similar-node-groups=false")
+		})
 	})
 }
 
@@ -251,6 +254,7 @@ func TestChartRendersWhatNeedsOtherOperators(t *testing.T) {
 	for _, version := range []string{"1.33.0", "1.34.0", "1.35.0", "1.36.0"} {
 		expectText(t, render(version, nil), "--address=unix:///etc/oci-socket/grpc", "address: unix:///etc/oci-socket/grpc")
 	}
+	expectText(t, render("1.37.1", nil), `cluster-autoscaler:v1\.37\.0"`)
 	expectText(t, render("1.36.0", object{"unixSocket": false}), "--address=127.0.0.1:8086", "address: 127.0.0.1:8086")
 	expectText(t, render("1.32.0", nil), "--address=127.0.0.1:8086")
 	expectText(t, render("1.99.0", object{"autoscaler": object{"image": object{"tag": "mine"}}}), `cluster-autoscaler:mine"`)

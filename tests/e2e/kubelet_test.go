@@ -117,8 +117,9 @@ func (c *cluster) runKubelets(kinds map[string]nodeKind) {
 	}
 	reconcile()
 	var running sync.WaitGroup
+	test := c.t.Context()
 	running.Go(func() {
-		for ; c.t.Context().Err() == nil; time.Sleep(200 * time.Millisecond) {
+		for ; test.Err() == nil; time.Sleep(200 * time.Millisecond) {
 			reconcile()
 		}
 	})

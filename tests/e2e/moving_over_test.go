@@ -74,9 +74,8 @@ func TestChartWorksAsASubchart(t *testing.T) {
 
 func TestAnEmptyPoolWakesUnderTheCSIAwareSchedulingOf137(t *testing.T) {
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
-		expectText(t, succeed(t, nil, "helm", "template", chart, "--kube-version=1.37.1", valuesFile(t)), `cluster-autoscaler:v1\.37\.0"`)
 		if builtFor(autoscaler) < "v1.36" {
-			return
+			t.Skip("this needs an autoscaler of 1.36 or later")
 		}
 		c := startCluster(t, "basic.yaml")
 		c.runKubelets(basicNodes)
