@@ -88,7 +88,14 @@ func (k nodeKind) node(m machine) object {
 // changeKind is for the Nodes that register from now on.
 func (c *cluster) changeKind(pool string, kind nodeKind) { c.changedKinds.Store(pool, kind) }
 
-// runKubelets registers a Node and a CSINode for each machine that runs, and deletes the Node when the machine is gone.
+// register makes a CSINode too, as a kubelet does. One Node without it fails every loop of 1.37.
+func (c *cluster) register(kind nodeKind, m machine) error {
+	_ = c.api("POST", "/apis/storage.k8s.io/v1/csinodes", object{"metadata": object{"name": kind.nodeName(m)},
+		"spec": object{"drivers": []object{{"name": blockVolumes, "nodeID": m.ID}}}}, nil)
+	return c.api("POST", "/api/v1/nodes", kind.node(m), nil)
+}
+
+// runKubelets registers each machine that runs, and deletes the Node when the machine is gone.
 func (c *cluster) runKubelets(kinds map[string]nodeKind) {
 	kinds = maps.Clone(kinds)
 	registered, patchAt := map[string]bool{}, map[string]time.Time{}
@@ -102,9 +109,7 @@ func (c *cluster) runKubelets(kinds map[string]nodeKind) {
 			}
 			for _, m := range pool.Machines {
 				if m.State == "running" && !registered[m.ID] {
-					_ = c.api("POST", "/apis/storage.k8s.io/v1/csinodes", object{"metadata": object{"name": kinds[id].nodeName(m)},
-						"spec": object{"drivers": []object{{"name": blockVolumes, "nodeID": m.ID}}}}, nil)
-					registered[m.ID] = c.api("POST", "/api/v1/nodes", kinds[id].node(m), nil) == nil
+					registered[m.ID] = c.register(kinds[id], m) == nil
 					patchAt[m.ID] = time.Now().Add(10 * time.Second)
 				} else if at, due := patchAt[m.ID]; due && kinds[id].later != nil && time.Now().After(at) {
 					delete(patchAt, m.ID)

@@ -23,8 +23,10 @@ func (n node) tainted(key string) bool {
 	return slices.ContainsFunc(n.Spec.Taints, func(taint struct{ Key string }) bool { return strings.HasSuffix(taint.Key, key) })
 }
 
+// node waits for the Node, since one that is missing would seem to lack every taint and label.
 func (c *cluster) node(name string) (n node) {
-	_ = c.api("GET", "/api/v1/nodes/"+name, nil, &n)
+	c.t.Helper()
+	eventually(c.t, "the Node "+name, func() bool { return c.api("GET", "/api/v1/nodes/"+name, nil, &n) == nil })
 	return n
 }
 
@@ -60,7 +62,7 @@ func TestSelfManagedNodesAreMatchedByAddressAndMarked(t *testing.T) {
 		c.awaitSize(computePool, 1)
 		first, second := c.live(computePool)[0], c.live(instancePool("k3s"))[0]
 		a, b := bare.nodeName(first), k3s.nodeName(second)
-		must(t, c.api("POST", "/api/v1/nodes", bare.node(machine{Address: "192.0.2.1"}), nil))
+		must(t, c.register(bare, machine{ID: "stranger", Address: "192.0.2.1"}))
 
 		c.post("faults", []object{{"operation": "DetachInstancePoolInstance", "status": 409, "code": "IncorrectState"}})
 		c.enterPod()
