@@ -104,11 +104,18 @@ func fallBack(t *testing.T, autoscaler, timeout string, evictions int) *pod {
 	return p
 }
 
+// endOfMove waits for the first move to end, and returns what the provider says of it.
+func (p *pod) endOfMove() string {
+	p.t.Helper()
+	return p.provider.await(p.t, `(a node has given way.*|the move to \S+ is given up.*)\n`)
+}
+
 func TestAPodMovesBackToPreemptibleCapacityExactlyOnce(t *testing.T) {
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
-		p := fallBack(t, autoscaler, "3m", 1)
-		eventually(t, "the cheap node", func() bool { return p.machinesOf(cheapMember)[1] == 1 })
-		p.provider.await(t, "has given way")
+		p := fallBack(t, autoscaler, "2m", 1)
+		if end := p.endOfMove(); !strings.Contains(end, "has given way") {
+			t.Fatal(end)
+		}
 		eventually(t, "the pod to move", func() bool { return p.memberOfPod("web") == cheapMember })
 		p.awaitLoops(15)
 		expect(t, "dear machines, ever and now", p.machinesOf(dearMember), [2]int{1, 0})
@@ -120,7 +127,11 @@ func TestAPodMovesBackToPreemptibleCapacityExactlyOnce(t *testing.T) {
 func TestAPodWhoseBudgetForbidsEvictionStaysAndTheExtraNodeGoes(t *testing.T) {
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
 		p := fallBack(t, autoscaler, "25s", 0)
-		p.provider.await(t, "no node was drained in time")
+		if end := p.endOfMove(); !strings.Contains(end, "no node was drained in time") {
+			t.Fatal(end)
+		}
+		// Or the pod stayed for some other reason.
+		expect(t, "the autoscaler met the budget", strings.Contains(p.autoscaler.log(), "not enough pod disruption budget"), true)
 		eventually(t, "the extra node to go", func() bool { return p.machinesOf(cheapMember) == [2]int{1, 0} })
 		expect(t, "member of the pod", p.memberOfPod("web"), dearMember)
 		expect(t, "dear machines, ever and now", p.machinesOf(dearMember), [2]int{1, 1})
