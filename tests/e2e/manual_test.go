@@ -12,10 +12,15 @@ import (
 func TestEveryYAMLExampleInTheManualIsAccepted(t *testing.T) {
 	t.Parallel()
 	need(t, "helm")
-	sim := startSimulator(t, "basic.yaml")
+	sim := startSimulator(t, "recipes.yaml")
+	// The change of shape that one pod waits for.
+	sim.post("pools/"+nodePool("general"), object{"fields": object{"nodeShapeConfig": object{"ocpus": 16}}})
+	flags := []string{"--oci-endpoint=" + sim.url}
+	for id := range sim.state().Pools {
+		flags = append(flags, "--nodes=0:1:"+id)
+	}
 	provider := func(arguments ...string) (string, error) {
-		return run(t, []string{"OCI_CONFIG_FILE=" + sim.configFile}, binary("oci-autoscaler-provider"),
-			append(arguments, "--oci-endpoint="+sim.url, "--nodes=0:1:"+okePool)...)
+		return run(t, []string{"OCI_CONFIG_FILE=" + sim.configFile}, binary("oci-autoscaler-provider"), append(arguments, flags...)...)
 	}
 	examples := 0
 	for _, page := range append(got(filepath.Glob("../../docs/*.md")), "../../README.md") {
@@ -24,8 +29,10 @@ func TestEveryYAMLExampleInTheManualIsAccepted(t *testing.T) {
 			file := writeFile(t, "example.yaml", block[1])
 			// Each is one of these: a pod, chart values, the provider's settings or a catalogue.
 			if strings.Contains(block[1], "apiVersion:") {
-				output, _ := provider("why", "-f", file)
-				expectText(t, output, "can wake")
+				output, err := provider("why", "-f", file)
+				if err != nil || !strings.Contains(output, "can wake") || strings.Contains(output, "can wake no pool") {
+					t.Errorf("%s: this pod wakes no pool (%v):\n%s\n%s", page, err, block[1], output)
+				}
 				continue
 			}
 			asValues, notValues := run(t, nil, "helm", "template", chart, "--kube-version=1.34.0", valuesFile(t), "--values="+file)
