@@ -188,6 +188,7 @@ func (c *cluster) poolOfPod(name string) string {
 func (c *cluster) awaitSize(pool string, size int) {
 	c.t.Helper()
 	eventually(c.t, fmt.Sprint(pool, " to have ", size, " machines"), func() bool {
-		return c.state().Pools[pool].Size == size && len(c.live(pool)) == size
+		state, exists := c.state().Pools[pool]
+		return exists && state.Size == size && len(c.live(pool)) == size
 	})
 }

@@ -209,6 +209,7 @@ func TestStandInsAreKeptByOneReplicaAndGoWhenTheyShould(t *testing.T) {
 		standby := start(t, []string{"OCI_CONFIG_FILE=" + p.configFile}, binary("oci-autoscaler-provider"), "--address=127.0.0.1:0", "--metrics-address=", "--paused",
 			"--oci-endpoint="+p.simulator.url, "--kubeconfig="+p.kubeconfig, "--nodes=0:1:"+a10Pool+",0:1:"+h100Pool,
 			"--config="+writeFile(t, "config.yaml", "defaults: {gpu: {stack: dra}}"))
+		standby.await(t, "serving plaintext")
 		p.awaitStandIns(a10Pool, h100Pool)
 		p.runProvider(p.Spec.InitContainers[0])
 		p.awaitLoops(8)

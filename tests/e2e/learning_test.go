@@ -96,6 +96,7 @@ func TestWhatOneNodeShowedOutlivesItAndBothPrograms(t *testing.T) {
 		c.awaitSize(okePool, 0)
 		c.autoscaler.kill()
 		c.provider.kill()
+		firstLog := c.provider.log()
 		p.run(autoscaler)
 		expectText(t, p.command("template", "oke", "--explain"), "allocatable +memory +20Gi +Node "+node, "label +team +ml +Node "+node)
 		expectText(t, p.check(p.Spec.InitContainers[0]), "ok +learning")
@@ -115,7 +116,7 @@ func TestWhatOneNodeShowedOutlivesItAndBothPrograms(t *testing.T) {
 		expectText(t, explained, "capacity +cpu +4 ", "capacity +hugepages-2Mi +0 ", "capacity +memory +31560Mi",
 			"label +team +ml +Node .*another size", "Left out: 1 ")
 		expect(t, "advice to pin the old figures", strings.Contains(explained, "To close the gap"), false)
-		expect(t, "refusals", strings.Contains(c.provider.log(), "forbidden"), false)
+		expect(t, "refusals", strings.Contains(firstLog+c.provider.log(), "forbidden"), false)
 	})
 }
 

@@ -43,6 +43,7 @@ func TestAlertsDashboardAndManualUseTheNamesReallyExported(t *testing.T) {
 			queries = append(queries, object{"record": "panel", "expr": target.Expr})
 		}
 	}
+	expect(t, "the dashboard has queries", len(queries) > 0, true)
 	rules := string(got(json.Marshal(object{"groups": []object{{"name": "dashboard", "rules": queries}}})))
 	succeed(t, nil, "promtool", "check", "rules", "--lint=none", chart+"/files/alerts.yaml", writeFile(t, "rules.json", rules))
 	succeed(t, nil, "promtool", "test", "rules", got(filepath.Abs("testdata/alerts.yaml")))
@@ -81,10 +82,12 @@ func TestExplainPrintsTheOverrideThatClosesTheGap(t *testing.T) {
 	expectText(t, comparison, `allocatable +memory +\w+ +29508936Ki`, `label +team +\(absent\) +ml`, `label +name +oke +\(absent`)
 	_, override, _ := strings.Cut(comparison, "--config file:\n")
 	config := "--config=" + writeFile(t, "override.yaml", override)
-	var after struct {
+	var before, after struct {
 		Node       node
 		Comparison struct{ Override object }
 	}
+	must(t, json.Unmarshal([]byte(command("template", "oke", "--explain", "-o", "json")), &before))
+	expect(t, "there was something to override", len(before.Comparison.Override) > 0, true)
 	must(t, json.Unmarshal([]byte(command("template", "oke", "--explain", config, "-o", "json")), &after))
 	expect(t, "what is left to override", len(after.Comparison.Override), 0)
 	expect(t, "memory", after.Node.Status.Allocatable["memory"], "29508936Ki")

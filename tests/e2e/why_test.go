@@ -189,6 +189,6 @@ func TestWhyLooksUpAPodThroughAPluginAndCopiesARealNode(t *testing.T) {
 
 	output, err = why("busy")
 	expectText(t, fmt.Sprint(output, err), "already assigned to the Node", "exit status 1")
-	output, _ = why("default/none")
-	expectText(t, output, "there is no pod default/none")
+	output, err = why("default/none")
+	expectText(t, fmt.Sprint(output, err), "there is no pod default/none", "exit status 1")
 }
