@@ -127,7 +127,8 @@ func (c *cluster) startProvider(flags ...string) {
 }
 
 func (c *cluster) launchProvider(flags ...string) {
-	flags = append(flags, "--address="+c.providerAddress, "--metrics-address=", "--oci-endpoint="+c.url)
+	// Of a flag that is given twice, the last counts.
+	flags = append([]string{"--address=" + c.providerAddress, "--metrics-address=", "--oci-endpoint=" + c.url}, flags...)
 	c.provider = start(c.t, append(c.providerEnvironment, "OCI_CONFIG_FILE="+c.configFile), binary("oci-autoscaler-provider"), flags...)
 	c.provider.await(c.t, "serving plaintext")
 }

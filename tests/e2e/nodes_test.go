@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -39,7 +40,7 @@ func (c *cluster) enterPod() {
 	const rbac = "/apis/rbac.authorization.k8s.io/v1/"
 	name := object{"name": "provider"}
 	must(c.t, c.api("POST", rbac+"clusterroles", object{"metadata": name, "rules": []object{
-		{"apiGroups": []string{""}, "resources": []string{"nodes"}, "verbs": []string{"get", "patch"}},
+		{"apiGroups": []string{""}, "resources": []string{"nodes"}, "verbs": []string{"get", "list", "watch", "patch"}},
 		{"apiGroups": []string{""}, "resources": []string{"nodes/status"}, "verbs": []string{"patch"}}}}, nil))
 	must(c.t, c.api("POST", rbac+"clusterrolebindings", object{"metadata": name,
 		"roleRef":  object{"kind": "ClusterRole", "name": "provider"},
@@ -102,6 +103,91 @@ func TestSelfManagedNodesAreMatchedByAddressAndMarked(t *testing.T) {
 		c.startAutoscaler(autoscaler, "--scale-down-unneeded-time=1h")
 		eventually(t, "the taint to go", func() bool { return !c.node(a).tainted(terminating) })
 		expect(t, "machines", len(c.live(computePool)), 1)
+	})
+}
+
+func TestANodeWithAnUnknownKindOfProviderIDIsMatchedByAddressAndKeepsItsMachine(t *testing.T) {
+	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
+		c := startCluster(t, "basic.yaml")
+		odd := publishedNode(nil)
+		odd.renamed, odd.providerID = true, "talos://oracle/{name}"
+		c.runKubelets(map[string]nodeKind{computePool: odd, okePool: odd})
+		c.startProvider("--kubeconfig="+c.kubeconfig, "--patch-nodes=false", "--list-interval=1s")
+		c.startAutoscaler(autoscaler, "--max-node-provision-time=15s")
+		for pod, labels := range map[string]object{"a": onCompute, "b": onOKE} {
+			odd.labels = labels
+			pool := map[string]string{"a": computePool, "b": okePool}[pod]
+			c.changeKind(pool, odd)
+			c.createPod(pod, large, labels)
+		}
+		c.awaitSize(computePool, 1)
+		c.awaitSize(okePool, 1)
+		c.awaitLoops(25)
+		for _, pool := range []string{computePool, okePool} {
+			expect(t, "machines ever launched", len(c.state().Pools[pool].Machines), 1)
+			expect(t, "machines left", len(c.live(pool)), 1)
+		}
+		// Only a Node that is in a group is ever scaled down.
+		c.deletePod("a")
+		c.deletePod("b")
+		c.awaitSize(computePool, 0)
+		c.awaitSize(okePool, 0)
+	})
+}
+
+func TestAnOwedDeletionIsNotSentOnceItsNodeIsBackAtWork(t *testing.T) {
+	const deletionTaint = "ToBeDeletedByClusterAutoscaler"
+	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
+		c := startCluster(t, "basic.yaml")
+		for pool := range basicNodes {
+			c.post("pools/"+pool, object{"size": 1})
+		}
+		c.runKubelets(basicNodes)
+		busy := func(operation string) object {
+			return object{"operation": operation, "status": 409, "code": "IncorrectState"}
+		}
+		c.post("faults", []object{busy("DetachInstancePoolInstance"), busy("DeleteNode")})
+		c.startProvider("--kubeconfig="+c.kubeconfig, "--patch-nodes=false", "--autoscaler-timeout=1h")
+		c.startAutoscaler(autoscaler)
+		for pool := range basicNodes {
+			c.provider.await(t, pool+`: asked to delete 1 node\(s\): target 1 -> 0, with writes owed`)
+		}
+		// As an autoscaler does that never heard the OK.
+		c.autoscaler.kill()
+		for pool := range basicNodes {
+			name := c.live(pool)[0].Name
+			expect(t, "drained", c.node(name).tainted(deletionTaint), true)
+			must(t, c.api("PATCH", "/api/v1/nodes/"+name, object{"spec": object{"taints": nil}}, nil))
+		}
+		c.post("faults", []object{})
+		for pool := range basicNodes {
+			c.provider.await(t, pool+`: keeping .* lacks the autoscaler's deletion taint`)
+			expect(t, "machines", len(c.live(pool)), 1)
+		}
+	})
+}
+
+func TestAMachineStaysOutdatedThroughARestartByItsNodesStamp(t *testing.T) {
+	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
+		c := startCluster(t, "basic.yaml")
+		c.post("pools/"+okePool, object{"fields": object{"initialNodeLabels": []object{{"key": "team", "value": "ml"}}}})
+		c.runKubelets(map[string]nodeKind{okePool: publishedNode(object{instanceType: onOKE[instanceType], "team": "ml"})})
+		c.startProvider("--kubeconfig=" + c.kubeconfig)
+		c.startAutoscaler(autoscaler)
+		c.createPod("a", large, onOKE)
+		c.poolOfPod("a")
+		eventually(t, "the stamp", func() bool {
+			return c.node(c.live(okePool)[0].Name).Metadata.Annotations["oci-autoscaler/revision"] != ""
+		})
+
+		// Neither OCI nor the Node's labels can show that a label has been dropped.
+		c.provider.kill()
+		c.post("pools/"+okePool, object{"fields": object{"initialNodeLabels": []object{}}})
+		metrics := fmt.Sprint("127.0.0.1:", nextPort())
+		c.startProvider("--kubeconfig="+c.kubeconfig, "--metrics-address="+metrics)
+		eventually(t, "the outdated machine", func() bool {
+			return regexp.MustCompile(`pool_outdated_machines\{pool="` + okePool + `".* 1\n`).MatchString(fetchText("http://" + metrics + "/metrics"))
+		})
 	})
 }
 
