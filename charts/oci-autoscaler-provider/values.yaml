@@ -58,8 +58,8 @@ patchNodes:
 
 # Copies the provider's history to Kubernetes Events (docs/operations.md). It may then create those.
 recordEvents: false
-# Corrects templates from real Nodes (docs/templates.md). The provider may then read Nodes, and keeps
-# what it learns in the ConfigMap <full name>-templates.
+# Corrects templates from real Nodes (docs/templates.md). The provider may then read Nodes and pods,
+# and keeps what it learns in the ConfigMap <full name>-templates.
 learnTemplates: false
 # Shows machines that were launched before their pool changed as a group that can only shrink, so
 # that new nodes are sized by the pool as it is now. Best together with learnTemplates.
@@ -77,7 +77,7 @@ expander:
   enabled: false
 
 # Lets resource claims wake empty pools that have the GPU stack dra (docs/gpus.md). The provider may
-# then read Nodes, and create and delete ResourceSlices.
+# then read Nodes and pods, and create and delete ResourceSlices.
 dra:
   enabled: false
 

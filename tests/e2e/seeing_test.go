@@ -60,16 +60,19 @@ func TestAlertsDashboardAndManualUseTheNamesReallyExported(t *testing.T) {
 func TestExplainPrintsTheOverrideThatClosesTheGap(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t, "basic.yaml")
-	c.post("pools/"+okePool, object{"size": 2})
+	c.post("pools/"+okePool, object{"size": 3,
+		"fields": object{"freeformTags": object{"cluster-autoscaler/node-template/label/a": "tier=batch"}}})
 	c.post("pools/"+computePool, object{"size": 1})
 	eventually(t, "machines", func() bool {
-		return len(c.live(okePool)) == 2 && len(c.live(computePool)) == 1 && c.live(computePool)[0].State == "running"
+		return len(c.live(okePool)) == 3 && len(c.live(computePool)) == 1 && c.live(computePool)[0].State == "running"
 	})
-	kind := publishedNode(object{"team": "ml", "no": "007"})
+	kind := publishedNode(object{"name": "oke", "team": "ml", "no": "007"})
 	kind.taints = []object{{"key": "dedicated", "value": "ml", "effect": "NoSchedule"}}
-	for _, m := range c.live(okePool) {
+	for _, m := range c.live(okePool)[1:] {
 		must(t, c.api("POST", "/api/v1/nodes", kind.node(m), nil))
 	}
+	// It lacks the pool's initial label, so it is outdated.
+	must(t, c.api("POST", "/api/v1/nodes", publishedNode(nil).node(c.live(okePool)[0]), nil))
 	command := func(arguments ...string) string {
 		return succeed(t, []string{"OCI_CONFIG_FILE=" + c.configFile}, binary("oci-autoscaler-provider"), append(arguments,
 			"--oci-endpoint="+c.url, "--kubeconfig="+c.kubeconfig, "--nodes=0:5:"+okePool, "--nodes=0:5:"+computePool)...)
@@ -79,7 +82,7 @@ func TestExplainPrintsTheOverrideThatClosesTheGap(t *testing.T) {
 	expect(t, "machines without a Node", strings.Count(checked, "matches no Node"), 1)
 
 	_, comparison, _ := strings.Cut(command("template", "oke", "--explain"), "Compared with 2 ")
-	expectText(t, comparison, `allocatable +memory +\w+ +29508936Ki`, `label +team +\(absent\) +ml`, `label +name +oke +\(absent`)
+	expectText(t, comparison, `allocatable +memory +\w+ +29508936Ki`, `label +team +\(absent\) +ml`, `label +tier +batch +\(absent`)
 	_, override, _ := strings.Cut(comparison, "--config file:\n")
 	config := "--config=" + writeFile(t, "override.yaml", override)
 	var before, after struct {
