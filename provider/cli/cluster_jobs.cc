@@ -29,11 +29,14 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
   repeat([&cluster, &fleet] {
     const absl::Duration pause = cluster.nodes.Step();
     const absl::Status status = cluster.nodes.status();
+    const char* effect = absl::IsPermissionDenied(status)
+                             ? "allow list and watch on nodes"
+                             : "drained nodes wait too, until the API server answers";
     fleet.warnings().Set(
         "nodes",
-        absl::IsPermissionDenied(status)
-            ? "no Node is matched by address, patched or learnt from; allow list and watch on nodes"
-            : "");
+        status.ok() || absl::IsCancelled(status)
+            ? ""
+            : absl::StrCat("no Node is matched by address, patched or learnt from; ", effect));
     return pause;
   });
   repeat([&cluster] { return cluster.pods.Step(); });

@@ -79,6 +79,7 @@ absl::StatusOr<Report> PrunePools(const CommandLine& command, Session& session) 
         family.outcome.value_or(absl::DeadlineExceededError("OCI did not answer in time")),
         "the family " + family.name));
     ours.push_back(family.base);
+    current.insert(family.pools_in_doubt.begin(), family.pools_in_doubt.end());
   }
   for (const PoolStatus& pool : fleet.pools) {
     ours.push_back(pool.summary);

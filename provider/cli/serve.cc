@@ -31,11 +31,12 @@ sigset_t BlockStopSignals() {
 
 CallObservers WatchCalls(const std::shared_ptr<SilenceWatch>& watch, Metrics& metrics) {
   return [watch, &metrics](const std::string& method) {
-    return
-        [watch, record = metrics.RecorderFor(method)](absl::StatusCode code, absl::Duration time) {
-          watch->Heard();
-          record(code, time);
-        };
+    return [watch, begins_loop = method == "Refresh", record = metrics.RecorderFor(method)](
+               absl::StatusCode code, absl::Duration time) {
+      if (begins_loop) watch->OnLoop();
+      watch->Heard();
+      record(code, time);
+    };
   };
 }
 

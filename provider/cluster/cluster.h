@@ -12,9 +12,9 @@ struct Cluster {
 
   ClusterState State() const { return {nodes.objects(), pods.objects()}; }
 
-  // ABORTED if the autoscaler has put the Node back to work. It asks the API server, since the
-  // watch is seconds behind.
-  absl::Status CheckDrained(const std::string& node) const;
+  // ABORTED if the autoscaler has put the machine's Node back to work, or if the machine works
+  // under a second Node. For the first it asks the API server, since the watch is seconds behind.
+  absl::Status CheckDrained(const InstanceId& machine, const std::string& node) const;
 
   const KubeAccess access;
   http::Transport& transport;

@@ -88,7 +88,8 @@ bool LacksIdentity(const NodeRef& node, const MachineView& machine) {
 std::string StampPatch(const Node& node, const MachineView& machine, const GroupView& group) {
   if (KindOf(group.pool) != PoolKind::kNodePool || machine.leaving ||
       StampOn(node.Ref(), machine.id).known() ||
-      (machine.revision_inferred && !group.IsOutdated(machine)))
+      (machine.revision_inferred && !group.IsOutdated(machine) &&
+       LacksAnyOf(node.Ref(), group.profile->initial_labels)))
     return "";
   const std::string revision = machine.revision.Format();
   return revision.empty()

@@ -15,8 +15,8 @@ namespace provider {
 std::string MarksPatch(const Node& node, const MachineView& machine, const GroupView& group);
 // Only takes our taint back, for a Node that is otherwise not ours to touch.
 std::string UntaintPatch(const Node& node);
-// Records the revision of a node pool's machine, of which OKE keeps only a part. One that was there
-// before this process is stamped only once it is outdated.
+// Records the revision of a node pool's machine, of which OKE keeps only a part. Empty if it is
+// unknown, or if the Node's labels contradict it.
 std::string StampPatch(const Node& node, const MachineView& machine, const GroupView& group);
 // For the status subresource. Until the Node has an inventory, the template's stands in: the
 // autoscaler would buy another machine if it saw this one ready without totals.

@@ -29,10 +29,16 @@ class Watch {
     const bool listing = version_.empty();
     absl::Status status = listing ? List() : Follow();
     // The version has expired, the changes are too many for one reply, or the role may only list. A
-    // listing is dear, so a connection that breaks gets a second chance.
-    if (!status.ok() && (!absl::IsUnavailable(status) || backoff_.failing())) version_.clear();
+    // listing is dear, so a connection that breaks gets a second chance, and a busy server is
+    // spared.
+    if (!status.ok() && !absl::IsResourceExhausted(status) &&
+        (!absl::IsUnavailable(status) || backoff_.failing()))
+      version_.clear();
     const bool only_lists = !listing && absl::IsPermissionDenied(status);
-    status.ok() || only_lists ? backoff_.Reset() : backoff_.Failed(start);
+    // Only a watch that works ends the pauses, or one that cannot would mean a listing every
+    // second.
+    if (only_lists || (status.ok() && !listing)) backoff_.Reset();
+    if (!only_lists && !status.ok()) backoff_.Failed(start);
 
     std::shared_ptr<Objects<T>> changed;
     if (std::exchange(changed_, false)) {

@@ -285,7 +285,7 @@ const std::vector<Option>& Options() {
       {"read-lag", "DURATION", "How long OCI's reads may lag (default 20s)",
        Into(&S::read_lag, ParseInterval)},
       {"autoscaler-timeout", "DURATION",
-       "Drop unsent deletions after this long without a call (default 30s)",
+       "Drop unsent deletions after this long without a call (default: 3 loops, at least 30s)",
        Into(&S::autoscaler_timeout, ParseInterval)},
       {"shutdown-grace", "DURATION", "How long to work on owed writes after SIGTERM (default 25s)",
        Into(&S::shutdown_grace, ParseInterval)},

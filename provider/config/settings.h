@@ -132,9 +132,8 @@ struct Settings {
   absl::Duration refresh_interval = absl::Minutes(10);
   // See Timing::read_lag.
   absl::Duration read_lag = absl::Seconds(20);
-  // See SilenceWatch. Three of the autoscaler's loops. If it is under the scan interval, deletions
-  // are dropped needlessly.
-  absl::Duration autoscaler_timeout = absl::Seconds(30);
+  // See SilenceWatch.
+  std::optional<absl::Duration> autoscaler_timeout;
   // How long a stopping process works on what it owes. Kubernetes allows 30 s by default.
   absl::Duration shutdown_grace = absl::Seconds(25);
 };

@@ -94,6 +94,19 @@ class Decider {
       if (count.ok() || Present(member.id()) != nullptr || !FindPoolOf(member, tagged_).empty())
         AddMember(family, {resolved, &member});
     }
+    FindDoubts(*resolved, status);
+  }
+
+  void FindDoubts(const ResolvedFamily& family, FamilyStatus& status) const {
+    for (const PoolSummary& pool : tagged_) {
+      if (FamilyOf(pool) != status.name) continue;
+      const auto member =
+          std::ranges::find(family.members, TagOf(pool, kMemberTag), &MemberSpec::id);
+      const bool left_out = member == family.members.end();
+      if (left_out ? !family.incomplete : !member->IsYetToCompare(pool)) continue;
+      status.pools_in_doubt.insert(pool.id);
+      status.to_compare |= !left_out && pool.compartment == family.base.compartment;
+    }
   }
 
   // Without its base nobody can tell that a pool is outdated, so each member that has any keeps the
@@ -138,9 +151,12 @@ class Decider {
     if (claimed_.contains(pool.id) || undecided_.contains(family)) return;
     const FleetFacts::Group known = LastKnown(pool.id);
     if (known.target == 0 && !known.has_machines) return;
+    const auto status = std::ranges::find(desired_.families, family, &FamilyStatus::name);
+    const bool in_doubt = in_doubt_.contains(family) || (status != desired_.families.end() &&
+                                                         status->pools_in_doubt.contains(pool.id));
     desired_.groups[GroupIdOf(pool.id)] = {.spec = {pool.id},
                                            .family = base::Printable(family),
-                                           .retired = !in_doubt_.contains(family),
+                                           .retired = !in_doubt,
                                            .listed_size = known.target};
   }
 

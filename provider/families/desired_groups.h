@@ -18,6 +18,10 @@ struct FamilyStatus {
   int size = 0;
   // Of the last attempt to resolve it. Empty until that has ended and its pools have been listed.
   std::optional<absl::Status> outcome;
+  // No member has them, and yet they are not known to be outdated.
+  std::set<PoolId> pools_in_doubt;
+  // Resolving it again would settle some of those.
+  bool to_compare = false;
 };
 
 struct FleetFacts {

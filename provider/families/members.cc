@@ -86,6 +86,7 @@ class Resolver {
         }
       }
     }
+    plan_.incomplete = facts_.incomplete && !plan_.left_out.empty();
     return std::move(plan_);
   }
 
@@ -236,6 +237,12 @@ class Resolver {
 };
 
 }  // namespace
+
+bool MemberSpec::IsYetToCompare(const PoolSummary& pool) const {
+  const std::string tag = TagOf(pool, kCopyTag);
+  return TagOf(pool, kMemberTag) == id() && !pool.gone && pool.cluster == summary.cluster &&
+         !tag.empty() && tag != copy() && !other_copies.contains(tag) && !named->contains(pool.id);
+}
 
 absl::Status CheckBase(const ocisdk::NodePool& base) {
   if (Summarize(base).gone) return Impossible("the base ", base.id.str(), " has been deleted");

@@ -23,6 +23,8 @@ struct FamilyFacts {
   // A placement of the base whose subnet serves every domain.
   std::optional<size_t> regional_placement;
   absl::StatusOr<std::vector<ocisdk::NodeImage>> oke_images = std::vector<ocisdk::NodeImage>();
+  // OCI refused to tell some of the above.
+  bool incomplete = false;
 };
 
 struct MemberSpec {
@@ -36,8 +38,8 @@ struct MemberSpec {
   Revision base_revision;
   // Of the request.
   Revision revision;
-  // Values of kCopyTag, other than its own, that pools with this revision carry.
-  std::set<std::string> other_copies;
+  // By a value of kCopyTag other than its own, whether a pool that carries it has this revision.
+  std::map<std::string, bool> other_copies;
   // See NamedPools. Never null.
   std::shared_ptr<const std::set<ocisdk::PoolId>> named =
       std::make_shared<std::set<ocisdk::PoolId>>();
@@ -45,7 +47,11 @@ struct MemberSpec {
   const std::string& id() const { return summary.name; }
   // The value of its pool's kCopyTag.
   const std::string& copy() const { return summary.tags.at(kCopyTag); }
-  bool Accepts(const std::string& tag) const { return tag == copy() || other_copies.contains(tag); }
+  bool Accepts(const std::string& tag) const {
+    return tag == copy() || (other_copies.contains(tag) && other_copies.at(tag));
+  }
+  // It is tagged as this member's, and only a read can tell whether it makes such nodes.
+  bool IsYetToCompare(const PoolSummary& pool) const;
 };
 
 struct ResolvedFamily {
@@ -55,6 +61,8 @@ struct ResolvedFamily {
   std::vector<MemberSpec> members;
   // A warning for each reason that some combinations cannot exist.
   std::set<std::string> left_out;
+  // Some may be left out only because OCI refused a read.
+  bool incomplete = false;
 };
 
 // Fails unless the pool can be copied.

@@ -19,7 +19,9 @@ class Fleet {
     LearntTemplates learnt;
     // Null only if the settings never have a family.
     FamilyCloud* families = nullptr;
-    DrainCheck check_drained = [](const std::string&) { return absl::OkStatus(); };
+    DrainCheck check_drained = [](const InstanceId&, const std::string&) {
+      return absl::OkStatus();
+    };
   };
 
   // Starts reading the pools. `cloud`, `clock` and the families' cloud must outlive the fleet.

@@ -77,12 +77,16 @@ absl::StatusOr<Membership::Resolution> Membership::Resolve(
     const std::string& family, const base::Polled<Resolution>& last) const {
   mutex_.Lock();
   const std::shared_ptr<const Config> config = config_;
+  const bool to_compare = std::ranges::any_of(desired_.families, [&](const FamilyStatus& one) {
+    return one.name == family && one.to_compare;
+  });
   mutex_.Unlock();
   const auto spec = std::ranges::find(config->settings.families, family, &FamilySpec::name);
   if (spec == config->settings.families.end())
     return absl::CancelledError("it has left the settings");
   const absl::Time now = context_.clock.Now();
-  const bool holds = last.value && last.value->config == config && now < last.value->expires;
+  const bool holds =
+      !to_compare && last.value && last.value->config == config && now < last.value->expires;
   const auto resolved =
       context_.families->Resolve(*spec, *config, holds ? last.value->family : nullptr);
   LOG_IF(WARNING, !resolved.ok() && !last.failing() && !absl::IsCancelled(resolved.status()))
@@ -148,6 +152,7 @@ void Membership::OnListing(const ListScope& scope, const base::Polled<Listing>& 
   std::map<PoolId, const PoolSummary*> listed;
   if (!listing.failing()) {
     for (const PoolSummary& summary : *listing.value) listed[summary.id] = &summary;
+    context_.nodes.NoteListing(*listing.value);
     TakeListing(scope, *listing.value);
   }
   Update();

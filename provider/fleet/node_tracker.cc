@@ -27,15 +27,15 @@ void NodeTracker::Step(const Objects<Node>& nodes) {
   std::map<std::string, InstanceId> matches;
   std::vector<const Node*> unmatched;
   for (const auto& node : nodes) {
-    fleet_.GroupForNode(node->Ref());
+    const bool in_group = fleet_.GroupForNode(node->Ref()) != nullptr;
     if (!MayBeAnyMachine(KindOfId(node->provider_id))) continue;
     if (const auto last = matches_.find(node->name);
         last != matches_.end() && is_at(*node, last->second))
       matches.insert(*last);
     const GroupMachine match = fleet_.nodes().Match(node->Ref());
     // A dead machine's Node may hold an address that a new machine now has.
-    if (node->ready &&
-        (match.machine == nullptr || match.machine->state == MachineState::kTerminated))
+    if (node->ready && (!in_group || match.machine == nullptr ||
+                        match.machine->state == MachineState::kTerminated))
       unmatched.push_back(node.get());
   }
 
@@ -48,7 +48,9 @@ void NodeTracker::Step(const Objects<Node>& nodes) {
     };
     std::vector<GroupMachine> candidates = fleet_.nodes().MachinesWithoutNode(clock_.Now());
     std::erase_if(candidates, [&](const GroupMachine& one) {
-      return std::ranges::none_of(unmatched,
+      // Two clusters' networks may use the same addresses.
+      return fleet_.nodes().IsAnotherClusters(*one.group) ||
+             std::ranges::none_of(unmatched,
                                   [&](const Node* node) { return may_be_on(node, one); });
     });
     const absl::Status read = ReadAddresses(candidates);

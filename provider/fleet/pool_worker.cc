@@ -178,7 +178,8 @@ void PoolWorker::Describe(const PoolReading& reading) {
 void PoolWorker::Send(const WriteAction& action) {
   const Write& write = action.write;
   if (write.removes() && action.reason == DeleteReason::kScaleDown) {
-    const absl::Status drained = context_.check_drained(context_.nodes.NodeNameOf(write.instance));
+    const absl::Status drained =
+        context_.check_drained(write.instance, context_.nodes.NodeNameOf(write.instance));
     if (!drained.ok()) {
       return group_.Apply([&](NodeGroup& group, absl::Time now) {
         group.OnWrite({Outcome::Kind::kBusy, drained}, now);

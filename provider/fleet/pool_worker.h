@@ -21,7 +21,7 @@ SyncState SyncStateOf(const std::optional<absl::Status>& read);
 
 // Is asked about a drained Node, by name, just before each attempt to remove its machine. ABORTED
 // if it is back at work; any other error if nobody can tell at the moment.
-using DrainCheck = std::function<absl::Status(const std::string& node)>;
+using DrainCheck = std::function<absl::Status(const InstanceId&, const std::string& node)>;
 
 class PoolWorker final : public base::Job {
  public:
@@ -30,7 +30,7 @@ class PoolWorker final : public base::Job {
     Cloud& cloud;
     const base::Clock& clock;
     Snapshot& snapshot;
-    const NodeRegistry& nodes;
+    NodeRegistry& nodes;
     base::WorkQueue& queue;
     EventLog& events;
     // Null only if the settings never have a family.

@@ -38,6 +38,14 @@ bool IsReal(const NodeRef& node) {
   return !node.oversized() && !IsPlaceholder(node) && ReasonFor(node) == DeleteReason::kScaleDown;
 }
 
+bool LacksAnyOf(const NodeRef& node, const Labels& labels) {
+  const auto lacks = [&](const auto& label) {
+    const std::string* value = node.label(label.first.c_str());
+    return value == nullptr || *value != label.second;
+  };
+  return std::ranges::any_of(labels, lacks) && node.label("kubernetes.io/hostname") != nullptr;
+}
+
 Revision StampOn(const NodeRef& node, const InstanceId& machine) {
   const std::string* stamp = node.annotation(kRevisionStamp);
   if (stamp == nullptr) return {};

@@ -7,6 +7,7 @@
 
 #include "absl/strings/string_view.h"
 #include "provider/model/action.h"
+#include "provider/model/kube/labels.h"
 
 namespace provider {
 
@@ -61,6 +62,8 @@ absl::string_view OcidIn(absl::string_view provider_id);
 // In lower case: the one in the provider id, or else the Node's name.
 std::string HostNameOf(const NodeRef& node);
 
+// False for a Node without even a kubelet's labels, which shows nothing.
+bool LacksAnyOf(const NodeRef& node, const Labels& labels);
 // Unknown unless the stamp is about that machine.
 Revision StampOn(const NodeRef& node, const InstanceId& machine);
 

@@ -10,7 +10,8 @@ namespace {
 constexpr absl::Duration kFactsKeptFor = absl::Hours(1);
 
 // A refusal leaves some combinations out. Any other failure says nothing about them.
-absl::Status UnlessRefused(const absl::Status& status) {
+absl::Status UnlessRefused(const absl::Status& status, FamilyFacts& facts) {
+  facts.incomplete |= !status.ok();
   return OutcomeOf(status).transient() ? status : absl::OkStatus();
 }
 
@@ -29,7 +30,7 @@ absl::Status FamilyCloud::ReadDomains(const FamilySpec& family, FamilyFacts& fac
     RETURN_IF_ERROR(read(placement.availability_domain));
   for (const std::string& domain : DomainsOf(family, base)) {
     if (facts.shapes.contains(domain)) continue;
-    RETURN_IF_ERROR(UnlessRefused(read(domain)));
+    RETURN_IF_ERROR(UnlessRefused(read(domain), facts));
     RETURN_IF_ERROR(FindRegionalSubnet(facts));
   }
   return absl::OkStatus();
@@ -41,7 +42,7 @@ absl::Status FamilyCloud::FindRegionalSubnet(FamilyFacts& facts) {
     const auto regional = regional_.Get(subnet, absl::InfiniteDuration(), [&] {
       return client_.network.IsRegional(subnet, Options());
     });
-    RETURN_IF_ERROR(UnlessRefused(regional.status()));
+    RETURN_IF_ERROR(UnlessRefused(regional.status(), facts));
     if (regional.ok() && **regional) facts.regional_placement = i;
   }
   return absl::OkStatus();
@@ -58,24 +59,7 @@ absl::Status FamilyCloud::ReadImages(FamilyFacts& facts) {
   } else {
     facts.oke_images = images.status();
   }
-  return UnlessRefused(images.status());
-}
-
-// A tag's hash also changes with things that no node would show, so the pool itself must say.
-absl::Status FamilyCloud::FindOtherCopies(ResolvedFamily& family) const {
-  ASSIGN_OR_RETURN(const auto listing,
-                   cloud_.List(PoolKind::kNodePool, family.base.compartment, Options()));
-  for (const PoolSummary& pool : listing) {
-    const auto member = std::ranges::find(family.members, TagOf(pool, kMemberTag), &MemberSpec::id);
-    const std::string copy = TagOf(pool, kCopyTag);
-    if (member == family.members.end() || pool.gone || pool.cluster != family.base.cluster ||
-        copy.empty() || member->Accepts(copy) || member->named->contains(pool.id))
-      continue;
-    ASSIGN_OR_RETURN(const auto whole, client_.node_pools.GetWhole(pool.id, Options()));
-    if (Compare(Revision::Of(whole.node_fields), member->revision) == Likeness::kSame)
-      member->other_copies.insert(copy);
-  }
-  return absl::OkStatus();
+  return UnlessRefused(images.status(), facts);
 }
 
 absl::StatusOr<std::shared_ptr<const ResolvedFamily>> FamilyCloud::Resolve(
@@ -88,15 +72,21 @@ absl::StatusOr<std::shared_ptr<const ResolvedFamily>> FamilyCloud::Resolve(
       Compare(last->base_revision, Revision::Of(facts.base.node_fields)) == Likeness::kSame)
     return last;
 
-  if (base.image_name.empty())
-    base.image_name = images_.Get(base.image).value_or(ocisdk::Image()).name;
+  if (base.image_name.empty()) {
+    const std::optional<ocisdk::Image> image = images_.Get(base.image);
+    facts.incomplete |= !image;
+    if (image) base.image_name = image->name;
+  }
   RETURN_IF_ERROR(ReadDomains(family, facts));
   if (!family.shapes.empty()) RETURN_IF_ERROR(ReadImages(facts));
   ASSIGN_OR_RETURN(ResolvedFamily plan, ResolveFamily(family, facts, config));
-  for (MemberSpec& member : plan.members)
+  ASSIGN_OR_RETURN(const auto listing,
+                   cloud_.List(PoolKind::kNodePool, base.compartment, Options()));
+  for (MemberSpec& member : plan.members) {
     member.description.image =
         images_.Get(member.description.image_id).value_or(member.description.image);
-  RETURN_IF_ERROR(FindOtherCopies(plan));
+    RETURN_IF_ERROR(CompareCopies(member, listing, client_, Options()));
+  }
   return std::make_shared<const ResolvedFamily>(std::move(plan));
 }
 

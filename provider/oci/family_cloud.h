@@ -26,7 +26,6 @@ class FamilyCloud {
   absl::Status ReadDomains(const FamilySpec& family, FamilyFacts& facts);
   absl::Status FindRegionalSubnet(FamilyFacts& facts);
   absl::Status ReadImages(FamilyFacts& facts);
-  absl::Status FindOtherCopies(ResolvedFamily& family) const;
 
   const ocisdk::Client& client_;
   Cloud& cloud_;

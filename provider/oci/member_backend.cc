@@ -18,7 +18,10 @@ class OkeCreationCalls final : public CreationCalls {
   absl::StatusOr<PoolId> Find() override {
     ASSIGN_OR_RETURN(const auto listing,
                      cloud_.List(PoolKind::kNodePool, spec_.summary.compartment, options_));
-    return FindPoolOf(spec_, listing);
+    // Another replica may have made it since the member was planned.
+    MemberSpec spec = spec_;
+    RETURN_IF_ERROR(CompareCopies(spec, listing, client_, options_));
+    return FindPoolOf(spec, listing);
   }
 
   absl::StatusOr<ocisdk::WorkRequestId> Create(const std::string& retry_token) override {
@@ -137,6 +140,17 @@ class MemberBackend final : public PoolBackend {
 };
 
 }  // namespace
+
+absl::Status CompareCopies(MemberSpec& member, const std::vector<PoolSummary>& listing,
+                           const ocisdk::Client& client, const ocisdk::CallOptions& options) {
+  for (const PoolSummary& pool : listing) {
+    if (!member.IsYetToCompare(pool)) continue;
+    ASSIGN_OR_RETURN(const auto whole, client.node_pools.GetWhole(pool.id, options));
+    member.other_copies[TagOf(pool, kCopyTag)] =
+        Compare(Revision::Of(whole.node_fields), member.revision) == Likeness::kSame;
+  }
+  return absl::OkStatus();
+}
 
 std::unique_ptr<PoolBackend> MakeMemberBackend(std::shared_ptr<FamilyMember> member,
                                                const ocisdk::Client& client, Cloud& cloud,

@@ -15,4 +15,9 @@ std::unique_ptr<PoolBackend> MakeMemberBackend(std::shared_ptr<FamilyMember> mem
                                                const ocisdk::Client& client, Cloud& cloud,
                                                const base::Clock& clock);
 
+// Fills in `other_copies`. A tag's hash also changes with things that no node would show, so the
+// pool itself must say.
+absl::Status CompareCopies(MemberSpec& member, const std::vector<PoolSummary>& listing,
+                           const ocisdk::Client& client, const ocisdk::CallOptions& options);
+
 }  // namespace provider

@@ -37,7 +37,7 @@ func withDRA(t *testing.T, more []string, test func(t *testing.T, p *pod, autosc
 		}
 		c := startCluster(t, "dra.yaml")
 		kind := gpuNode("nvidia.com", nil, nil)
-		c.changeKind(nodePool("made1"), kind)
+		c.changeKind(nodePool("made1"), gpuNode("nvidia.com", object{"oci-autoscaler/family": "gpus"}, nil))
 		c.runKubelets(map[string]nodeKind{a10Pool: kind, h100Pool: kind})
 		must(t, c.api("POST", draAPI+"/deviceclasses", object{"metadata": object{"name": nvidiaDriver}, "spec": object{"selectors": []object{
 			{"cel": object{"expression": "device.driver == 'gpu.nvidia.com' && device.attributes['gpu.nvidia.com'].type == 'gpu'"}}}}}, nil))

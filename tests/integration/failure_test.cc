@@ -219,6 +219,39 @@ TEST_P(Failure, AMachineThatAnotherClusterAskedForIsNoStray) {
   EXPECT_EQ(Requests(Remove()), 0);
 }
 
+class OkeFailure : public Stack {};
+
+TEST_F(OkeFailure, ANodeInAPoolThatIsNotManagedShowsWhichClusterThisIs) {
+  const std::string own = R"("size":1,"clusterId":"ocid1.cluster.oc1.iad.own")";
+  const std::string system = AddPool("system", own, "nodepool");
+  const std::string stray = AddPool("stray", own, "nodepool");
+  const std::string shared = AddPool("shared", R"("size":0)", "nodepool");
+  StartProvider({"--nodes=0:9:" + stray, "--nodes=0:9:" + shared, "--list-interval=200ms"});
+  pool_ = shared;
+  ASSERT_TRUE(Settles(0));
+  EXPECT_EQ(Increase(1), "OK");
+  ASSERT_TRUE(Settles(1));
+
+  Node node = RealNode(Machines(system)[0]);
+  (*node.mutable_annotations())["oci.oraclecloud.com/node-pool-id"] = system;
+  pool_ = stray;
+  EXPECT_TRUE(Eventually([&] {
+    return GroupOf(node).empty() && Delete({FakeNode(Machines()[0], "unregistered")}) == "OK";
+  })) << "a machine from before the start that never joined";
+  pool_ = shared;
+  EXPECT_THAT(Delete({FakeNode(Machines()[0], "unregistered")}), HasSubstr("another cluster's"));
+}
+
+TEST_F(OkeFailure, ANodeWithAnUnknownKindOfProviderIdIsNoEvidence) {
+  pool_ = AddPool("shared", R"("size":2)", "nodepool");
+  StartProvider({"--nodes=0:9:" + pool_});
+  ASSERT_TRUE(Settles(2));
+  Node node = RealNode("vsphere://7");
+  (*node.mutable_annotations())["oci.oraclecloud.com/instance-id"] = Machines()[0];
+  EXPECT_EQ(GroupOf(node), pool_);
+  EXPECT_THAT(Delete({FakeNode(Machines()[1], "unregistered")}), HasSubstr("did not ask for"));
+}
+
 TEST_P(Failure, TheAutoscalersPlaceholdersProtectNothingAndDeleteNothing) {
   Start(1);
   const Node real = RealNode(Machines()[0], "real");

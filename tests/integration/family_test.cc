@@ -256,6 +256,42 @@ TEST_P(Families, NeitherAChangeThatNoNodeWouldShowNorABaseThatIsMissingRetiresAP
   EXPECT_EQ(Requests("CreateNodePool"), 1);
 }
 
+TEST_P(Families, AMemberThatARefusedReadLeavesOutKeepsItsPool) {
+  const std::string config = Config();
+  StartWith(config);
+  EXPECT_EQ(Increase(1, kSecond), "OK");
+  const std::string pool = AwaitSize(1, kSecond);
+  pool_ = kSecond;
+  EXPECT_EQ(Delete({RealNode(Machines(pool).at(0))}), "OK");
+  AwaitSize(0, kSecond);
+  Sim("faults", R"([{"status":404,"code":"NotAuthorizedOrNotFound","operation":"GetSubnet"}])");
+  EXPECT_THAT(Run({"prune", "--yes", config}).output, testing::Not(HasSubstr(pool)));
+  Sim("faults", "[]");
+  EXPECT_THAT(Run({"prune", "--yes", Config("max: 9")}).output, HasSubstr(pool));
+  EXPECT_EQ(Requests("DeleteNodePool"), 1);
+}
+
+TEST_P(Families, APoolThatAnotherReplicaMadeUnderAnOlderTagIsTakenUp) {
+  StartWith(Config());
+  for (const char* member : {kFirst, kSecond}) EXPECT_EQ(Increase(1, member), "OK");
+  const std::vector<std::string> pools = {AwaitSize(1), AwaitSize(1, kSecond)};
+  const auto tag = [&](const std::string& pool, const std::string& member) {
+    Sim("pools/" + pool,
+        R"({"fields":{"freeformTags":{"oci-autoscaler-copy":"v1:older","oci-autoscaler-member":)" +
+            member + "}}}");
+  };
+  for (const std::string& pool : pools) tag(pool, "null");
+  RestartProvider(SIGKILL);
+  EXPECT_EQ(Target(), 0);
+
+  tag(pools[0], R"("f.e4-4x32-ad1")");
+  EXPECT_TRUE(Eventually([&] { return Target() == 1; }));
+  tag(pools[1], R"("f.e4-4x32-ad2")");
+  EXPECT_EQ(Increase(1, kSecond), "OK");
+  EXPECT_EQ(AwaitSize(2, kSecond), pools[1]);
+  EXPECT_EQ(Requests("CreateNodePool"), 2);
+}
+
 TEST_P(Families, PruneDeletesNoPoolThatTheSettingsName) {
   const std::string tags =
       R"("freeformTags":{"oci-autoscaler-member":"f.e4-4x32-ad1","oci-autoscaler-copy":"v1:0"})";

@@ -79,7 +79,9 @@ class Family : public testing::Test {
 
   // The family "general" has been resolved, and its compartment listed.
   MemberSpec Resolve(const std::string& entry, const std::string& more = "") {
-    const auto family = std::make_shared<const ResolvedFamily>(Plan(entry, more));
+    const auto family = std::make_shared<ResolvedFamily>(Plan(entry, more));
+    // As a read of a pool with that tag has shown.
+    family->members.at(0).other_copies["v1:other"] = false;
     fleet_.families["general"] = {family, absl::OkStatus()};
     Listing();
     return family->members.at(0);
@@ -89,6 +91,7 @@ class Family : public testing::Test {
   }
   void List(const char* id, int size, const std::string& copy, const char* cluster = "k") {
     Listing().push_back({.id = PoolId(id),
+                         .compartment = ocisdk::CompartmentId("c"),
                          .cluster = ocisdk::ClusterId(cluster),
                          .tags = {{kMemberTag, "general.e4-4x32-ad1"}, {kCopyTag, copy}},
                          .size = size});
@@ -299,6 +302,13 @@ TEST_F(Family, GivesEachPoolWithMachinesOneGroup) {
   EXPECT_EQ(Groups(), "general.e4-4x32-ad1=first<=5, old=old retired, twin=twin retired");
   config_.settings = {};
   EXPECT_EQ(Groups(), "first=first retired, old=old retired, twin=twin retired");
+}
+
+TEST_F(Family, DoesNotRetireAPoolWithATagThatItHasYetToCompare) {
+  Resolve("domains: [1]");
+  List("unread", 2, "v1:unread");
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=<=5, unread=unread<=0");
+  EXPECT_TRUE(desired_.families.at(0).to_compare);
 }
 
 TEST_F(Family, TakesBackAPoolThatWasOnlyTooNewToBeRead) {

@@ -254,6 +254,20 @@ TEST_F(FleetInACluster, AnOwedDeletionIsDroppedOnceItsNodeIsBackAtWork) {
   EXPECT_EQ(Must(fleet_.Group(GroupId(kPool)))->target, 7);
 }
 
+TEST(DrainCheck, AMachineThatWorksUnderASecondNodeIsNotDrained) {
+  const base::SystemClock clock;
+  testing_support::FakeKubernetes api;
+  Cluster cluster({}, api, clock);
+  const InstanceId machine(TinyOke::Id(0));
+  api.SetNode("old", machine.str(), R"("labels":{})", "",
+              R"({"key":"ToBeDeletedByClusterAutoscaler","effect":"NoSchedule"})");
+  cluster.nodes.Step();
+  EXPECT_EQ(Text(cluster.CheckDrained(machine, "old")), "OK");
+  api.SetNode("new", "oci://" + machine.str());
+  cluster.nodes.Step();
+  EXPECT_THAT(Text(cluster.CheckDrained(machine, "old")), testing::HasSubstr("its Node new lacks"));
+}
+
 TEST_F(FleetInACluster, ADeletionWaitsWhileItsNodeCannotBeRead) {
   api_.SetVerdict([](const std::string&) { return 503; });
   EXPECT_EQ(Delete(0), "OK");

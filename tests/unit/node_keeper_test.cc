@@ -24,7 +24,8 @@ FakeOci::Answer SmallPool(const http::Request& request) {
   const auto reply = [](const std::string& body) { return http::Response{200, {}, body}; };
   const std::string& target = request.target;
   if (absl::StrContains(target, "/instances?")) {
-    return reply(R"([{"id":"ocid1.instance.oc1.iad.a"},{"id":"ocid1.instance.oc1.iad.b"},
+    return reply(R"([{"id":"ocid1.instance.oc1.iad.a","displayName":"alpha"},
+                     {"id":"ocid1.instance.oc1.iad.b","displayName":"beta"},
                      {"id":"ocid1.instance.oc1.iad.c"}])");
   }
   if (absl::StrContains(target, "vnicAttachments")) {
@@ -100,6 +101,14 @@ TEST_P(KeeperWithARefusal, StillPatchesTheOtherNodes) {
   EXPECT_THAT(api_.patches()["protected"], testing::Contains(HasSubstr("scale-down-disabled")));
   EXPECT_THAT(api_.patches()["unmatched"],
               testing::Contains(HasSubstr("ocid1.instance.oc1.iad.a")));
+}
+
+TEST_F(Keeper, ALeftoverNodeWithTheNameOfAWorkingMachineDoesNotGetItsId) {
+  api_.SetNode("alpha", "");
+  api_.SetNode("working", "ocid1.instance.oc1.iad.a");
+  api_.SetNode("beta", "");
+  Loop();
+  EXPECT_THAT(api_.patches(), ElementsAre(testing::Key("beta")));
 }
 
 TEST_F(Keeper, AnAddressThatTwoMachinesHaveMatchesNeither) {

@@ -83,6 +83,20 @@ TEST_F(PodWatch, ListsAgainWhenItsChangesAreTooManyForAReply) {
   EXPECT_EQ(After({Listing(PodJson("a", 6, "y"), 9)}), "y");
 }
 
+TEST_F(PodWatch, SparesAServerThatListsButCannotWatch) {
+  After({Listing("", 5)});
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    After({http::Response{429}});
+    EXPECT_THAT(target_, testing::HasSubstr("watch"));
+  }
+  int listings = 0;
+  for (const absl::Time end = clock_.Now() + absl::Minutes(10); clock_.Now() < end; ++listings) {
+    After({http::Response{400}});
+    After({Listing("", 5)});
+  }
+  EXPECT_LT(listings, 40);
+}
+
 TEST_F(PodWatch, IsAbsentWhileItIsStale) {
   After({Listing(PodJson("a", 1, "x"), 5)});
   clock_.SleepFor(absl::Minutes(1));

@@ -34,6 +34,22 @@ TEST(FirstSyncTest, WaitsWhilePoolsKeepLoadingButNotForOneThatHangs) {
   EXPECT_TRUE(done_after({kUntried, kLoaded, kLoaded}, 1));
 }
 
+TEST(SilenceWatch, ByDefaultWaitsForThreeLoopsAndAtLeastHalfAMinute) {
+  testing_support::FakeClock clock;
+  SilenceWatch watch(std::nullopt, clock, [] {});
+  const auto limit_after_a_loop_of = [&](int seconds) {
+    clock.SleepFor(absl::Seconds(seconds));
+    watch.OnLoop();
+    watch.Heard();
+    return absl::ToInt64Seconds(watch.NextDue().urgent - clock.Now());
+  };
+  EXPECT_EQ(limit_after_a_loop_of(600), 30);
+  EXPECT_EQ(limit_after_a_loop_of(60), 30);
+  EXPECT_EQ(limit_after_a_loop_of(60), 180);
+  EXPECT_EQ(limit_after_a_loop_of(3600), 180);
+  EXPECT_EQ(limit_after_a_loop_of(1), 30);
+}
+
 TEST(SilenceWatch, FiresOncePerSilenceAndNeverBetweenLoops) {
   testing_support::FakeClock clock;
   int fired = 0;

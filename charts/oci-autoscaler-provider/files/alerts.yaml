@@ -50,6 +50,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "OCI did not take the last {{ $labels.change }} in {{ $labels.name }}; run status, and compare with policy"
+      - alert: OciAutoscalerDeletionsRefused
+        expr: sum by (namespace) (increase(oci_autoscaler_rpc_calls_total{method="NodeGroupDeleteNodes",code="FAILED_PRECONDITION"}[10m])) > 0
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: "A machine that the autoscaler wants gone is kept, and billed; run status MachineKept"
       - alert: OciAutoscalerPoolAtMaximum
         expr: max by (namespace, pool, name) (oci_autoscaler_pool_target_size >= oci_autoscaler_pool_max_size > 0)
         for: 1h

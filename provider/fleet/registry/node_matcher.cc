@@ -23,13 +23,6 @@ std::string MarkedId(const NodeRef& node, const char* prefix_label, const char* 
   return id != nullptr ? *id : "";
 }
 
-PoolId ClaimedPool(const NodeRef& node) {
-  const std::string* node_pool = node.annotation("oci.oraclecloud.com/node-pool-id");
-  if (node_pool != nullptr && !node_pool->empty()) return PoolId(*node_pool);
-  return PoolId(MarkedId(node, "instancepool-id_prefix", "instancepool-id_suffix",
-                         "oci.oraclecloud.com/instancepool-id"));
-}
-
 struct Candidate : GroupMachine {
   Proof proof;
 };
@@ -75,6 +68,13 @@ std::tuple<int, Proof, bool> Rank(const Candidate& candidate) {
 }
 
 }  // namespace
+
+PoolId ClaimedPool(const NodeRef& node) {
+  const std::string* node_pool = node.annotation("oci.oraclecloud.com/node-pool-id");
+  if (node_pool != nullptr && !node_pool->empty()) return PoolId(*node_pool);
+  return PoolId(MarkedId(node, "instancepool-id_prefix", "instancepool-id_suffix",
+                         "oci.oraclecloud.com/instancepool-id"));
+}
 
 NodeMatch MatchNode(const NodeRef& node, const InstanceId& last_match, const Snapshot& snapshot) {
   if (node.oversized()) return {};

@@ -21,6 +21,9 @@ struct NodeMatch : GroupMachine {
   bool corrects_revision = false;
 };
 
+// The pool that its annotations or labels name, if any.
+PoolId ClaimedPool(const NodeRef& node);
+
 // `last_match` is the machine that a Node with this provider id matched before, if any.
 NodeMatch MatchNode(const NodeRef& node, const InstanceId& last_match, const Snapshot& snapshot);
 

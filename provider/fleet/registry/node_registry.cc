@@ -43,6 +43,10 @@ NodeMatch NodeRegistry::Identify(const NodeRef& node, absl::Time now) {
     // A Node can register before the machine list shows its machine.
     Record(InstanceId(ocid), node, Proof::kProviderId, now);
   }
+  if (!match.group && !OcidIn(node.provider_id).empty()) {
+    if (const auto pool = cluster_of_.find(ClaimedPool(node)); pool != cluster_of_.end())
+      clusters_.insert(pool->second);
+  }
   NoteDoubts(node, match, now);
   Sweep(now);
   return match;
@@ -69,21 +73,32 @@ bool NodeRegistry::Record(const InstanceId& machine, const NodeRef& node, Proof 
 
 bool NodeRegistry::Examine(const NodeRef& node, const GroupMachine& match) {
   const MachineView& machine = *match.machine;
-  joined_[match.group->id].insert(machine.revision);
+  // OKE's Nodes name their OCID. One that only has a machine's address may be on another network.
+  if (KindOfId(node.provider_id) != IdKind::kUnknown ||
+      KindOf(match.group->pool) != PoolKind::kNodePool) {
+    joined_[match.group->id].insert(machine.revision);
+    if (!match.group->cluster.empty()) clusters_.insert(match.group->cluster);
+  }
   Sighting& sighting = sightings_.at(machine.id.str());
   if (std::exchange(sighting.examined, machine.revision) == machine.revision) return false;
-  if (!match.group->cluster.empty()) clusters_.insert(match.group->cluster);
   sighting.stamp = StampOn(node, machine.id);
-  // OCI's record of a machine has no labels. A Node without even a kubelet's shows nothing.
-  const auto lacks = [&](const auto& label) {
-    const std::string* value = node.label(label.first.c_str());
-    return value == nullptr || *value != label.second;
-  };
+  // OCI's record of a machine has no labels.
   if (machine.revision_inferred && !match.group->IsOutdated(machine) &&
-      std::ranges::any_of(match.group->profile->initial_labels, lacks) &&
-      node.label("kubernetes.io/hostname") != nullptr)
+      LacksAnyOf(node, match.group->profile->initial_labels))
     sighting.ruled_out = machine.revision;
   return sighting.Correct(machine.revision) != machine.revision;
+}
+
+void NodeRegistry::NoteListing(const std::vector<PoolSummary>& pools) {
+  const base::MutexLock lock(mutex_);
+  for (const PoolSummary& pool : pools) {
+    if (!pool.cluster.empty()) cluster_of_[pool.id] = pool.cluster;
+  }
+}
+
+bool NodeRegistry::IsAnotherClusters(const GroupView& group) const {
+  const base::MutexLock lock(mutex_);
+  return Joins(group.id, {}) == NodeEvidence::Joins::kAnotherCluster;
 }
 
 void NodeRegistry::SetAddressMatches(std::map<std::string, InstanceId> matches) {

@@ -36,6 +36,9 @@ class NodeRegistry {
   // Also remembers a real Node. Its suspects are returned only the first time, as groups worth
   // reading again. Matches nothing if a Node with better proof has the machine.
   NodeMatch Identify(const NodeRef& node, absl::Time now);
+  // A Node in any listed node pool, ours or not, shows which OKE cluster this is.
+  void NoteListing(const std::vector<PoolSummary>& pools);
+  bool IsAnotherClusters(const GroupView& group) const;
   // By Node name, the machines that were found by their addresses.
   void SetAddressMatches(std::map<std::string, InstanceId> matches);
   // With the revisions that their Nodes have shown, which outlast a restart.
@@ -106,6 +109,7 @@ class NodeRegistry {
   // are in.
   std::map<GroupId, std::set<Revision>> joined_ ABSL_GUARDED_BY(mutex_);
   std::set<ocisdk::ClusterId> clusters_ ABSL_GUARDED_BY(mutex_);
+  std::map<PoolId, ocisdk::ClusterId> cluster_of_ ABSL_GUARDED_BY(mutex_);
   UnmatchedNodes unmatched_ ABSL_GUARDED_BY(mutex_);
   // Hashes of the Nodes whose suspects have been returned.
   std::unordered_set<size_t> reported_ ABSL_GUARDED_BY(mutex_);

@@ -118,3 +118,14 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, family: broken}
             exp_annotations: {summary: "The base of the family broken cannot be read or copied; run check"}
+  - interval: 1m
+    input_series:
+      - series: oci_autoscaler_rpc_calls_total{method="NodeGroupDeleteNodes", code="FAILED_PRECONDITION"}
+        values: 0 1x40 1+6x30
+    alert_rule_test:
+      - {eval_time: 22m, alertname: OciAutoscalerDeletionsRefused}
+      - eval_time: 65m
+        alertname: OciAutoscalerDeletionsRefused
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "A machine that the autoscaler wants gone is kept, and billed; run status MachineKept"}
