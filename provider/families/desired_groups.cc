@@ -134,8 +134,10 @@ class Decider {
 
   void AddMember(const FamilySpec& family, const std::shared_ptr<const MemberSpec>& member) {
     const FleetFacts::Group* present = Present(member->id());
-    DesiredGroup& group = desired_.groups[GroupId(member->id())] = {
-        .spec = {.max = family.max}, .family = family.name, .member = member};
+    DesiredGroup& group = desired_.groups[GroupId(member->id())];
+    group.spec.max = family.max;
+    group.family = family.name;
+    group.member = member;
     group.continues = present != nullptr &&
                       (!member->revision.known() || member->revision == present->member->revision ||
                        member->Accepts(present->member->copy()));
@@ -154,10 +156,11 @@ class Decider {
     const auto status = std::ranges::find(desired_.families, family, &FamilyStatus::name);
     const bool in_doubt = in_doubt_.contains(family) || (status != desired_.families.end() &&
                                                          status->pools_in_doubt.contains(pool.id));
-    desired_.groups[GroupIdOf(pool.id)] = {.spec = {pool.id},
-                                           .family = base::Printable(family),
-                                           .retired = !in_doubt,
-                                           .listed_size = known.target};
+    DesiredGroup& group = desired_.groups[GroupIdOf(pool.id)] = DesiredGroup();
+    group.spec.id = pool.id;
+    group.family = base::Printable(family);
+    group.retired = !in_doubt;
+    group.listed_size = known.target;
   }
 
   const Settings& settings_;
