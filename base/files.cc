@@ -1,5 +1,6 @@
 #include "base/files.h"
 
+#include <fcntl.h>
 #include <iconv.h>
 #include <unistd.h>
 
@@ -89,6 +90,17 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string text, WithContext(ToUtf8(bytes), path));
   return absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"),
                              {{"\r\n", "\n"}, {"\r", "\n"}, {"\xC2\xA0", " "}});
+}
+
+absl::Status WriteFile(const std::string& path, const std::string& text, int mode) {
+  const std::string draft = path + ".new";
+  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+  const bool written = file >= 0 && write(file, text.data(), text.size()) == std::ssize(text);
+  if (file >= 0 && close(file) == 0 && written && std::rename(draft.c_str(), path.c_str()) == 0)
+    return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat("cannot write ", path, ": ",
+                                                    std::generic_category().message(errno),
+                                                    "; name a file in a writable folder"));
 }
 
 }  // namespace base

@@ -35,4 +35,7 @@ class Environment {
 // spaces of text pasted from a web page.
 absl::StatusOr<std::string> ReadTextFile(const std::string& path);
 
+// The file appears whole or not at all.
+absl::Status WriteFile(const std::string& path, const std::string& text, int mode);
+
 }  // namespace base

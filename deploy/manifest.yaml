@@ -56,6 +56,14 @@ metadata:
     app.kubernetes.io/instance: "oci-autoscaler-provider"
     app.kubernetes.io/version: "0.1.0"
 rules:
+  # The provider.
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, create, delete]}
+  # This role owns the stand-ins, so that they go with the release.
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: ["oci-autoscaler-provider"], verbs: [get]}
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   # The autoscaler taints and drains nodes, and watches all that the scheduler does.
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, update]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
@@ -95,6 +103,7 @@ metadata:
     app.kubernetes.io/instance: "oci-autoscaler-provider"
     app.kubernetes.io/version: "0.1.0"
 rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: ["oci-autoscaler-provider-templates"], verbs: [get, create, patch]}
   # RBAC cannot limit creation to a name.
   - {apiGroups: [""], resources: [configmaps], verbs: [create]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [cluster-autoscaler-status], verbs: [get, update, delete]}
@@ -191,6 +200,13 @@ spec:
           restartPolicy: Always
           args:
             - --config=/etc/oci-autoscaler/config.yaml
+            - --in-cluster
+            - --templates-config-map=kube-system/oci-autoscaler-provider-templates
+            - --stand-in-owner=oci-autoscaler-provider
+            - --expander-address=127.0.0.1:8088
+            - --expander-self-signed
+            - --expander-cert=/etc/oci-autoscaler-expander/tls.crt
+            - --expander-key=/etc/oci-autoscaler-expander/tls.key
             - --metrics-address=:8087
             - --shutdown-grace=25s
             - --address=unix:///etc/oci-socket/grpc
@@ -200,6 +216,9 @@ spec:
           env:
             - {name: OCI_CLI_AUTH, value: instance-principal}
             - {name: AUTOSCALER_VERSION, value: "v1.34.5"}
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+            - {name: POD_UID, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}
           ports:
             - {name: metrics, containerPort: 8087}
           startupProbe:
@@ -219,7 +238,7 @@ spec:
               memory: 512Mi
             requests:
               cpu: 100m
-              memory: 64Mi
+              memory: 128Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:
@@ -229,6 +248,7 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
             - {name: config, mountPath: /etc/oci-autoscaler, readOnly: true}
+            - {name: expander, mountPath: /etc/oci-autoscaler-expander}
             - {name: socket, mountPath: /etc/oci-socket}
       containers:
         - name: cluster-autoscaler
@@ -244,8 +264,12 @@ spec:
             # Outlasts the 10 s that a leader clings on, and then its provider's --autoscaler-timeout.
             - --leader-elect-lease-duration=35s
             - --max-node-provision-time=25m
-            - --expander=least-waste
-            - --balance-similar-node-groups=true
+            # The autoscaler passes over an expander that fails, and would then pick at random.
+            - --expander=grpc,least-waste
+            - --grpc-expander-url=127.0.0.1:8088
+            - --grpc-expander-cert=/etc/oci-autoscaler-expander/tls.crt
+            # Balancing would spread the nodes onto pools that the expander turned down.
+            - --balance-similar-node-groups=false
             - "--balancing-ignore-label=displayName"
             - "--balancing-ignore-label=hostname"
             - "--balancing-ignore-label=internal_addr"
@@ -257,10 +281,15 @@ spec:
             - "--balancing-ignore-label=oci.oraclecloud.com/rdma.local_block_id"
             - "--balancing-ignore-label=oci.oraclecloud.com/rdma.network_block_id"
             - "--balancing-ignore-label=oke.oraclecloud.com/pool.name"
+            - --balancing-ignore-label=oci-autoscaler.node-restriction.kubernetes.io/stand-in
             - --startup-taint=cni.istio.io/not-ready
             - --startup-taint=kubeip.com/not-ready
             - --startup-taint=node.cilium.io/agent-not-ready
             - --startup-taint=node.cluster.x-k8s.io/uninitialized
+            # Later releases always have it on.
+            - --enable-dynamic-resource-allocation
+            # The provider has it drop a misleading copy of a node, but not one from before its own restart.
+            - --node-info-cache-expire-time=1ms
           ports:
             - {name: autoscaler, containerPort: 8085}
           livenessProbe:
@@ -280,8 +309,12 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/oci-autoscaler, readOnly: true}
             - {name: socket, mountPath: /etc/oci-socket}
+            - {name: expander, mountPath: /etc/oci-autoscaler-expander, readOnly: true}
       volumes:
         - name: config
           configMap: {name: "oci-autoscaler-provider"}
+        # The provider makes the certificate here, and it lasts as long as the pod.
+        - name: expander
+          emptyDir: {medium: Memory, sizeLimit: 1Mi}
         - name: socket
           emptyDir: {medium: Memory, sizeLimit: 1Mi}

@@ -18,6 +18,7 @@ Reply GetState(Tenancy& tenancy, const Request& request) {
       machines.push_back({{"id", machine.id},
                           {"name", machine.name},
                           {"address", machine.address},
+                          {"domain", machine.availability_domain},
                           {"state", kStates.at(static_cast<size_t>(machine.state))}});
     }
     const auto failed = [](const WorkRequest& work) { return work.error.has_value(); };

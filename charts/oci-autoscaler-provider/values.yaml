@@ -50,40 +50,48 @@ oci:
   secretName: ""
   profile: DEFAULT
 
+# The switches from here to dra are ways to opt out. With patchNodes, recordEvents, learnTemplates and
+# dra all off, the provider does not watch the cluster (docs/configuration.md says what is lost).
 patchNodes:
   # Lets the provider identify self-managed Nodes and mark those that it deletes.
-  enabled: false
-  # Also lets it write Node status, for pools with the GPU settings stack=hami,publish=true.
-  hamiTotals: false
+  enabled: true
+  # Also lets it write Node status, for pools with the GPU stack hami.
+  hamiTotals: true
 
-# Copies the provider's history to Kubernetes Events (docs/operations.md). It may then create those.
-recordEvents: false
-# Corrects templates from real Nodes (docs/templates.md). The provider may then read Nodes and pods,
-# and keeps what it learns in the ConfigMap <full name>-templates.
-learnTemplates: false
-# Shows machines that were launched before their pool changed as a group that can only shrink, so
-# that new nodes are sized by the pool as it is now. Best together with learnTemplates.
-splitOutdated: false
+# Copies the provider's history to Kubernetes Events (docs/operations.md).
+recordEvents: true
+
+# Corrects templates from real Nodes (docs/templates.md), and keeps what it learns in the ConfigMap
+# <full name>-templates.
+learnTemplates: true
+
+# Shows machines that are unlike their pool's new ones as a group that can only shrink, so that new
+# nodes are sized by the pool as it is now.
+splitOutdated: true
+
+# Lowers each pool's maximum to what service limits, quotas and reservations leave
+# (docs/capacity.md). Without its two IAM statements it warns once, and limits nothing.
+checkLimits: true
+
+# Lets the provider choose which pool grows: the cheapest that can launch (docs/capacity.md). It
+# turns balancing off unless autoscaler.balancingLabels asks. auto is on, unless you have chosen
+# autoscaler.expanders or priorities, or set a flag of the expander's in autoscaler.extraArgs. With
+# true it is put before your expanders.
+expander:
+  enabled: auto
+
+# Lets resource claims wake empty pools that have the GPU stack dra (docs/gpus.md). The provider may
+# then create and delete ResourceSlices.
+dra:
+  enabled: true
+
 # Keys of taints that new Nodes lose once some agent has started, beside the well-known ones. The
 # provider leaves them out of templates, and the autoscaler waits for them to go.
 startupTaints: []
 
-# Lowers each pool's maximum to what service limits, quotas and reservations leave
-# (docs/capacity.md). It needs two more IAM statements.
-checkLimits: false
-# Lets the provider choose which pool grows: the cheapest that can launch (docs/capacity.md). It is
-# put before autoscaler.expanders, and turns balancing off unless autoscaler.balancingLabels asks.
-expander:
-  enabled: false
-
-# Lets resource claims wake empty pools that have the GPU stack dra (docs/gpus.md). The provider may
-# then read Nodes and pods, and create and delete ResourceSlices.
-dra:
-  enabled: false
-
 provider:
   resources:
-    requests: {cpu: 100m, memory: 64Mi}
+    requests: {cpu: 100m, memory: 128Mi}
     limits: {memory: 512Mi}
   extraArgs: []
   # Such as HTTPS_PROXY.
@@ -106,10 +114,12 @@ autoscaler:
   scanIntervalSeconds: 10
   # Bare-metal and GPU machines are slow to boot.
   maxNodeProvisionTime: 25m
-  # In order: random, most-pods, least-waste, least-nodes, price, priority.
-  expanders: [least-waste]
+  # In order: random, most-pods, least-waste, least-nodes, price, priority. Empty for the
+  # provider's own, or for least-waste if that is off.
+  expanders: []
   # For the priority expander: patterns for pool OCIDs, not names, by priority. The highest wins.
   priorities: {}
+  # Not with the provider's expander, unless balancingLabels names any.
   balanceSimilarNodeGroups: true
   # OKE's labels that differ between otherwise equal nodes.
   balancingIgnoreLabels:
@@ -125,7 +135,7 @@ autoscaler:
     - oci.oraclecloud.com/rdma.network_block_id
     - oke.oraclecloud.com/pool.name
   # If any are named, pools are balanced when these labels of theirs are equal, whatever their
-  # sizes, and the list above is not used. Without learnTemplates, empty pools need this.
+  # sizes, and the list above is not used.
   balancingLabels: []
   # Such as --scale-down-unneeded-time=20m.
   extraArgs: []
@@ -135,8 +145,7 @@ autoscaler:
 
 # Only for the standalone layout.
 tls:
-  # generated: by the chart, for ten years, and kept across upgrades. Tools that only render the
-  #   chart, such as Argo CD, cannot keep it; use one of the others there.
+  # generated: the provider makes them, keeps them in two Secrets and renews them.
   # cert-manager: from a CA of its own, since every client of the CA can delete nodes.
   # existing: from existingSecret.
   source: generated

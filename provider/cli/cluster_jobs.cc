@@ -28,6 +28,7 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
 
   repeat([&cluster, &fleet] {
     const absl::Duration pause = cluster.nodes.Step();
+    fleet.first_sync().Tried(FirstSync::Extra::kNodes);
     const absl::Status status = cluster.nodes.status();
     const char* effect = absl::IsPermissionDenied(status)
                              ? "allow list and watch on nodes"
@@ -36,14 +37,15 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
         "nodes",
         status.ok() || absl::IsCancelled(status)
             ? ""
-            : absl::StrCat("no Node is matched by address, patched or learnt from; ", effect));
+            : absl::StrCat("no Node is waited for, matched by address, patched or learnt from; ",
+                           effect));
     return pause;
   });
   repeat([&cluster] { return cluster.pods.Step(); });
   const auto tracker = std::make_shared<NodeTracker>(
       std::min(absl::Seconds(10), 4 * settings.list_interval), *session.cloud, fleet, clock);
-  every(absl::Seconds(2), [&cluster, tracker] {
-    if (const auto nodes = cluster.nodes.objects()) tracker->Step(*nodes);
+  every(absl::Seconds(2), [&fleet, tracker] {
+    if (const auto nodes = fleet.MatchNodes()) tracker->Step(*nodes);
   });
   every(absl::Milliseconds(250),
         std::bind_front(&StandInKeeper::Step, std::make_shared<StandInKeeper>(
@@ -52,22 +54,21 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
   // A replica that stands by does not know what the leader owes, so it leaves the Nodes alone.
   if (settings.patch_nodes) {
     every(NodeKeeper::kInterval,
-          [&cluster, autoscaler,
-           keeper = std::make_shared<NodeKeeper>(cluster, fleet.nodes(), clock)] {
-            if (const auto nodes = cluster.nodes.objects(); nodes && autoscaler->Leads())
-              keeper->Step(*nodes);
+          [&fleet, autoscaler, keeper = std::make_shared<NodeKeeper>(cluster, clock)] {
+            if (const auto nodes = autoscaler->Leads() ? fleet.MatchNodes() : nullptr)
+              keeper->Step(nodes);
           });
   }
   if (session.store) {
     every(absl::Seconds(1),
-          [&cluster, autoscaler,
+          [&fleet, autoscaler,
            learner = std::make_shared<TemplateLearner>(cluster, *session.store, fleet, clock)] {
-            if (const auto nodes = cluster.nodes.objects(); nodes && autoscaler->Leads())
+            if (const auto nodes = autoscaler->Leads() ? fleet.MatchNodes() : nullptr)
               learner->Learn(*nodes);
             learner->Synchronise();
           });
   }
-  if (settings.record_events) {
+  if (settings.records_events()) {
     fleet.queue().Add(
         std::make_shared<EventPublisher>(
             cluster.access, environment, cluster.transport, fleet.events(),

@@ -1,6 +1,7 @@
 #include "provider/cli/commands.h"
 
 #include "absl/strings/str_cat.h"
+#include "provider/cli/clean_up.h"
 #include "provider/cli/pod_lookup.h"
 #include "provider/cli/take_survey.h"
 #include "provider/inspect/check.h"
@@ -57,10 +58,12 @@ absl::StatusOr<Report> Status(const CommandLine& command) {
   ASSIGN_OR_RETURN(const http::Origin origin, http::Origin::Parse(url));
   const absl::StatusOr<http::Response> response =
       http::MakeTransport({})->Send({"GET", origin, "/status"}, absl::Seconds(10));
-  return base::WithContext(
-      response.ok() ? StatusReport(response->body, command.filter) : response.status(),
-      absl::StrCat("no provider's status at ", url,
-                   " (run this in its pod, or give --metrics-address)"));
+  return base::WithContext(!response.ok() ? response.status()
+                           : response->status == 403
+                               ? absl::PermissionDeniedError("it is served only on that host")
+                               : StatusReport(response->body, command.filter),
+                           absl::StrCat("no provider's status at ", url,
+                                        " (run this in its pod, with its --metrics-address)"));
 }
 
 absl::StatusOr<Report> Migrate(const CommandLine& command) {
@@ -106,6 +109,7 @@ absl::StatusOr<Report> RunCommand(const CommandLine& command) {
   if (subcommand == Subcommand::kStatus) return Status(command);
   if (subcommand == Subcommand::kMigrate) return Migrate(command);
   if (subcommand == Subcommand::kPrune) return PruneCommand(command);
+  if (subcommand == Subcommand::kCleanUp) return CleanUp(command);
   // Only `policy` gets here without pools, and it then has no reason to sign in.
   const Survey survey = ValidatePools(command.settings).ok() ? TakeSurvey(command) : Survey();
   if (subcommand == Subcommand::kPolicy)

@@ -11,7 +11,7 @@ namespace provider {
 class ConfigReloader final : public base::Job {
  public:
   ConfigReloader(SettingsSources sources, std::shared_ptr<const Config> config, Fleet& fleet,
-                 const base::Clock& clock);
+                 FamilyCloud& families, const base::Clock& clock);
 
   // Urgent, so that a pause does not queue behind polls that hang.
   Due NextDue() const override { return {.urgent = due_}; }
@@ -20,9 +20,14 @@ class ConfigReloader final : public base::Job {
   absl::Status status() const;
 
  private:
+  // The settings alone do not show how many domains a base has.
+  absl::Status CountMembers(const Config& config) const;
+
   const SettingsSources sources_;
-  const std::shared_ptr<const Config> first_config_;
+  // The last that was good.
+  std::shared_ptr<const Config> config_;
   Fleet& fleet_;
+  FamilyCloud& families_;
   const base::Clock& clock_;
   absl::Time due_ = absl::InfinitePast();
   // The file, or the error in reading it: at the last look, and when it was last acted on.

@@ -15,7 +15,7 @@ namespace {
 constexpr char kAbout[] =
     "Lets Kubernetes' cluster-autoscaler (--cloud-provider=externalgrpc) scale OCI instance pools\n"
     "and OKE node pools. Without a subcommand it serves; the subcommands take the same options,\n"
-    "and all but prune --yes only read.\n";
+    "and all but prune --yes and clean-up only read.\n";
 constexpr char kExamples[] = R"(
 Examples:
   oci-autoscaler-provider check --nodes=0:10:ocid1.nodepool.oc1.iad.aaaa
@@ -118,6 +118,10 @@ void AddCommands(CLI::App& app, CommandLine& command, IdentityFlags& identity) {
   prune->add_flag("--all", command.prune.all,
                   "Also members' present pools, which are made again when needed");
   prune->add_flag("--yes", command.prune.confirmed, "Delete them");
+  add(Subcommand::kCleanUp, "clean-up", "Remove what a provider that has gone left in the cluster")
+      ->add_option("--once-gone", command.once_gone,
+                   "First wait until no Deployment or pod has these labels")
+      ->type_name("SELECTOR");
   app.require_subcommand(0, 1);
 }
 
@@ -175,8 +179,9 @@ absl::StatusOr<CommandLine> ParseCommandLine(std::vector<std::string> arguments,
   ASSIGN_OR_RETURN(CommandLine command, ReadArguments(std::move(arguments), identity));
   const Subcommand subcommand = command.subcommand;
   if (!command.output.empty() || subcommand == Subcommand::kMigrate) return command;
-  command.sources.pools_optional =
-      subcommand == Subcommand::kPolicy || subcommand == Subcommand::kStatus;
+  command.sources.pools_optional = subcommand == Subcommand::kPolicy ||
+                                   subcommand == Subcommand::kStatus ||
+                                   subcommand == Subcommand::kCleanUp;
   command.sources.environment = environment;
   if (const ocisdk::PoolId pool(command.pool); KindOf(pool)) command.sources.only_pool = pool;
   ASSIGN_OR_RETURN(command.settings, LoadSettings(command.sources));

@@ -20,7 +20,8 @@ enum class Subcommand {
   kPolicy,
   kStatus,
   kMigrate,
-  kPrune
+  kPrune,
+  kCleanUp
 };
 
 struct CommandLine {
@@ -37,6 +38,8 @@ struct CommandLine {
   std::string file;
   // For `status`.
   std::string filter;
+  // For `clean-up`: a label selector.
+  std::string once_gone;
   PolicyRequest policy;
   PruneRequest prune;
   SettingsSources sources;

@@ -6,7 +6,9 @@
 
 #include "provider/cli/cluster_jobs.h"
 #include "provider/cli/config_reloader.h"
+#include "provider/cli/secret_keeper.h"
 #include "provider/cli/session.h"
+#include "provider/fleet/lanes.h"
 #include "provider/fleet/silence_watch.h"
 #include "provider/monitoring/logging.h"
 #include "provider/monitoring/pages.h"
@@ -73,6 +75,31 @@ Probes ProbesOf(Session& session, const ConfigReloader& reloader, const SilenceW
               }};
 }
 
+// Now, and then hourly.
+absl::Status StartKeepingSecrets(Session& session) {
+  const Settings& settings = session.config->settings;
+  const auto keep = [&] {
+    return KeepTlsSecrets(*session.cluster, *settings.tls_secrets, settings.tls,
+                          session.clock.WallNow());
+  };
+  // The files of the pod's last container outlast an outage of the API server.
+  if (const absl::Status kept = keep();
+      !kept.ok() && !CheckTlsFiles(settings.tls, session.clock.WallNow()).ok())
+    return kept;
+  session.fleet.queue().Add(
+      base::Repeat(session.clock,
+                   [keep, &session] {
+                     const absl::Status kept = keep();
+                     session.fleet.warnings().Set(
+                         "secrets", kept.ok() ? ""
+                                              : absl::StrCat("the certificates are not renewed: ",
+                                                             kept.message()));
+                     return kept.ok() ? absl::Hours(1) : absl::Minutes(1);
+                   }),
+      kKubernetesLane);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
@@ -84,30 +111,36 @@ absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
                    Session::Open(settings, sources.environment,
                                  std::bind_front(&Metrics::CountRequest, &metrics)));
   Fleet& fleet = session->fleet;
-  const auto reloader =
-      std::make_shared<ConfigReloader>(sources, session->config, fleet, session->clock);
+  const auto reloader = std::make_shared<ConfigReloader>(sources, session->config, fleet,
+                                                         session->families, session->clock);
   if (!sources.yaml_file.empty()) fleet.queue().Add(reloader);
   const auto watch = std::make_shared<SilenceWatch>(settings.autoscaler_timeout, session->clock,
                                                     [&fleet] { fleet.WithdrawRemovals(); });
   fleet.queue().Add(watch);
-  fleet.queue().Add(base::Repeat(session->clock, [&offerings = session->offerings] {
-    return offerings.Update() ? absl::Seconds(1) : absl::Milliseconds(100);
+  fleet.queue().Add(base::Repeat(session->clock, [&fleet, &offerings = session->offerings] {
+    const bool pools_read = fleet.first_sync().pools_read();
+    const bool tried = offerings.Update();
+    if (pools_read && tried) fleet.first_sync().Tried(FirstSync::Extra::kLimits);
+    return pools_read && tried ? absl::Seconds(1) : absl::Milliseconds(100);
   }));
   if (session->cluster) StartClusterJobs(*session, watch, sources.environment);
 
-  ASSIGN_OR_RETURN(const std::unique_ptr<Server> server,
-                   StartServer(
-                       settings, MakeService(fleet, *session->config), WatchCalls(watch, metrics),
-                       [&fleet] { return fleet.synced(); }, session->clock));
+  if (settings.tls_secrets) RETURN_IF_ERROR(StartKeepingSecrets(*session));
   std::optional<Expander> expander;
+  if (settings.expander.address) expander.emplace(fleet.planner(), session->clock);
+  ASSIGN_OR_RETURN(
+      const std::unique_ptr<Server> server,
+      StartServer(
+          settings,
+          MakeService(fleet, *session->config, session->clock, expander ? &*expander : nullptr),
+          WatchCalls(watch, metrics), [&fleet] { return fleet.synced(); }, session->clock));
   std::unique_ptr<ExpanderServer> expander_server;
-  if (settings.expander.address) {
-    ASSIGN_OR_RETURN(
-        expander_server,
-        base::WithContext(ExpanderServer::Start(
-                              settings.expander, expander.emplace(fleet.planner(), session->clock),
-                              session->config->catalog.prices.pods, session->clock.WallNow()),
-                          "the expander"));
+  if (expander) {
+    ASSIGN_OR_RETURN(expander_server,
+                     base::WithContext(ExpanderServer::Start(settings.expander, *expander,
+                                                             session->config->catalog.prices.pods,
+                                                             session->clock.WallNow()),
+                                       "the expander"));
     LOG(INFO) << "the expander listens at " << settings.expander.address->host << ":"
               << expander_server->port();
   }

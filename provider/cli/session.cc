@@ -29,6 +29,27 @@ absl::StatusOr<ocisdk::SignIn> SignIn(const Settings& settings,
   return ocisdk::WithApiKey(file, settings.oci_profile, context);
 }
 
+ocisdk::RateLimiter::Options RateFor(const Settings& settings) {
+  ocisdk::RateLimiter::Options rate;
+  // A pool's first read takes about three requests, and start-up should not queue.
+  rate.burst += 4.0 * static_cast<double>(settings.pools.size() + 100 * (settings.discovery.size() +
+                                                                         settings.families.size()));
+  return rate;
+}
+
+Fleet::Options FleetOptions(Session& session) {
+  Fleet::Options options{.families = &session.families};
+  // Now, so that the autoscaler's first loop has them. The learner reports a failure and retries.
+  if (session.store) options.learnt = session.store->Load().value_or(LearntTemplates());
+  options.cluster = session.cluster.get();
+  if (session.cluster) options.first_sync_extras.insert(FirstSync::Extra::kNodes);
+  if (session.config->settings.check_limits)
+    options.first_sync_extras.insert(FirstSync::Extra::kLimits);
+  return options;
+}
+
+}  // namespace
+
 absl::StatusOr<std::unique_ptr<http::Transport>> OpenTransport(
     const Settings& settings, const base::Environment& environment) {
   if (!settings.oci_ca_file.empty()) {
@@ -49,25 +70,6 @@ absl::StatusOr<std::optional<KubeAccess>> FindKubernetes(const Settings& setting
                                       clock);
   return std::nullopt;
 }
-
-ocisdk::RateLimiter::Options RateFor(const Settings& settings) {
-  ocisdk::RateLimiter::Options rate;
-  // A pool's first read takes about three requests, and start-up should not queue.
-  rate.burst += 4.0 * static_cast<double>(settings.pools.size() + 100 * (settings.discovery.size() +
-                                                                         settings.families.size()));
-  return rate;
-}
-
-Fleet::Options FleetOptions(Session& session) {
-  Fleet::Options options{.families = &session.families};
-  // Now, so that the autoscaler's first loop has them. The learner reports a failure and retries.
-  if (session.store) options.learnt = session.store->Load().value_or(LearntTemplates());
-  if (session.cluster)
-    options.check_drained = std::bind_front(&Cluster::CheckDrained, session.cluster.get());
-  return options;
-}
-
-}  // namespace
 
 struct Session::Parts {
   std::unique_ptr<base::SystemClock> clock;
@@ -110,7 +112,7 @@ Session::Session(Parts parts)
       transport(std::move(parts.transport)),
       cluster(parts.kubernetes ? std::make_unique<Cluster>(*parts.kubernetes, *transport, clock)
                                : nullptr),
-      store(config->settings.learn_templates
+      store(config->settings.learns_templates()
                 ? std::make_unique<TemplateStore>(cluster->access, *transport,
                                                   config->settings.templates_config_map)
                 : nullptr),

@@ -13,6 +13,14 @@
 
 namespace provider {
 
+absl::StatusOr<std::unique_ptr<http::Transport>> OpenTransport(
+    const Settings& settings, const base::Environment& environment);
+
+// Empty if the settings give no access. `clock` must outlive the result.
+absl::StatusOr<std::optional<KubeAccess>> FindKubernetes(const Settings& settings,
+                                                         const base::Environment& environment,
+                                                         const base::Clock& clock);
+
 // Each member depends on those before it.
 struct Session {
   static absl::StatusOr<std::unique_ptr<Session>> Open(const Settings& settings,

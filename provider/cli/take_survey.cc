@@ -66,24 +66,35 @@ void TryOtherReads(Session& session, const FleetStatus& fleet) {
   }
 }
 
-// Does once, and without writing, what a running provider does with the Nodes.
-absl::StatusOr<ClusterSurvey> SurveyCluster(Session& session) {
+// Does once, and without writing, what a running provider does with the Nodes. False if they cannot
+// be read.
+bool ObserveCluster(Session& session) {
   Fleet& fleet = session.fleet;
   session.cluster->nodes.Step();
-  const std::shared_ptr<const Objects<Node>> nodes = session.cluster->nodes.objects();
-  if (!nodes) return session.cluster->nodes.status();
-  NodeTracker({}, *session.cloud, fleet, session.clock).Step(*nodes);
-  if (session.store)
-    TemplateLearner(*session.cluster, *session.store, fleet, session.clock).Learn(*nodes);
+  const std::shared_ptr<const MatchedNodes> nodes = fleet.MatchNodes();
+  if (nodes) NodeTracker({}, *session.cloud, fleet, session.clock).Step(*nodes);
+  if (const auto matched = fleet.MatchNodes(); matched && session.store)
+    TemplateLearner(*session.cluster, *session.store, fleet, session.clock).Learn(*matched);
+  StandInKeeper(*session.cluster, "", fleet, session.clock).Probe();
+  return nodes != nullptr;
+}
 
+absl::StatusOr<ClusterSurvey> SurveyCluster(Session& session) {
+  Fleet& fleet = session.fleet;
+  const std::shared_ptr<const MatchedNodes> nodes = fleet.MatchNodes();
+  if (!nodes) {
+    const absl::Status listing = session.cluster->nodes.status();
+    return listing.ok() ? absl::DeadlineExceededError("the list of Nodes has gone stale") : listing;
+  }
+  const std::shared_ptr<const Plan> plan = fleet.planner().Current();
   ClusterSurvey cluster;
-  for (const auto& node : *nodes) {
-    if (!fleet.GroupForNode(node->Ref())) continue;
-    const GroupMachine match = fleet.nodes().Match(node->Ref());
-    if (match.machine == nullptr) continue;
+  for (const auto& [node, match] : nodes->all) {
+    if (match.machine == nullptr || match.group->gone) continue;
     auto& by_pool =
         match.group->IsOutdated(*match.machine) ? cluster.outdated_nodes : cluster.nodes;
     by_pool[match.group->id].push_back(*node);
+    if (plan->set_aside.contains(match.machine->id) || plan->held.contains(match.machine->id))
+      cluster.not_copied.insert(node->name);
   }
   cluster.machines_without_node = fleet.nodes().MachinesWithoutNode(session.clock.Now());
   return cluster;
@@ -122,12 +133,9 @@ std::string KubernetesVersion(Session& session, const base::Environment& environ
 
 void Look(const CommandLine& command, Session& session, Survey& survey) {
   AwaitReads(session);
-  if (session.cluster) {
-    survey.cluster = SurveyCluster(session);
-    StandInKeeper(*session.cluster, "", session.fleet, session.clock).Probe();
-  }
   // Without the Nodes, every pool with DRA would seem to be waking.
-  if (!survey.cluster || survey.cluster->ok()) session.fleet.planner().OnRefresh();
+  if (!session.cluster || ObserveCluster(session)) session.fleet.planner().OnRefresh();
+  if (session.cluster) survey.cluster = SurveyCluster(session);
   survey.fleet = session.fleet.Status();
   survey.learnt = *session.fleet.learnt();
   const bool check = command.subcommand == Subcommand::kCheck;

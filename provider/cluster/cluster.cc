@@ -30,9 +30,10 @@ absl::Status Cluster::CheckDrained(const InstanceId& machine, const std::string&
         RETURN_IF_ERROR(CheckTaint(*other));
     }
   }
+  if (node.empty()) return absl::OkStatus();
   const absl::StatusOr<Node> read = access.GetNode(transport, node);
   // A role that may not read Nodes is no worse than no access at all.
-  if (node.empty() || absl::IsNotFound(read.status()) || absl::IsPermissionDenied(read.status()))
+  if (absl::IsNotFound(read.status()) || absl::IsPermissionDenied(read.status()))
     return absl::OkStatus();
   if (!read.ok())
     return absl::UnavailableError(

@@ -47,10 +47,10 @@ std::string Pem(const std::string& file, const Yaml& owner, const std::string& k
 
 http::Target Nodes() { return http::Target("/api/v1/nodes"); }
 
-http::Target ConfigMap(const ObjectName& name) {
+http::Target Named(const char* resource, const ObjectName& name) {
   return http::Target("/api/v1/namespaces")
       .Segment(name.in_namespace)
-      .Segment("configmaps")
+      .Segment(resource)
       .Segment(name.name);
 }
 
@@ -77,6 +77,14 @@ absl::StatusOr<std::string> Call(const KubeAccess& access, http::Transport& tran
   return absl::Status(http::StatusCodeOf(response.status),
                       absl::StrCat("HTTP ", response.status,
                                    " from the API server: ", base::Printable(response.body)));
+}
+
+// A server-side apply, since RBAC can limit a creation to one name only if that is in the path.
+absl::Status Apply(const KubeAccess& access, http::Transport& transport, http::Target target,
+                   const base::JsonText& object) {
+  target.Query("fieldManager", "oci-autoscaler-provider").Query("force", "true");
+  return Call(access, transport, "PATCH", target, object.str(), "application/apply-patch+yaml")
+      .status();
 }
 
 }  // namespace
@@ -179,24 +187,48 @@ absl::Status KubeAccess::PatchNode(http::Transport& transport, const std::string
 
 absl::StatusOr<KubeAccess::Data> KubeAccess::GetConfigMap(http::Transport& transport,
                                                           const ObjectName& name) const {
-  ASSIGN_OR_RETURN(const std::string text, Get(transport, ConfigMap(name)));
+  ASSIGN_OR_RETURN(const std::string text, Get(transport, Named("configmaps", name)));
   return base::ReadJson(text, [](const base::Json& json) { return json["data"].StringMap(); });
 }
 
 absl::Status KubeAccess::ApplyConfigMap(http::Transport& transport, const ObjectName& name,
                                         const Data& data, bool dry_run) const {
   using base::JsonText;
-  // A server-side apply, since RBAC can limit a creation to one name only if that is in the path.
-  const http::Target target = ConfigMap(name)
-                                  .Query("fieldManager", "oci-autoscaler-provider")
-                                  .Query("force", "true")
-                                  .Query("dryRun", dry_run ? "All" : "");
-  const JsonText object = JsonText::Object({{"apiVersion", "v1"},
-                                            {"kind", "ConfigMap"},
-                                            {"metadata", JsonText::Object({{"name", name.name}})},
-                                            {"data", data}});
-  return Call(*this, transport, "PATCH", target, object.str(), "application/apply-patch+yaml")
-      .status();
+  return Apply(*this, transport, Named("configmaps", name).Query("dryRun", dry_run ? "All" : ""),
+               JsonText::Object({{"apiVersion", "v1"},
+                                 {"kind", "ConfigMap"},
+                                 {"metadata", JsonText::Object({{"name", name.name}})},
+                                 {"data", data}}));
+}
+
+absl::StatusOr<KubeAccess::Data> KubeAccess::GetSecret(http::Transport& transport,
+                                                       const ObjectName& name) const {
+  ASSIGN_OR_RETURN(const std::string text, Get(transport, Named("secrets", name)));
+  return base::ReadJson(text, [](const base::Json& json) {
+    Data data;
+    for (const auto& [key, value] : json["data"].StringMap())
+      absl::Base64Unescape(value, &data[key]);
+    return data;
+  });
+}
+
+absl::Status KubeAccess::ApplyTlsSecret(http::Transport& transport, const ObjectName& name,
+                                        const Data& data) const {
+  using base::JsonText;
+  Data encoded;
+  for (const auto& [key, value] : data) encoded[key] = absl::Base64Escape(value);
+  const JsonText metadata = JsonText::Object(
+      {{"name", name.name}, {"annotations", JsonText::Object({{"oci-autoscaler/format", "v1"}})}});
+  return Apply(*this, transport, Named("secrets", name),
+               JsonText::Object({{"apiVersion", "v1"},
+                                 {"kind", "Secret"},
+                                 {"type", "kubernetes.io/tls"},
+                                 {"metadata", metadata},
+                                 {"data", encoded}}));
+}
+
+absl::Status KubeAccess::DeleteSecret(http::Transport& transport, const ObjectName& name) const {
+  return Delete(transport, Named("secrets", name));
 }
 
 }  // namespace provider

@@ -51,6 +51,12 @@ struct KubeAccess {
   // Sets those keys, and creates the ConfigMap if need be.
   absl::Status ApplyConfigMap(http::Transport& transport, const ObjectName& name, const Data& data,
                               bool dry_run) const;
+
+  // The same for a TLS Secret, whose values are given and returned decoded.
+  absl::StatusOr<Data> GetSecret(http::Transport& transport, const ObjectName& name) const;
+  absl::Status ApplyTlsSecret(http::Transport& transport, const ObjectName& name,
+                              const Data& data) const;
+  absl::Status DeleteSecret(http::Transport& transport, const ObjectName& name) const;
 };
 
 }  // namespace provider

@@ -6,7 +6,7 @@
 #include "base/json_text.h"
 #include "base/status.h"
 #include "provider/gpu/inventory.h"
-#include "provider/templates/node_labels.h"
+#include "provider/model/kube/well_known.h"
 
 namespace provider {
 namespace {
@@ -41,9 +41,9 @@ void Identify(const Node& node, const MachineView& machine, const GroupView& gro
                                                         : "oci.oraclecloud.com/instancepool-id"] =
       group.pool.str();
 
-  Labels topology = {{"topology.kubernetes.io/zone", ZoneOf(machine.availability_domain)},
+  Labels topology = {{kZoneLabel, ZoneOf(machine.availability_domain)},
                      {"oci.oraclecloud.com/fault-domain", machine.fault_domain}};
-  for (const char* key : {"topology.kubernetes.io/region", "node.kubernetes.io/instance-type"}) {
+  for (const char* key : {"topology.kubernetes.io/region", kInstanceTypeLabel}) {
     if (group.profile->node.ok() && group.profile->node->labels.contains(key))
       topology[key] = group.profile->node->labels.at(key);
   }
@@ -86,10 +86,10 @@ bool LacksIdentity(const NodeRef& node, const MachineView& machine) {
 }  // namespace
 
 std::string StampPatch(const Node& node, const MachineView& machine, const GroupView& group) {
+  // What was inferred can be inferred again, so a Node from before the start is left alone for now.
   if (KindOf(group.pool) != PoolKind::kNodePool || machine.leaving ||
       StampOn(node.Ref(), machine.id).known() ||
-      (machine.revision_inferred && !group.IsOutdated(machine) &&
-       LacksAnyOf(node.Ref(), group.profile->initial_labels)))
+      (machine.revision_inferred && !group.IsUnlikeNewOnes(machine)))
     return "";
   const std::string revision = machine.revision.Format();
   return revision.empty()
@@ -110,11 +110,36 @@ std::string MarksPatch(const Node& node, const MachineView& machine, const Group
   Fields spec;
   if (LacksIdentity(node.Ref(), machine)) Identify(node, machine, group, labels, annotations);
   if (node.provider_id.empty()) spec["providerID"] = "oci://" + machine.id.str();
-  MarkTermination(node, machine.leaving, annotations, spec);
+  // A Node that is Ready after its machine's end may have passed to one that is yet to be matched.
+  const bool taken_over = node.ready && machine.state == MachineState::kTerminated &&
+                          MayBeAnyMachine(KindOfId(node.provider_id));
+  MarkTermination(node, machine.leaving && !taken_over, annotations, spec);
   if (const std::optional<JsonText> value = ScaleDownChange(node.Ref())) {
     annotations[kScaleDownDisabled] = annotations[kOwnsScaleDown] = *value;
   }
   return annotations.empty() ? "" : Patch(node, labels, annotations, "spec", spec);
+}
+
+std::string MarksRemovalPatch(const Node& node) {
+  Fields annotations;
+  Fields spec;
+  MarkTermination(node, false, annotations, spec);
+  if (node.annotations.contains(kOwnsScaleDown))
+    annotations[kScaleDownDisabled] = annotations[kOwnsScaleDown] = {};
+  if (node.annotations.contains(kRevisionStamp)) annotations[kRevisionStamp] = {};
+  return annotations.empty() ? "" : Patch(node, {}, annotations, "spec", spec);
+}
+
+std::string TotalsRemovalPatch(const Node& node) {
+  if (!node.annotations.contains(kOwnsTotals)) return "";
+  const Resources capacity = ParseAmounts(node.capacity);
+  Fields totals;
+  for (const auto& [name, written] :
+       ParseAmounts(ParsePairs(node.annotations.at(kOwnsTotals)).value_or(Labels()))) {
+    if (AmountOf(capacity, name) == written) totals[name] = {};
+  }
+  return Patch(node, {}, {{kOwnsTotals, {}}}, "status",
+               {{"capacity", totals}, {"allocatable", totals}});
 }
 
 absl::StatusOr<std::string> TotalsPatch(const Node& node, const GroupView& group) {

@@ -22,4 +22,9 @@ std::string StampPatch(const Node& node, const MachineView& machine, const Group
 // autoscaler would buy another machine if it saw this one ready without totals.
 absl::StatusOr<std::string> TotalsPatch(const Node& node, const GroupView& group);
 
+// These two take back all that was set, but for what identifies the machine. The first is of the
+// Node's status.
+std::string TotalsRemovalPatch(const Node& node);
+std::string MarksRemovalPatch(const Node& node);
+
 }  // namespace provider

@@ -140,14 +140,4 @@ absl::Status ResourceSlices::Delete(const std::string& name) const {
   return absl::IsNotFound(status) ? absl::OkStatus() : status;
 }
 
-absl::StatusOr<std::string> ResourceSlices::FindLabelledNode() const {
-  std::string name;
-  RETURN_IF_ERROR(access_
-                      .List(transport_,
-                            http::Target("/api/v1/nodes").Query("labelSelector", kStandInLabel),
-                            [&](const Json& node) { name = node["metadata"]["name"].String(); })
-                      .status());
-  return name;
-}
-
 }  // namespace provider

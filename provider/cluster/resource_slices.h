@@ -34,8 +34,6 @@ class ResourceSlices {
   // Kubernetes deletes it with its `owner`, a ClusterRole, if one is named.
   absl::Status Create(const StandIn& stand_in, const std::string& owner) const;
   absl::Status Delete(const std::string& name) const;
-  // A real Node that has the stand-ins' label. Empty if there is none, as it should be.
-  absl::StatusOr<std::string> FindLabelledNode() const;
 
  private:
   const KubeAccess& access_;

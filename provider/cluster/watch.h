@@ -51,6 +51,9 @@ class Watch {
         << "cannot list " << target_.str() << ": " << status.message();
     if (changed) objects_ = std::move(changed);
     if (status.ok()) confirmed_ = clock_.Now();
+    following_ = status.ok();
+    ++steps_;
+    stepped_.NotifyAll();
     if (listing) status_ = status;
     if (only_lists) return absl::Seconds(10);
     // A server that ends a watch at once must not be asked in a tight loop.
@@ -62,6 +65,15 @@ class Watch {
   std::shared_ptr<const Objects<T>> objects() const {
     const base::MutexLock lock(mutex_);
     return clock_.Now() - confirmed_ < kStaleAfter ? objects_ : nullptr;
+  }
+
+  // Waits for the watch that is under way, if any, and so for all that has happened until now.
+  void CatchUp(absl::Duration timeout) const {
+    const base::MutexLock lock(mutex_);
+    stepped_.WaitFor(mutex_, timeout,
+                     [this, steps = steps_]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+                       return !following_ || steps_ > steps;
+                     });
   }
 
   // Of the last listing.
@@ -128,6 +140,9 @@ class Watch {
   mutable base::Mutex mutex_;
   std::shared_ptr<const Objects<T>> objects_ ABSL_GUARDED_BY(mutex_);
   absl::Time confirmed_ ABSL_GUARDED_BY(mutex_) = absl::InfinitePast();
+  mutable base::CondVar stepped_;
+  int64_t steps_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool following_ ABSL_GUARDED_BY(mutex_) = false;
   absl::Status status_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -51,12 +51,14 @@ bool ReadIsPreemptible(const Yaml& yaml) {
 }
 
 FamilySpec ReadFamily(const Yaml& yaml) {
-  yaml.Only({"name", "base", "max", "shapes", "sizes", "domains", "capacity", "images"});
+  yaml.Only(
+      {"name", "base", "max", "shapes", "sizes", "domains", "capacity", "images", "multiArch"});
   for (const char* key : {"name", "base", "max"})
     Require(yaml, yaml[key].present(), absl::StrCat("a family needs its ", key));
   FamilySpec family{.name = absl::AsciiStrToLower(Word(yaml["name"])),
                     .base = ocisdk::PoolId(Word(yaml["base"])),
-                    .max = yaml["max"].Count().value_or(0)};
+                    .max = yaml["max"].Count().value_or(0),
+                    .multi_arch = yaml["multiArch"].Bool().value_or(false)};
   Require(yaml["name"],
           family.name.size() <= kLongestFamilyName &&
               RE2::FullMatch(family.name, "[a-z0-9]([a-z0-9-]*[a-z0-9])?"),
@@ -168,14 +170,6 @@ std::vector<std::string> UnknownAlternatives(const std::vector<MoveBackSpec>& sp
     }
   }
   return warnings;
-}
-
-std::string SplittingEntry(const PoolSummary& pool, int max) {
-  std::string name = absl::AsciiStrToLower(pool.name.substr(0, kLongestFamilyName));
-  RE2::GlobalReplace(&name, "[^a-z0-9]+", "-");
-  RE2::GlobalReplace(&name, "^-|-$", "");
-  if (!RE2::FullMatch(name, "[a-z][a-z0-9-]*")) name = "zonal";
-  return absl::StrCat("{name: ", name, ", base: ", pool.id.str(), ", max: ", max, "}");
 }
 
 }  // namespace provider

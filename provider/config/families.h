@@ -34,6 +34,10 @@ struct FamilySpec {
   std::vector<bool> preemptible;
   // By shape, in lower case.
   std::map<std::string, ocisdk::ImageId> images;
+  // A pod that names no architecture can run on any of its members.
+  bool multi_arch = false;
+
+  bool operator==(const FamilySpec&) const = default;
 };
 
 // Pools among which a node may be replaced by a cheaper one.
@@ -57,7 +61,4 @@ absl::Status CheckMemberCount(size_t members, int bound);
 // A warning for each pool under moveBack that is none of these.
 std::vector<std::string> UnknownAlternatives(const std::vector<MoveBackSpec>& specs,
                                              const std::vector<PoolSummary>& pools);
-// The entry of `families` that gives a pool one member for each of its domains.
-std::string SplittingEntry(const PoolSummary& pool, int max);
-
 }  // namespace provider

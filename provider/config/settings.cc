@@ -170,10 +170,10 @@ absl::Status Validate(const Settings& settings) {
   }
   if (settings.in_cluster && !settings.kubeconfig.empty())
     return absl::InvalidArgumentError("give --in-cluster or --kubeconfig, not both");
-  if (settings.learn_templates && !settings.in_cluster && settings.kubeconfig.empty())
+  if (settings.learns_templates() && !settings.has_kubernetes())
     return absl::InvalidArgumentError(
         "--learn-templates reads Nodes; give --in-cluster or --kubeconfig");
-  if (settings.record_events && !settings.in_cluster && settings.kubeconfig.empty())
+  if (settings.records_events() && !settings.has_kubernetes())
     return absl::InvalidArgumentError(
         "--record-events writes to Kubernetes; give --in-cluster or --kubeconfig");
   std::set<ocisdk::PoolId> ids;
@@ -202,6 +202,9 @@ absl::Status ValidateServing(const Settings& settings) {
         "whoever can reach this port can delete nodes, so plaintext is served only on loopback; "
         "give --address=127.0.0.1:8086, or --cert, --key-cert and --ca-cert, or --insecure");
   }
+  if (settings.tls_secrets && (settings.tls.cert.empty() || !settings.has_kubernetes()))
+    return absl::InvalidArgumentError(
+        "--tls-secrets needs Kubernetes access, and --cert, --key-cert and --ca-cert to write to");
   const ExpanderSettings& expander = settings.expander;
   if (expander.address && (expander.tls.cert.empty() || expander.tls.key.empty())) {
     return absl::InvalidArgumentError(

@@ -85,6 +85,8 @@ struct Settings {
   // Empty for no metrics, probes or status page.
   std::optional<ListenAddress> metrics_address = ListenAddress{.port = 8087};
   TlsFiles tls;
+  // The Service for which those are made and renewed, in Secrets. Empty if they are given.
+  std::optional<ObjectName> tls_secrets;
   bool insecure = false;
   int verbosity = 0;
   LogFormat log_format = LogFormat::kText;
@@ -109,10 +111,12 @@ struct Settings {
   std::string kubeconfig;
   bool in_cluster = false;
   bool has_kubernetes() const { return in_cluster || !kubeconfig.empty(); }
-  // With that access.
+  // With that access. Asking for one of the last two without it is a mistake.
   bool patch_nodes = true;
-  bool record_events = false;
-  bool learn_templates = false;
+  std::optional<bool> record_events;
+  std::optional<bool> learn_templates;
+  bool records_events() const { return record_events.value_or(has_kubernetes()); }
+  bool learns_templates() const { return learn_templates.value_or(has_kubernetes()); }
   ObjectName templates_config_map{"kube-system", "oci-autoscaler-templates"};
   // A ClusterRole with which the stand-in ResourceSlices are to be deleted. Empty for none.
   std::string stand_in_owner;
@@ -120,9 +124,9 @@ struct Settings {
   // Keys of taints that templates leave out, beside the well-known ones.
   std::vector<std::string> startup_taints;
   // See replacement/outdated.h.
-  bool split_outdated = false;
+  bool split_outdated = true;
   // Lowers each maximum to what service limits, quotas and reservations leave.
-  bool check_limits = false;
+  bool check_limits = true;
   ExpanderSettings expander;
   std::vector<MoveBackSpec> move_back;
 

@@ -76,6 +76,7 @@ class Decider {
         AddMember(family, member);
       return;
     }
+    if (!family.multi_arch) status.architecture = resolved->base_architecture;
     desired_.warnings.insert(resolved->left_out.begin(), resolved->left_out.end());
     // Before its pools have been listed, an empty member might be a lie.
     if (!facts_.listings.contains(

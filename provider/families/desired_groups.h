@@ -22,6 +22,8 @@ struct FamilyStatus {
   std::set<PoolId> pools_in_doubt;
   // Resolving it again would settle some of those.
   bool to_compare = false;
+  // See FamilySize.
+  std::string architecture;
 };
 
 struct FleetFacts {

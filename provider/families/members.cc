@@ -87,6 +87,7 @@ class Resolver {
       }
     }
     plan_.incomplete = facts_.incomplete && !plan_.left_out.empty();
+    plan_.base_architecture = ImageKindOf(base_shape_).arm ? "arm64" : "amd64";
     return std::move(plan_);
   }
 

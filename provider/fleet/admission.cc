@@ -18,7 +18,7 @@ absl::Status CheckHeadroom(const GroupView& group, int delta, const Offerings& o
   const Offering* offering = FindOffering(offerings, group.id);
   if (offering == nullptr || !offering->room.headroom) return absl::OkStatus();
   const Headroom& headroom = *offering->room.headroom;
-  if (delta <= std::max(headroom.machines, group.limits.min - group.target))
+  if (delta <= std::max(headroom.machines, MaxSizeOf(group, headroom) - group.target))
     return absl::OkStatus();
   return absl::ResourceExhaustedError(absl::StrCat(headroom.Describe(), " leaves room for ",
                                                    headroom.machines, " more machine(s), not ",

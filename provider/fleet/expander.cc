@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/status.h"
+#include "provider/plan/architecture.h"
 
 namespace provider {
 namespace {
@@ -29,8 +30,17 @@ std::string LogLine(const std::vector<RankedOption>& ranked) {
 
 }  // namespace
 
-std::vector<GroupId> Expander::Choose(const std::vector<ScaleUpOption>& options) {
-  const std::vector<RankedOption> ranked = RankOptions(options, planner_.Current()->offerings);
+std::vector<GroupId> Expander::Choose(std::vector<ScaleUpOption> options) {
+  const std::shared_ptr<const Plan> plan = planner_.Current();
+  for (ScaleUpOption& option : options) {
+    const auto group = plan->groups.find(option.group);
+    const std::set<Selections> pods = std::exchange(option.selections, {});
+    option.unasked =
+        group != plan->groups.end() && std::ranges::any_of(pods, [&](const Selections& pod) {
+          return !Asks(pod, group->second.asked_for_by);
+        });
+  }
+  const std::vector<RankedOption> ranked = RankOptions(options, plan->offerings);
   LOG(INFO) << LogLine(ranked);
   std::vector<GroupId> chosen;
   Decision decision{clock_.WallNow()};
@@ -46,9 +56,25 @@ std::vector<GroupId> Expander::Choose(const std::vector<ScaleUpOption>& options)
   }
   const base::MutexLock lock(mutex_);
   ++status_.requests;
+  asked_in_loop_ = planner_.loops();
   status_.decisions.push_back(std::move(decision));
   if (status_.decisions.size() > kDecisionsKept) status_.decisions.pop_front();
   return chosen;
+}
+
+void Expander::OnGrowth(const GroupId& group) {
+  const std::shared_ptr<const Plan> plan = planner_.Current();
+  // No expander is asked about a growth to the minimum.
+  if (!plan->groups.contains(group) ||
+      plan->groups.at(group).view->target < plan->groups.at(group).min.value)
+    return;
+  const base::MutexLock lock(mutex_);
+  const bool bypassed = asked_in_loop_ != planner_.loops();
+  LOG_IF(WARNING, bypassed && !status_.bypassed)
+      << "the autoscaler chose " << group
+      << " without asking our expander, so without regard to prices and shortages; check its "
+         "--expander, --grpc-expander-url and --grpc-expander-cert";
+  status_.bypassed = bypassed;
 }
 
 ExpanderStatus Expander::Status() const {

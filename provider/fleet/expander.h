@@ -20,6 +20,8 @@ struct Decision {
 
 struct ExpanderStatus {
   int64_t requests = 0;
+  // The last pool that was grown for pods was chosen without us.
+  bool bypassed = false;
   // Oldest first.
   std::deque<Decision> decisions;
 };
@@ -33,7 +35,11 @@ class Expander {
   Expander(Planner& planner, const base::Clock& clock) : planner_(planner), clock_(clock) {}
 
   // Empty only if `options` is.
-  std::vector<GroupId> Choose(const std::vector<ScaleUpOption>& options);
+  std::vector<GroupId> Choose(std::vector<ScaleUpOption> options);
+  // Before the autoscaler grows the group. It passes over an expander that it cannot reach, and
+  // says nothing.
+  void OnGrowth(const GroupId& group);
+
   ExpanderStatus Status() const;
 
  private:
@@ -41,6 +47,7 @@ class Expander {
   const base::Clock& clock_;
 
   mutable base::Mutex mutex_;
+  int64_t asked_in_loop_ ABSL_GUARDED_BY(mutex_) = -1;
   ExpanderStatus status_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -4,11 +4,12 @@ namespace provider {
 
 void FirstSync::Report(const std::multiset<SyncState>& states) {
   const base::MutexLock lock(mutex_);
+  if (pools_read_) return;
   const bool any_loaded = states.contains(SyncState::kLoaded);
   // If OCI has not answered for any pool, we know no more than at the start.
   if (!states.contains(SyncState::kUntried) &&
       (any_loaded || !states.contains(SyncState::kUnreachable)))
-    return Finish();
+    return OnPoolsRead();
   if (any_loaded && states != states_) give_up_ = clock_.Now() + kPatience;
   states_ = states;
 }
@@ -30,7 +31,19 @@ base::Job::Due FirstSync::NextDue() const {
 
 void FirstSync::RunTurn() {
   const base::MutexLock lock(mutex_);
-  if (clock_.Now() >= give_up_) Finish();
+  if (clock_.Now() >= give_up_) pools_read_ ? Finish() : OnPoolsRead();
+}
+
+void FirstSync::Tried(Extra extra) {
+  const base::MutexLock lock(mutex_);
+  extras_.erase(extra);
+  if (pools_read_ && extras_.empty()) Finish();
+}
+
+void FirstSync::OnPoolsRead() {
+  pools_read_ = true;
+  give_up_ = clock_.Now() + kPatienceForExtras;
+  if (extras_.empty()) Finish();
 }
 
 void FirstSync::Finish() {

@@ -1,5 +1,7 @@
 #include "provider/fleet/fleet.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -14,17 +16,26 @@ namespace {
 // price by 1,000, and compares a thousand nodes with one.
 constexpr double kDearerThanAny = 1e9;
 
+DrainCheck DrainCheckIn(const Cluster* cluster) {
+  return [cluster](const InstanceId& machine, const std::string& node) {
+    return cluster != nullptr ? cluster->CheckDrained(machine, node) : absl::OkStatus();
+  };
+}
+
 }  // namespace
 
 Fleet::Fleet(std::shared_ptr<const Config> config, Cloud& cloud, const base::Clock& clock,
              Options options)
-    : book_(clock),
-      planner_(config->settings, snapshot_, book_, events_, clock),
+    : cluster_(options.cluster),
+      index_(std::bind_front(&Fleet::Identify, this), snapshot_, clock),
+      book_(clock, std::max(config->settings.refresh_interval, absl::Seconds(20))),
+      planner_(config->settings, snapshot_, book_, events_, clock,
+               std::bind_front(&Fleet::Look, this)),
       admission_(snapshot_, book_, config->settings.check_limits),
       queue_(clock),
       context_{cloud,  clock,   snapshot_,        nodes_,
-               queue_, events_, options.families, std::move(options.check_drained)},
-      first_sync_(std::make_shared<FirstSync>(clock)),
+               queue_, events_, options.families, DrainCheckIn(cluster_)},
+      first_sync_(std::make_shared<FirstSync>(clock, std::move(options.first_sync_extras))),
       membership_(context_, *first_sync_,
                   std::make_shared<const LearntTemplates>(std::move(options.learnt))) {
   queue_.Add(first_sync_);
@@ -64,6 +75,8 @@ FleetStatus Fleet::Status() {
   const std::shared_ptr<const Plan> plan = planner_.Current();
   for (PoolStatus& pool : status.pools) {
     if (pool.view) pool.bounds = plan->BoundsOf(pool.view);
+    if (plan->health.contains(pool.id)) pool.health = plan->health.at(pool.id);
+    if (plan->groups.contains(pool.id)) pool.asked_for_by = plan->groups.at(pool.id).asked_for_by;
     if (const Offering* offering = FindOffering(plan->offerings, pool.id))
       pool.offering = *offering;
   }
@@ -75,20 +88,35 @@ FleetStatus Fleet::Status() {
   return status;
 }
 
-absl::StatusOr<std::shared_ptr<const GroupView>> Fleet::Group(const GroupId& id) const {
+void Fleet::Look(Loop& loop, absl::Duration patience) {
+  if (cluster_ != nullptr) {
+    cluster_->nodes.CatchUp(patience);
+    loop.nodes = MatchNodes();
+    if (const auto pods = cluster_->pods.objects()) {
+      loop.pending = PendingPods::Among(*pods);
+      loop.sees_pods = true;
+    }
+  }
+  for (const GroupMachine& one : nodes_.MachinesWithoutNode(context_.clock.Now()))
+    loop.without_node.insert(one.machine->id);
+}
+
+absl::StatusOr<std::shared_ptr<const GroupView>> Fleet::Group(const GroupId& id) {
+  const std::shared_ptr<const Plan> plan = planner_.Current();
+  if (const auto shown = plan->groups.find(id); shown != plan->groups.end())
+    return shown->second.view;
+  // A loop that is under way may ask about one that has gone, or whose last machine has.
   const auto whole = snapshot_.Group(WholeGroupOf(id));
-  if (whole && whole->id == id) return whole->current_part ? whole->current_part : whole;
+  if (whole && whole->id == id) return whole;
   if (!whole || !whole->profile->split_outdated) return NoSuchGroup(id);
-  // A loop that is under way may ask about it after its last machine has gone.
-  return whole->outdated_part ? whole->outdated_part
-                              : std::make_shared<const GroupView>(OutdatedPart(*whole));
+  return std::make_shared<const GroupView>(OutdatedPart(*whole, {}));
 }
 
 std::vector<InstanceView> Fleet::Instances(const GroupView& group) const {
   return nodes_.Instances(group, context_.clock.Now());
 }
 
-std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node) {
+NodeMatch Fleet::Identify(const NodeRef& node) {
   NodeMatch match = nodes_.Identify(node, context_.clock.Now());
   for (const GroupId& id : match.suspects) {
     if (const auto worker = Find(id); worker.ok()) (*worker)->RequestPoll();
@@ -100,11 +128,16 @@ std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node) {
     match = nodes_.Match(node);
   }
   if (match.machine != nullptr && IsReal(node)) inventories_.Compare(node, *match.group);
-  const auto& whole = match.group;
-  if (!whole || whole->gone) return nullptr;
-  if (!whole->outdated_part) return whole;
-  return match.machine != nullptr && whole->IsOutdated(*match.machine) ? whole->outdated_part
-                                                                       : whole->current_part;
+  return match;
+}
+
+std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node) {
+  const NodeMatch match = Identify(node);
+  if (!match.group || match.group->gone) return nullptr;
+  // The autoscaler's own stand-ins for a machine are never held, since it must be able to delete
+  // it.
+  const auto group = planner_.Current()->GroupOf(match);
+  return group || IsReal(node) ? group : Group(match.group->id).value_or(nullptr);
 }
 
 absl::StatusOr<double> Fleet::HourlyPrice(const NodeRef& node) const {
@@ -133,7 +166,16 @@ absl::Status Fleet::Increase(const GroupId& id, int delta, absl::Time deadline) 
                                          " holds outdated machines, and can only shrink");
   ASSIGN_OR_RETURN(const auto worker, Find(id));
   SharedGroup& group = worker->group();
-  if (const absl::Status own = group.CheckIncrease(delta); !own.ok())
+  const bool surge = planner_.Current()->For(view).max.reason == Reason::kSurge;
+  if (const int coming = delta > 0 ? planner_.Claim(id) : 0; coming > 0) {
+    LOG(INFO) << id << ": asked for " << delta << " more by an autoscaler that has started since "
+              << coming << " began to come";
+    if (delta <= coming) return absl::OkStatus();
+    delta -= coming;
+  }
+  if (!view->profile->useless.empty())
+    return group.RefuseIncrease(delta, absl::FailedPreconditionError(view->profile->useless));
+  if (const absl::Status own = group.CheckIncrease(delta, surge ? 1 : 0); !own.ok())
     return group.RefuseIncrease(delta, own);
   const absl::StatusOr<Admission::Reservation> reservation = admission_.Reserve(id, delta);
   absl::Status room = reservation.status();

@@ -5,9 +5,11 @@
 #include <memory>
 #include <vector>
 
+#include "provider/cluster/cluster.h"
 #include "provider/fleet/admission.h"
 #include "provider/fleet/inventory_check.h"
 #include "provider/fleet/membership.h"
+#include "provider/fleet/node_index.h"
 #include "provider/fleet/planner.h"
 #include "provider/fleet/warning_board.h"
 
@@ -19,12 +21,13 @@ class Fleet {
     LearntTemplates learnt;
     // Null only if the settings never have a family.
     FamilyCloud* families = nullptr;
-    DrainCheck check_drained = [](const InstanceId&, const std::string&) {
-      return absl::OkStatus();
-    };
+    // Null without Kubernetes access.
+    const Cluster* cluster = nullptr;
+    std::set<FirstSync::Extra> first_sync_extras;
   };
 
-  // Starts reading the pools. `cloud`, `clock` and the families' cloud must outlive the fleet.
+  // Starts reading the pools. `cloud`, `clock` and what the options point to must outlive the
+  // fleet.
   Fleet(std::shared_ptr<const Config> config, Cloud& cloud, const base::Clock& clock,
         Options options);
   // Its threads end before anything that they use.
@@ -44,6 +47,15 @@ class Fleet {
   OfferingBook& book() { return book_; }
   Planner& planner() { return planner_; }
   NodeRegistry& nodes() { return nodes_; }
+  NodeIndex& index() { return index_; }
+  FirstSync& first_sync() { return *first_sync_; }
+
+  bool has_cluster() const { return cluster_ != nullptr; }
+
+  // Null while the Nodes cannot be read.
+  std::shared_ptr<const MatchedNodes> MatchNodes() {
+    return cluster_ != nullptr ? index_.Of(cluster_->nodes.objects()) : nullptr;
+  }
 
   absl::Status AwaitFirstSync(absl::Time deadline) { return first_sync_->Await(deadline); }
   bool synced() const { return first_sync_->done(); }
@@ -55,9 +67,9 @@ class Fleet {
 
   // None of these waits for OCI. The groups are as the autoscaler is to
   // see them, so a pool may be two.
-  absl::StatusOr<std::shared_ptr<const GroupView>> Group(const GroupId& id) const;
+  absl::StatusOr<std::shared_ptr<const GroupView>> Group(const GroupId& id);
   std::vector<InstanceView> Instances(const GroupView& group) const;
-  // Null for a Node that is none of ours. The registry remembers a real Node.
+  // Null for a Node that is none of ours, or is held. The registry remembers a real Node.
   std::shared_ptr<const GroupView> GroupForNode(const NodeRef& node);
   // Of a real Node or a template. A pool without a price is made dearer than any other.
   absl::StatusOr<double> HourlyPrice(const NodeRef& node) const;
@@ -74,10 +86,14 @@ class Fleet {
   // Fails unless the pool has loaded.
   absl::StatusOr<std::shared_ptr<PoolWorker>> Find(const GroupId& id) const;
   absl::Status NoSuchGroup(const GroupId& id) const;
+  NodeMatch Identify(const NodeRef& node);
+  void Look(Loop& loop, absl::Duration patience);
 
+  const Cluster* const cluster_;
   Snapshot snapshot_;
   NodeRegistry nodes_{snapshot_};
   EventLog events_{std::bind_front(&NodeRegistry::NodeNameOf, &nodes_)};
+  NodeIndex index_;
   InventoryCheck inventories_;
   WarningBoard warnings_;
   OfferingBook book_;

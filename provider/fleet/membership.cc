@@ -227,7 +227,10 @@ void Membership::Update() {
 void Membership::UpdateWorkers() {
   // First, so that a pool which changes hands counts twice for a moment, and never not at all.
   std::map<std::string, Snapshot::Family> families;
-  for (const FamilyStatus& family : desired_.families) families[family.name].max = family.max;
+  for (const FamilyStatus& family : desired_.families) {
+    families[family.name].max = family.max;
+    families[family.name].architecture = family.architecture;
+  }
   for (const auto& [id, group] : desired_.groups) {
     if (!group.family.empty()) families[group.family].groups[id] = group.listed_size;
   }
@@ -309,7 +312,7 @@ std::vector<FamilyStatus> Membership::Families() const {
 }
 
 void Membership::ReportFirstSync() {
-  if (first_sync_.done()) return;
+  if (first_sync_.pools_read()) return;
   std::multiset<SyncState> states;
   for (const auto current = workers(); const auto& [id, worker] : *current)
     states.insert(worker->sync());

@@ -32,31 +32,15 @@ NodePatch PatchFor(const Node& node, const GroupMachine& match) {
   return {&node, StampPatch(node, *machine, *group), false, false};
 }
 
-// A leftover Node may have the name of a machine that is at work under another Node. It matches
-// nothing, since with that machine's id its removal would terminate the machine.
-std::vector<std::pair<const Node*, NodeMatch>> BestMatches(const Objects<Node>& nodes,
-                                                           const NodeRegistry& registry) {
-  std::vector<std::pair<const Node*, NodeMatch>> matches;
-  std::map<InstanceId, Proof> best;
-  for (const auto& node : nodes) {
-    const NodeMatch& match = matches.emplace_back(node.get(), registry.Match(node->Ref())).second;
-    if (match.machine != nullptr)
-      best[match.machine->id] = std::max(best[match.machine->id], match.proof);
-  }
-  for (auto& [node, match] : matches) {
-    if (match.machine != nullptr && match.proof < best.at(match.machine->id)) match = {};
-  }
-  return matches;
-}
-
 }  // namespace
 
-void NodeKeeper::Step(const Objects<Node>& nodes) {
+void NodeKeeper::Step(const std::shared_ptr<const MatchedNodes>& nodes) {
   const absl::Time now = clock_.Now();
-  if (now < outage_.until()) return;
+  if (now < outage_.until() || (attempts_.empty() && nodes == last_nodes_.lock())) return;
+  last_nodes_ = nodes;
   std::map<std::string, Attempt> before = std::exchange(attempts_, {});
   std::vector<NodePatch> due;
-  for (const auto& [node, match] : BestMatches(nodes, registry_)) {
+  for (const auto& [node, match] : nodes->all) {
     NodePatch patch = PatchFor(*node, match);
     if (patch.text.ok() && patch.text->empty()) continue;
     const Attempt& last = attempts_[node->name] = before[node->name];

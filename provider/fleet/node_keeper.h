@@ -3,7 +3,7 @@
 
 #include "base/backoff.h"
 #include "provider/cluster/cluster.h"
-#include "provider/fleet/registry/node_registry.h"
+#include "provider/model/matched_nodes.h"
 
 namespace provider {
 
@@ -12,11 +12,10 @@ class NodeKeeper {
   static constexpr absl::Duration kInterval = absl::Seconds(1);
 
   // The references must outlive it.
-  NodeKeeper(const Cluster& cluster, const NodeRegistry& registry, const base::Clock& clock)
-      : cluster_(cluster), registry_(registry), clock_(clock) {}
+  NodeKeeper(const Cluster& cluster, const base::Clock& clock) : cluster_(cluster), clock_(clock) {}
 
   // Sends a few patches, the most urgent first.
-  void Step(const Objects<Node>& nodes);
+  void Step(const std::shared_ptr<const MatchedNodes>& nodes);
 
  private:
   struct Attempt {
@@ -27,10 +26,10 @@ class NodeKeeper {
   };
 
   const Cluster& cluster_;
-  const NodeRegistry& registry_;
   const base::Clock& clock_;
   // By Node name, for those that still lack something.
   std::map<std::string, Attempt> attempts_;
+  std::weak_ptr<const MatchedNodes> last_nodes_;
   base::Backoff outage_{kInterval, absl::Seconds(30)};
 };
 

@@ -18,7 +18,7 @@ absl::Status NodeTracker::ReadAddresses(const std::vector<GroupMachine>& candida
   return absl::OkStatus();
 }
 
-void NodeTracker::Step(const Objects<Node>& nodes) {
+void NodeTracker::Step(const MatchedNodes& nodes) {
   const auto is_at = [&](const Node& node, const InstanceId& machine) {
     return addresses_.contains(machine) &&
            std::ranges::find_first_of(node.addresses, addresses_.at(machine)) !=
@@ -26,15 +26,13 @@ void NodeTracker::Step(const Objects<Node>& nodes) {
   };
   std::map<std::string, InstanceId> matches;
   std::vector<const Node*> unmatched;
-  for (const auto& node : nodes) {
-    const bool in_group = fleet_.GroupForNode(node->Ref()) != nullptr;
+  for (const auto& [node, match] : nodes.all) {
     if (!MayBeAnyMachine(KindOfId(node->provider_id))) continue;
     if (const auto last = matches_.find(node->name);
         last != matches_.end() && is_at(*node, last->second))
       matches.insert(*last);
-    const GroupMachine match = fleet_.nodes().Match(node->Ref());
     // A dead machine's Node may hold an address that a new machine now has.
-    if (node->ready && (!in_group || match.machine == nullptr ||
+    if (node->ready && (match.machine == nullptr || match.group->gone ||
                         match.machine->state == MachineState::kTerminated))
       unmatched.push_back(node.get());
   }
@@ -66,7 +64,9 @@ void NodeTracker::Step(const Objects<Node>& nodes) {
     }
   }
   if (unmatched.empty()) fleet_.warnings().Set("addresses", "");
+  if (matches == matches_) return;
   fleet_.nodes().SetAddressMatches(matches_ = std::move(matches));
+  fleet_.index().Invalidate();
 }
 
 }  // namespace provider

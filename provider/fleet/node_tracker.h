@@ -1,5 +1,4 @@
-// Shows the registry every Node of the cluster, and finds by address the machines of those that
-// nothing else identifies. Not thread-safe.
+// Finds by address the machines of the Nodes that nothing else identifies. Not thread-safe.
 #pragma once
 
 #include "provider/fleet/fleet.h"
@@ -13,7 +12,7 @@ class NodeTracker {
   NodeTracker(absl::Duration interval, Cloud& cloud, Fleet& fleet, const base::Clock& clock)
       : interval_(interval), cloud_(cloud), fleet_(fleet), clock_(clock) {}
 
-  void Step(const Objects<Node>& nodes);
+  void Step(const MatchedNodes& nodes);
 
  private:
   // Without every candidate's addresses, no match is surely the only one.

@@ -18,6 +18,7 @@ Offerings OfferingBook::OfferingsOf(const GroupViews& pools) {
   std::map<GroupId, Room> rooms;
   // Working out the demands walks every machine.
   if (!ledger_.empty()) rooms = ledger_.Rooms(Demands(pools), now);
+  trials_.Apply(pools, rooms, now);
   for (const auto& pool : pools) supply_.Observe(*pool);
   Offerings offerings;
   for (const auto& pool : pools) {
@@ -37,6 +38,11 @@ std::set<Account> OfferingBook::AccountsOf(const GroupViews& pools) const {
     }
   }
   return accounts;
+}
+
+std::vector<std::string> OfferingBook::DisprovedLimits() const {
+  const base::MutexLock lock(mutex_);
+  return trials_.Disproved();
 }
 
 void OfferingBook::SetDefinitions(LimitDefinitions definitions) {

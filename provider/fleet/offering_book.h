@@ -4,18 +4,22 @@
 
 #include "base/clock.h"
 #include "base/mutex.h"
+#include "provider/offerings/limit_trials.h"
 #include "provider/offerings/offering.h"
 
 namespace provider {
 
 class OfferingBook {
  public:
-  // `clock` must outlive it.
-  explicit OfferingBook(const base::Clock& clock) : clock_(clock) {}
+  // `clock` must outlive it. A limit without room is first put to the test after `trial_after`.
+  explicit OfferingBook(const base::Clock& clock, absl::Duration trial_after = absl::Minutes(10))
+      : clock_(clock), trials_(trial_after) {}
 
   // Each `pools` is the whole fleet, since pools share their limits.
   Offerings OfferingsOf(const GroupViews& pools);
   std::set<Account> AccountsOf(const GroupViews& pools) const;
+
+  std::vector<std::string> DisprovedLimits() const;
 
   void SetDefinitions(LimitDefinitions definitions);
   void Record(const Account& account, const Balance& balance, absl::Time asked,
@@ -31,6 +35,7 @@ class OfferingBook {
   mutable base::Mutex mutex_;
   LimitDefinitions definitions_ ABSL_GUARDED_BY(mutex_);
   Ledger ledger_ ABSL_GUARDED_BY(mutex_);
+  LimitTrials trials_ ABSL_GUARDED_BY(mutex_);
   Supply supply_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -124,6 +124,12 @@ bool OfferingReader::UpdateBalances(const GroupViews& pools) {
   outcomes.Follow(reservations_, reservations, BalanceInterval(settings_));
   fleet_.warnings().Set(
       "balances", outcomes.Warning("a limit or reservation that cannot be read limits nothing: "));
+  const std::string disproved = absl::StrJoin(fleet_.book().DisprovedLimits(), ", ");
+  fleet_.warnings().Set("disproved", disproved.empty()
+                                         ? ""
+                                         : "OCI launched a machine though there seemed to be no "
+                                           "room, so until a launch fails we ignore " +
+                                               disproved);
   return outcomes.all_tried;
 }
 

@@ -1,6 +1,6 @@
 #include "provider/fleet/planner.h"
 
-#include "provider/replacement/outdated.h"
+#include <glog/logging.h>
 
 namespace provider {
 namespace {
@@ -11,12 +11,15 @@ constexpr absl::Duration kPlanKeptFor = absl::Seconds(1);
 }  // namespace
 
 Planner::Planner(const Settings& settings, const Snapshot& snapshot, OfferingBook& book,
-                 EventLog& events, const base::Clock& clock)
+                 EventLog& events, const base::Clock& clock, Look look)
     : rules_(RulesFor(settings)),
       snapshot_(snapshot),
       book_(book),
       events_(events),
       clock_(clock),
+      look_(std::move(look)),
+      gpu_label_(settings.gpu_label),
+      startup_taints_(settings.startup_taints),
       progress_{MoveBack(settings.move_back)} {}
 
 Inputs Planner::Gather() {
@@ -24,7 +27,6 @@ Inputs Planner::Gather() {
   gathered_ = clock_.Now();
   Inputs inputs{.fleet = snapshot_.Read(), .now = gathered_};
   inputs.offerings = book_.OfferingsOf(inputs.fleet.groups);
-  inputs.fleet.groups = ShownGroups(inputs.fleet.groups);
   if (slices_readable_) inputs.with_devices = with_devices_;
   return inputs;
 }
@@ -36,24 +38,65 @@ std::shared_ptr<const Plan> Planner::Current() {
   return plan_;
 }
 
-void Planner::BeginLoop() {
+bool Planner::AwaitsNodes() {
+  const base::MutexLock lock(mutex_);
+  for (const auto& pool : snapshot_.Groups()) {
+    if (progress_.Of(pool->id).AwaitsNodes(*pool)) return true;
+  }
+  return false;
+}
+
+void Planner::BeginLoop(absl::Duration patience, bool refreshed) {
+  Loop loop;
+  look_(loop, AwaitsNodes() ? patience : absl::ZeroDuration());
+  loop.now = clock_.Now();
+  loop.wall_now = clock_.WallNow();
+  loop.gpu_label = gpu_label_;
+  loop.startup_taints = startup_taints_;
+
+  const base::MutexLock lock(mutex_);
+  loop.autoscaler = traits_;
+  loop.new_autoscaler = std::exchange(new_autoscaler_, false);
+  loop.listed = !std::exchange(refreshed_, refreshed);
   const Inputs inputs = Gather();
   with_devices_.clear();
-  if (const auto news = Advance(progress_, inputs))
+  if (const auto news = Advance(progress_, inputs, loop))
     events_.Add(news->group, news->name, news->event, true, clock_.WallNow());
   plan_ = std::make_shared<const Plan>(MakePlan(rules_, inputs, progress_));
+  for (const std::string& warning : plan_->warnings)
+    LOG_IF(WARNING, std::ranges::count(warned_, warning) == 0) << warning;
+  warned_ = plan_->warnings;
   ++loops_;
 }
 
-void Planner::OnRefresh() {
-  const base::MutexLock lock(mutex_);
-  BeginLoop();
-  refreshed_ = true;
-}
+void Planner::OnRefresh(absl::Duration patience) { BeginLoop(patience, true); }
 
 void Planner::OnListing() {
+  mutex_.Lock();
+  const bool refreshed = std::exchange(refreshed_, false);
+  mutex_.Unlock();
+  if (!refreshed) BeginLoop(absl::ZeroDuration(), false);
+}
+
+void Planner::OnNewAutoscaler() {
   const base::MutexLock lock(mutex_);
-  if (!std::exchange(refreshed_, false)) BeginLoop();
+  new_autoscaler_ = true;
+}
+
+void Planner::SetTraits(const AutoscalerTraits& traits) {
+  const base::MutexLock lock(mutex_);
+  traits_ = traits;
+}
+
+int Planner::Claim(const GroupId& pool) {
+  const base::MutexLock lock(mutex_);
+  // In a cluster without Nodes, an autoscaler first shows itself just before its first growth.
+  if (std::exchange(new_autoscaler_, false)) {
+    for (auto& [id, own] : progress_.pools) own.Unclaim();
+  }
+  const int claimed = progress_.Claim(pool);
+  if (claimed > 0) version_ = -1;
+  return claimed;
 }
 
 void Planner::SetSlicesReadable(bool readable) {

@@ -13,17 +13,27 @@ namespace provider {
 
 class Planner {
  public:
+  // Fills in what is known of the Nodes and pods. It may wait that long for the watch to catch up.
+  using Look = std::function<void(Loop&, absl::Duration patience)>;
+
   // The references but the first must outlive it.
   Planner(const Settings& settings, const Snapshot& snapshot, OfferingBook& book, EventLog& events,
-          const base::Clock& clock);
+          const base::Clock& clock, Look look);
 
   // Made anew if the fleet has changed, so that an accepted write shows at once.
   std::shared_ptr<const Plan> Current();
 
   // A loop begins with Refresh, and goes on to list the groups. A client that only lists them
-  // begins one each time.
-  void OnRefresh();
+  // begins one each time. While a Node is starting, Refresh may wait for up to `patience`.
+  void OnRefresh(absl::Duration patience = absl::ZeroDuration());
   void OnListing();
+
+  void OnNewAutoscaler();
+  void SetTraits(const AutoscalerTraits& traits);
+
+  // How many of a growth's machines are on their way already. See PoolProgress::unclaimed.
+  int Claim(const GroupId& pool);
+
   int64_t loops() const { return loops_; }
 
   // See Inputs::with_devices.
@@ -32,18 +42,25 @@ class Planner {
 
  private:
   Inputs Gather() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void BeginLoop() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool AwaitsNodes();
+  void BeginLoop(absl::Duration patience, bool refreshed);
 
   const std::vector<Rule> rules_;
   const Snapshot& snapshot_;
   OfferingBook& book_;
   EventLog& events_;
   const base::Clock& clock_;
+  const Look look_;
+  const std::string gpu_label_;
+  const std::vector<std::string> startup_taints_;
   std::atomic<int64_t> loops_ = 0;
 
   base::Mutex mutex_;
   Progress progress_ ABSL_GUARDED_BY(mutex_);
   bool refreshed_ ABSL_GUARDED_BY(mutex_) = false;
+  bool new_autoscaler_ ABSL_GUARDED_BY(mutex_) = false;
+  AutoscalerTraits traits_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::string> warned_ ABSL_GUARDED_BY(mutex_);
   bool slices_readable_ ABSL_GUARDED_BY(mutex_) = true;
   std::set<InstanceId> with_devices_ ABSL_GUARDED_BY(mutex_);
   std::shared_ptr<const Plan> plan_ ABSL_GUARDED_BY(mutex_);

@@ -3,20 +3,17 @@
 #include <utility>
 
 #include "base/status.h"
-#include "provider/replacement/outdated.h"
 
 namespace provider {
 namespace {
 
-bool ShowsShortage(const Event& event) {
-  if (const auto* began = std::get_if<event::LaunchesBeganToFail>(&event))
-    return began->error.IsOutOfResources();
-  if (const auto* failed = std::get_if<event::MachineFailed>(&event))
-    return failed->error.IsOutOfResources();
+// Empty if the event tells of none.
+std::optional<LaunchError> LaunchErrorIn(const Event& event) {
+  if (const auto* began = std::get_if<event::LaunchesBeganToFail>(&event)) return began->error;
+  if (const auto* failed = std::get_if<event::MachineFailed>(&event)) return failed->error;
   const auto* refused = std::get_if<event::WriteFailed>(&event);
-  return refused != nullptr && refused->outcome.kind == Outcome::Kind::kRefused &&
-         LaunchError{refused->outcome.code, std::string(refused->outcome.status.message())}
-             .IsOutOfResources();
+  if (refused == nullptr || refused->outcome.kind != Outcome::Kind::kRefused) return std::nullopt;
+  return LaunchError{refused->outcome.code, std::string(refused->outcome.status.message())};
 }
 
 }  // namespace
@@ -33,8 +30,9 @@ SharedGroup::SharedGroup(NodeGroup::Options options, std::string family, bool re
       group_(std::move(options), {}),
       outline_{.id = id_, .family = std::move(family), .retired = retired} {}
 
-absl::Status SharedGroup::CheckIncrease(int delta) const {
+absl::Status SharedGroup::CheckIncrease(int delta, int surge) {
   const base::MutexLock lock(mutex_);
+  group_.SetSurge(surge);
   return group_.CheckIncrease(delta);
 }
 
@@ -122,7 +120,9 @@ EventSummary SharedGroup::summary() const {
 void SharedGroup::Report(const Event& event) {
   const absl::Time now = clock_.WallNow();
   events_.Add(id_, outline_.name, event, summary_.Add(event, now), now);
-  if (outline_.profile && ShowsShortage(event)) shortage_ = {clock_.Now(), outline_.profile};
+  if (const std::optional<LaunchError> error = LaunchErrorIn(event);
+      outline_.profile && error && error->IsOutOfResources())
+    shortage_ = {clock_.Now(), outline_.profile, *error};
 }
 
 void SharedGroup::Publish() {
@@ -148,16 +148,10 @@ void SharedGroup::Publish() {
   const auto failed =
       std::ranges::find_if(view.slots, [](const Slot& slot) { return slot.error.has_value(); });
   if (shortage_ && failed != view.slots.end() && failed->error->IsOutOfResources())
-    shortage_->time = clock_.Now();
+    shortage_ = {clock_.Now(), shortage_->profile, *failed->error};
   view.shortage = shortage_;
   view.machines = std::make_shared<std::vector<MachineView>>(
       nodes_.WithRevisions(group_.Machines(clock_.Now())));
-  // Also while the last ones go, since the autoscaler would copy their Nodes until then.
-  const auto outdated = [&](const MachineView& machine) { return view.IsOutdated(machine); };
-  if (view.profile->split_outdated && std::ranges::any_of(*view.machines, outdated)) {
-    view.current_part = std::make_shared<const GroupView>(CurrentPart(view));
-    view.outdated_part = std::make_shared<const GroupView>(OutdatedPart(view));
-  }
   snapshot_.Publish(std::move(view));
 }
 

@@ -28,9 +28,11 @@ class SharedGroup {
 
   const GroupId& id() const { return id_; }
 
+  // `surge` is by how much this growth may pass the maximum.
+  absl::Status CheckIncrease(int delta, int surge);
+
   // The autoscaler's writes. Each returns by `deadline`. OK means that OCI took the request, or
   // that it is owed.
-  absl::Status CheckIncrease(int delta) const;
   absl::Status Increase(int delta, absl::Time deadline);
   // Records that a growth was not admitted, and returns its answer.
   absl::Status RefuseIncrease(int delta, const absl::Status& why);

@@ -25,6 +25,8 @@ class Snapshot {
     int max = 0;
     // Each of its groups, with the size at which that counts until it has been published.
     std::map<GroupId, int> groups;
+    // See FamilySize.
+    std::string architecture;
   };
   void SetFamilies(std::map<std::string, Family> families);
 

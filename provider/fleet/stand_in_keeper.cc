@@ -7,7 +7,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "provider/replacement/outdated.h"
 
 namespace provider {
 namespace {
@@ -35,8 +34,8 @@ void StandInKeeper::Probe() {
 }
 
 GroupViews StandInKeeper::DraGroups() const {
-  GroupViews groups = ShownGroups(fleet_.snapshot().Groups());
-  std::erase_if(groups, [](const auto& group) { return !group->profile->dra; });
+  GroupViews groups = fleet_.snapshot().Groups();
+  std::erase_if(groups, [](const auto& group) { return group->gone || !group->profile->dra; });
   return groups;
 }
 
@@ -44,9 +43,10 @@ void StandInKeeper::Report(const absl::Status& status) {
   if (absl::IsCancelled(status)) return;
   fleet_.warnings().Set(
       "stand-ins",
-      status.ok() ? ""
-                  : absl::StrCat("a resource claim cannot wake a pool with stack=dra from zero: ",
-                                 status.message()));
+      status.ok() || DraGroups().empty()
+          ? ""
+          : absl::StrCat("a resource claim cannot wake a pool with stack=dra from zero: ",
+                         status.message()));
 }
 
 absl::Status StandInKeeper::List() {
@@ -59,7 +59,6 @@ absl::Status StandInKeeper::List() {
     return absl::NotFoundError(
         "the cluster does not serve resource.k8s.io/v1, which came with Kubernetes 1.34");
   ASSIGN_OR_RETURN(existing_, listed);
-  ASSIGN_OR_RETURN(labelled_node_, slices_.FindLabelledNode());
   list_due_ = clock_.Now() + kListInterval;
   return absl::OkStatus();
 }
@@ -83,9 +82,15 @@ absl::Status StandInKeeper::CleanUp() {
 absl::Status StandInKeeper::Publish(const std::vector<StandIn>& stand_ins) {
   if (existing_.empty() && DraGroups().empty()) return absl::OkStatus();
   if (clock_.Now() >= list_due_) RETURN_IF_ERROR(List());
+  const std::shared_ptr<const Objects<Node>> nodes = cluster_.nodes.objects();
+  if (!nodes) return absl::UnavailableError("the Nodes cannot be read");
+  std::string labelled_node;
+  for (const auto& node : *nodes) {
+    if (node->labels.contains(kStandInLabel)) labelled_node = node->name;
+  }
   std::map<std::string, StandIn> wanted;
   for (const StandIn& stand_in : stand_ins) {
-    if (labelled_node_.empty()) wanted[stand_in.name] = stand_in;
+    if (labelled_node.empty()) wanted[stand_in.name] = stand_in;
   }
   absl::Status status;
   for (const std::string& name : std::set(existing_)) {
@@ -101,9 +106,9 @@ absl::Status StandInKeeper::Publish(const std::vector<StandIn>& stand_ins) {
     status.Update(created);
   }
   if (!status.ok()) list_due_ = absl::InfinitePast();
-  if (labelled_node_.empty()) return status;
+  if (labelled_node.empty()) return status;
   return absl::FailedPreconditionError(
-      absl::StrCat("the Node ", labelled_node_, " has the label ", kStandInLabel,
+      absl::StrCat("the Node ", labelled_node, " has the label ", kStandInLabel,
                    ", and could be given devices that do not exist; take the label off"));
 }
 

@@ -19,7 +19,8 @@ class StandInKeeper {
  public:
   // `owner` is as for ResourceSlices::Create. The references must outlive the keeper.
   StandInKeeper(const Cluster& cluster, std::string owner, Fleet& fleet, const base::Clock& clock)
-      : slices_(cluster.access, cluster.transport),
+      : cluster_(cluster),
+        slices_(cluster.access, cluster.transport),
         owner_(std::move(owner)),
         fleet_(fleet),
         clock_(clock) {}
@@ -37,6 +38,7 @@ class StandInKeeper {
   void LookForDevices(const GroupViews& groups);
   void Report(const absl::Status& status);
 
+  const Cluster& cluster_;
   const ResourceSlices slices_;
   const std::string owner_;
   Fleet& fleet_;
@@ -45,7 +47,6 @@ class StandInKeeper {
   int64_t last_loop_ = 0;
   absl::Time list_due_ = absl::InfinitePast();
   std::set<std::string> existing_;
-  std::string labelled_node_;
 };
 
 }  // namespace provider

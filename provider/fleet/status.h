@@ -39,9 +39,18 @@ struct PoolStatus {
   // OCI's clock at the last read.
   absl::Time server_time;
   PoolCost cost;
-  // These two are from the plan. The bounds are those that the autoscaler is told.
+  // The rest is from the plan. The bounds are those that the autoscaler is told.
   Bounds bounds;
   Offering offering;
+  PoolHealth health;
+  Labels asked_for_by;
+
+  // The maximum as the headroom lowers it, without the room for a trial.
+  int ReachableSize() const {
+    std::optional<Headroom> room = offering.room.headroom;
+    if (room) room->on_trial = false;
+    return std::min(bounds.max.value, std::max(view->target, MaxSizeOf(*view, room)));
+  }
 
   // As /status and the commands give it. Null if nothing is known to limit the pool.
   base::JsonText HeadroomJson() const {
@@ -49,7 +58,7 @@ struct PoolStatus {
     if (!room) return {};
     return base::JsonText::Object(
         {{"machines", room->machines},
-         {"max", bounds.max.value},
+         {"max", ReachableSize()},
          {"kind", room->kind},
          {"limit", room->limit},
          {"domain", room->domain.empty() ? base::JsonText() : room->domain}});

@@ -17,14 +17,11 @@ TemplateLearner::TemplateLearner(const Cluster& cluster, const TemplateStore& st
   samples_.Restore(*fleet.learnt());
 }
 
-void TemplateLearner::Learn(const Objects<Node>& nodes) {
+void TemplateLearner::Learn(const MatchedNodes& nodes) {
   std::map<GroupId, std::vector<Candidate>> pools;
   for (const auto& [id, sampled] : sampled_) pools[id];
-  for (const auto& node : nodes) {
-    // First, so that the registry has seen whether the Node is outdated.
-    if (!fleet_.GroupForNode(node->Ref())) continue;
-    GroupMachine match = fleet_.nodes().Match(node->Ref());
-    if (match.machine != nullptr && !match.machine->leaving &&
+  for (const auto& [node, match] : nodes.all) {
+    if (match.machine != nullptr && !match.machine->leaving && !match.group->gone &&
         Compare(match.machine->revision, match.group->profile->revision) == Likeness::kSame)
       pools[match.group->id].push_back({node.get(), match});
   }

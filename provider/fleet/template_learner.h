@@ -15,7 +15,7 @@ class TemplateLearner {
   TemplateLearner(const Cluster& cluster, const TemplateStore& store, Fleet& fleet,
                   const base::Clock& clock);
 
-  void Learn(const Objects<Node>& nodes);
+  void Learn(const MatchedNodes& nodes);
   // Reads and writes the store, if that is due. A replica that stands by learns only this way.
   void Synchronise();
 

@@ -42,7 +42,7 @@ absl::Status NodeGroup::CheckIncrease(int delta) const {
     return absl::InvalidArgumentError(absl::StrCat("an increase must be positive, not ", delta));
   }
   RETURN_IF_ERROR(CheckWritable());
-  if (delta > limits_.max - Target()) {
+  if (delta > limits_.max + surge_ - Target()) {
     return absl::OutOfRangeError(
         absl::StrCat("size ", Target(), " plus ", delta, " is over the maximum of ", limits_.max));
   }
@@ -255,7 +255,8 @@ std::vector<MachineView> NodeGroup::Machines(absl::Time now) const {
     machines.push_back({id, absl::AsciiStrToLower(machine.name), machine.state,
                         IsLeaving(tracked, now), tracked.BootError(), tracked.error_from,
                         machine.availability_domain, machine.fault_domain, machine.revision,
-                        machine.revision_inferred, tracked.born, machine.type});
+                        machine.revision_inferred, tracked.born, machine.type,
+                        machine.same_sizing});
   }
   return machines;
 }

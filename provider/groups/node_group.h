@@ -53,6 +53,9 @@ class NodeGroup {
   void WithdrawRemovals(absl::Time now);
   void WithdrawRemovals(const std::set<InstanceId>& machines, const absl::Status& why,
                         absl::Time now);
+  // By how many machines growths may pass the maximum, from now on.
+  void SetSurge(int machines) { surge_ = machines; }
+
   void SetLimits(const SizeRange& limits) { limits_ = limits; }
   // The pool is no longer ours: nothing more is sent, and every caller gets an error.
   void Leave();
@@ -122,6 +125,7 @@ class NodeGroup {
 
   const NodeLookup nodes_;
   SizeRange limits_;
+  int surge_ = 0;
   bool left_ = false;
 
   RequestQueue queue_;

@@ -115,7 +115,8 @@ std::optional<Action> NodeGroup::PlanResize(const std::optional<ReadFreshness::R
 
 void NodeGroup::RefuseImpossibleGrowths(absl::Time now) {
   const bool stopped = pool_.phase() == PoolPhase::kStopped;
-  while (!queue_.growths().empty() && (stopped || Target() - slots_.lost() > limits_.max)) {
+  while (!queue_.growths().empty() &&
+         (stopped || Target() - slots_.lost() > limits_.max + surge_)) {
     Refuse({queue_.growths().back().ticket},
            {.status = stopped ? absl::FailedPreconditionError(
                                     "the pool is stopped and launches nothing; start it")

@@ -69,8 +69,11 @@ Findings FindingsOn(const PoolStatus& pool) {
          absl::StrCat("launches fail: ", failed->error->code, ": ", failed->error->message)});
   }
   if (pool.retired) {
-    findings.push_back({Level::kWarning, subject,
-                        "is retired from the family " + pool.family + ", and can only shrink"});
+    findings.push_back(
+        {Level::kWarning, subject,
+         absl::StrCat("is retired from the family ", pool.family,
+                      ", and can only shrink; it still has ", pool.view->target, " node(s)"),
+         "drain them"});
   } else if (pool.view->target < pool.spec.min || pool.view->target > pool.spec.max) {
     findings.push_back({Level::kWarning, subject, "its size is outside its limits"});
   }
@@ -84,11 +87,13 @@ Findings FindingsOn(const PoolStatus& pool) {
          absl::StrCat(
              outdated, " machine(s) were launched before the pool last changed",
              profile.split_outdated ? "" : ", and the autoscaler sizes new nodes by copying them"),
-         profile.split_outdated ? "" : "replace them, or give --split-outdated"});
+         profile.split_outdated ? "" : "replace them, or leave --split-outdated on"});
   }
   for (const std::string& difference : profile.differences.value_or(std::vector<std::string>()))
     findings.push_back(
         {Level::kWarning, subject, difference, "correct the pool's tags or --config"});
+  for (const std::string& problem : pool.health.Describe())
+    findings.push_back({Level::kWarning, subject, problem});
   if (profile.paused) findings.push_back({Level::kWarning, subject, "is paused"});
   return findings;
 }

@@ -14,9 +14,9 @@ const char* LossWithout(const std::string& operation, std::optional<PoolKind> ki
   if (operation == "ListInstancePools" || operation == "ListNodePools")
     return "discovery, and other people's changes cost a read of each pool";
   if (operation == "ListWorkRequests") {
-    return kind == PoolKind::kNodePool ? "the reasons for failed launches, and the guard against "
-                                         "overwriting a queued resize"
-                                       : "the reasons for failed launches";
+    return kind == PoolKind::kNodePool
+               ? "the reasons for failed launches, and resizes of a pool that is updating"
+               : "the reasons for failed launches";
   }
   if (operation == "GetNodePoolOptions") return "members that need another image than their base's";
   if (operation == "GetSubnet") return "members in other domains than their base's";

@@ -35,7 +35,10 @@ std::string Overview(const Json& page) {
       {"autoscaler", AutoscalerLine(page["autoscaler"])}};
   if (const Json expander = page["expander"]; expander.present()) {
     const std::vector<Json> decisions = expander["decisions"].Items();
-    rows.push_back({"expander", decisions.empty()
+    rows.push_back({"expander", expander["bypassed"].Bool().value_or(false)
+                                    ? "was NOT asked before the last growth; the autoscaler cannot "
+                                      "reach it, or is not told to"
+                                : decisions.empty()
                                     ? "has NOT been asked since the start"
                                     : "was last asked at " + Cell(decisions.back()["time"])});
   }
@@ -61,11 +64,14 @@ std::string PoolTable(const Json& page) {
       if (pool[key]["lasting"].Bool().value_or(false))
         problems.push_back(pool[key]["message"].String());
     }
+    if (pool["retired"].Bool().value_or(false))
+      problems.emplace_back("retired, and still has nodes");
+    for (const std::string& problem : pool["problems"].Strings()) problems.push_back(problem);
     if (pool["shortage"].present()) problems.push_back(pool["shortage"].String());
     for (const char* side : {"min", "max"}) {
       const Json bound = pool["bounds"][side];
       if (bound.present() && bound["value"].Count() != pool[side].Count() &&
-          bound["reason"].String() != "paused")
+          bound["reason"].String() != "paused" && bound["reason"].String() != "architecture")
         problems.push_back(absl::StrCat(side, " is ", Cell(bound["value"]), " for now (",
                                         Cell(bound["reason"]), ")"));
     }

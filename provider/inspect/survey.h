@@ -21,6 +21,8 @@ struct ClusterSurvey {
   // Without those of outdated machines.
   std::map<GroupId, std::vector<Node>> nodes;
   std::map<GroupId, std::vector<Node>> outdated_nodes;
+  // By name, the Nodes that are kept out of their pools' groups.
+  std::set<std::string> not_copied;
   std::vector<GroupMachine> machines_without_node;
 };
 

@@ -8,6 +8,7 @@
 #include "provider/inspect/check.h"
 #include "provider/inspect/render.h"
 #include "provider/model/kube/well_known.h"
+#include "provider/plan/architecture.h"
 #include "provider/scheduling/fit.h"
 
 namespace provider {
@@ -32,11 +33,11 @@ const Node* NodeToCopy(const Survey& survey, const PoolStatus& pool) {
            (IsLifecycleTaint(taint.key) && taint.effect != "PreferNoSchedule");
   };
   for (const auto* nodes : {&cluster.nodes, &cluster.outdated_nodes}) {
-    if (!nodes->contains(pool.id) ||
-        (nodes == &cluster.outdated_nodes && pool.view->profile->split_outdated))
-      continue;
+    if (!nodes->contains(pool.id)) continue;
     for (const Node& node : nodes->at(pool.id)) {
-      if (node.ready && std::ranges::none_of(node.taints, unsound)) return &node;
+      if (node.ready && !cluster.not_copied.contains(node.name) &&
+          std::ranges::none_of(node.taints, unsound))
+        return &node;
     }
   }
   return nullptr;
@@ -66,8 +67,17 @@ Obstacle ObstacleOf(Reason reason, const PoolStatus& pool, const FleetStatus& fl
       return {"devices",
               "no pool with stack=dra grows until a waking one's driver has published its devices",
               "wait, or check the DRA driver on that pool's Nodes"};
+    case Reason::kGpuLabel:
+      return {"gpu-label", pool.view->profile->useless, "run the check command"};
+    case Reason::kStaleCopy:
+      return {"change", "it has changed while it grows",
+              "wait for the machines that are on their way"};
     case Reason::kConfigured:
     case Reason::kReplacement:
+    case Reason::kSurge:
+    case Reason::kArchitecture:
+    case Reason::kRestart:
+    case Reason::kStartingNode:
       break;
   }
   return {"maximum",
@@ -98,6 +108,14 @@ void AddPoolObstacles(const Survey& survey, const PoolStatus& pool,
                         : "mend what OCI names")});
 }
 
+Selections SelectionsOf(const PodSpec& pod) {
+  Selections selected(pod.node_selector.begin(), pod.node_selector.end());
+  for (const SelectorTerm& term : pod.affinity.value_or(NodeSelector())) {
+    for (const Requirement& one : term) AddSelections(one.key, one.op, one.values, selected);
+  }
+  return selected;
+}
+
 PoolVerdict Judge(const Survey& survey, const PoolStatus& pool, const PodSpec& pod,
                   const Manifests& manifests) {
   PoolVerdict verdict{pool.view ? pool.view->name : base::Printable(pool.id.str()), pool.id};
@@ -111,6 +129,20 @@ PoolVerdict Judge(const Survey& survey, const PoolStatus& pool, const PodSpec& p
   node.labels["kubernetes.io/hostname"] = "(a new name)";
   std::erase_if(node.taints, [](const auto& taint) { return IsLifecycleTaint(taint.first.first); });
   verdict.obstacles = ObstaclesOn(node, pod, manifests);
+  // With Kubernetes access, a running provider offers a pending pod each of the pool's zones.
+  for (const std::string& zone :
+       survey.cluster ? pool.view->profile->zones : std::set<std::string>()) {
+    if (pool.view->profile->zones.size() < 2 || !pool.view->profile->split_outdated) break;
+    node.labels[kZoneLabel] = node.labels[kOldZoneLabel] = zone;
+    std::vector<Obstacle> there = ObstaclesOn(node, pod, manifests);
+    if (there.size() < verdict.obstacles.size()) verdict.obstacles = std::move(there);
+  }
+  if (!Asks(SelectionsOf(pod), pool.asked_for_by)) {
+    const std::string& architecture = pool.asked_for_by.at(kArchitectureLabel);
+    verdict.obstacles.push_back({"architecture", "the pod does not ask for " + architecture,
+                                 absl::StrCat("select ", kArchitectureLabel, "=", architecture,
+                                              ", or set the family's multiArch")});
+  }
   AddPoolObstacles(survey, pool, verdict.obstacles);
   return verdict;
 }

@@ -16,11 +16,24 @@ struct Pod {
   // Empty while it is pending.
   std::string node;
   Resources requests;
+  // These two only while it is pending.
+  Selections selected;
+  // It may be bound to a zone: by a label, a volume or a spread.
+  bool zonal = false;
 };
 
 // In the order of their namespaces and names.
 template <typename T>
 using Objects = std::vector<std::shared_ptr<const T>>;
+
+struct PendingPods {
+  static PendingPods Among(const Objects<Pod>& pods);
+
+  Objects<Pod> pods;
+  // Of any of them.
+  Selections selected;
+  bool zonal = false;
+};
 
 struct ClusterState {
   // Each is null until it has been listed, and again once it is stale. A role that may read only

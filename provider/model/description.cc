@@ -59,6 +59,13 @@ Revision RevisionOf(const PoolDescription& pool) {
           .str());
 }
 
+Revision SizingOf(PoolDescription pool) {
+  pool.image_id = {};
+  pool.kubernetes_version.clear();
+  pool.metadata.erase("oke-k8version");
+  return RevisionOf(pool);
+}
+
 std::optional<LaunchSpec> LaunchSpecOf(const PoolDescription& pool) {
   if (pool.several_shapes || pool.overridden) return std::nullopt;
   return LaunchSpec{pool.shape, pool.shape_config, pool.placements, pool.links.compute_cluster};
@@ -79,6 +86,13 @@ const char* CapacityTypeOf(const ocisdk::Placement& placement) {
 
 std::string ZoneOf(const std::string& availability_domain) {
   return availability_domain.substr(availability_domain.find(':') + 1);
+}
+
+std::set<std::string> ZonesOf(const std::vector<ocisdk::Placement>& placements) {
+  std::set<std::string> zones;
+  for (const ocisdk::Placement& placement : placements)
+    zones.insert(ZoneOf(placement.availability_domain));
+  return zones;
 }
 
 JsonText SetupOf(const PoolDescription& pool) {

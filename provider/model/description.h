@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -122,6 +123,10 @@ std::optional<LaunchSpec> LaunchSpecOf(const PoolDescription& pool);
 // Equal for descriptions that give the same node, wherever it is placed.
 Revision RevisionOf(const PoolDescription& pool);
 
+// The same, but for the image and the version of Kubernetes, which change nothing that the
+// autoscaler sizes a node by.
+Revision SizingOf(PoolDescription pool);
+
 // Below 1 for a burstable machine.
 double ShareOfCores(const std::string& baseline);
 // Those are the only hosts that a capacity report covers.
@@ -130,6 +135,7 @@ bool UsesSharedOnDemandHosts(const ocisdk::Placement& placement);
 const char* CapacityTypeOf(const ocisdk::Placement& placement);
 // The domain without the tenancy's prefix, as Nodes' labels spell it.
 std::string ZoneOf(const std::string& availability_domain);
+std::set<std::string> ZonesOf(const std::vector<ocisdk::Placement>& placements);
 
 // What makes a node, in two parts: what is the same on any shape, and the shape with its size.
 // Learnt templates are stored under hashes of these texts, so a change to them forgets all those.

@@ -15,6 +15,7 @@ struct Shortage {
   absl::Time time;
   // The pool's at that time. Never null.
   std::shared_ptr<const PoolProfile> profile;
+  LaunchError error;
 };
 
 struct FamilySize {
@@ -23,6 +24,9 @@ struct FamilySize {
   // Its groups' targets, and the slots that they are giving up, which OCI may yet fill.
   int size = 0;
   int max = 0;
+  // The base's, as Nodes' labels spell it. Members of another are only for pods that ask for them.
+  // Empty if any will do.
+  std::string architecture;
 };
 // By name.
 using FamilySizes = std::map<std::string, FamilySize>;
@@ -47,9 +51,6 @@ struct GroupView {
   std::shared_ptr<const PoolProfile> profile;
   // The last one. It outlasts the failed slots, which the autoscaler deletes within seconds.
   std::optional<Shortage> shortage;
-  // What the autoscaler is shown in this view's place, if anything. See outdated.h.
-  std::shared_ptr<const GroupView> current_part;
-  std::shared_ptr<const GroupView> outdated_part;
   // Empty unless a family made its pool, or is to.
   std::string family;
   // See families/desired_groups.h.
@@ -65,6 +66,11 @@ struct GroupView {
   bool IsOutdated(const MachineView& machine) const {
     return Compare(machine.revision, profile->revision) == Likeness::kDifferent;
   }
+  // And in something that the autoscaler would copy from its Node.
+  bool IsUnlikeNewOnes(const MachineView& machine) const {
+    return IsOutdated(machine) && !machine.same_sizing;
+  }
+
   // Of those that are not leaving.
   int CountOutdated() const {
     return static_cast<int>(std::ranges::count_if(*machines, [&](const MachineView& machine) {

@@ -22,8 +22,11 @@ void ReadManagedFields(const std::vector<base::Json>& entries, Node& node) {
     add(fields["f:metadata"]["f:labels"], node.labels_by_others);
     add(fields["f:status"]["f:capacity"], node.resources_by_others);
     // Controllers rewrite the whole list whenever they add or remove a taint.
-    node.tainted_by_hand |=
-        manager.starts_with("kubectl") && fields["f:spec"]["f:taints"].present();
+    const bool taints = fields["f:spec"]["f:taints"].present();
+    node.tainted_by_others |= taints;
+    if (!manager.starts_with("kubectl")) continue;
+    add(fields["f:metadata"]["f:labels"], node.labels_by_hand);
+    node.tainted_by_hand |= taints;
   }
 }
 
@@ -43,8 +46,11 @@ Node Node::From(const base::Json& json) {
   for (const base::Json& address : json["status"]["addresses"].Items())
     node.addresses.push_back(address["address"].String());
   for (const base::Json& condition : json["status"]["conditions"].Items()) {
-    node.ready |= condition["type"].String() == "Ready" && condition["status"].String() == "True";
+    if (condition["type"].String() != "Ready") continue;
+    node.ready = condition["status"].String() == "True";
+    node.ready_changed = condition["lastTransitionTime"].Time().value_or(absl::InfinitePast());
   }
+  node.cordoned = json["spec"]["unschedulable"].Bool().value_or(false);
   node.created = json["metadata"]["creationTimestamp"].Time().value_or(absl::InfinitePast());
   ReadManagedFields(json["metadata"]["managedFields"].Items(), node);
   return node;

@@ -38,10 +38,16 @@ struct Node {
   std::map<std::string, std::string> allocatable;
   std::vector<std::string> addresses;
   bool ready = false;
+  // Since when it has been as `ready` says.
+  absl::Time ready_changed = absl::InfinitePast();
+  bool cordoned = false;
   absl::Time created = absl::InfinitePast();
   // By the managed fields: what a client other than the Node's own kubelet has set.
   std::set<std::string> labels_by_others;
   std::set<std::string> resources_by_others;
+  bool tainted_by_others = false;
+  // Of those, what kubectl has set.
+  std::set<std::string> labels_by_hand;
   bool tainted_by_hand = false;
 };
 

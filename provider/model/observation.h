@@ -22,9 +22,13 @@ struct LaunchError {
   std::string message;
   // OCI could not reserve hosts for a cluster network, which is a shortage whatever the words.
   bool reservation_failed = false;
+  // Empty unless OCI says where the launch was to go.
+  std::string availability_domain;
 
   // Out of capacity, over a service limit or over a quota.
   bool IsOutOfResources() const;
+  bool IsOverQuota() const;
+  bool IsOverLimitOrQuota() const;
   bool operator==(const LaunchError&) const = default;
 };
 
@@ -82,6 +86,8 @@ struct Machine {
   bool revision_inferred = false;
   // Null if it is unknown.
   std::shared_ptr<const MachineType> type;
+  // It differs from the pool's next machine in no more than the image and the version.
+  bool same_sizing = false;
 };
 
 enum class PoolPhase { kSteady, kMoving, kStopped, kGone };

@@ -27,6 +27,8 @@ struct PoolProfile {
   absl::StatusOr<NodeTemplate> node;
   absl::StatusOr<double> hourly_price;
   std::optional<LaunchSpec> launch_spec;
+  // Among which OCI spreads its machines.
+  std::set<std::string> zones;
   int priority = 0;
   AutoscalingOptions options;
   bool check_capacity = false;
@@ -37,7 +39,13 @@ struct PoolProfile {
   std::optional<DraDevices> dra;
   // Of a machine that is launched now. Those with another are outdated.
   Revision revision;
+  // See SizingOf.
+  Revision sizing;
   Labels initial_labels;
+  // Templates are learnt, and no new Node has shown this one yet.
+  bool awaits_sample = false;
+  // Why a new node would be of no use. Empty if it would be.
+  std::string useless;
   bool split_outdated = false;
   // Between the template and the pool's real Nodes. Absent unless templates are learnt.
   std::optional<std::vector<std::string>> differences;

@@ -43,6 +43,10 @@ struct MachineView {
   absl::Time born;
   // Null if it is unknown.
   std::shared_ptr<const MachineType> type;
+  // It differs from the pool's next machine in no more than the image and the version.
+  bool same_sizing = false;
+
+  bool stays() const { return !leaving && IsLive(state); }
 
   bool operator==(const MachineView&) const = default;
 };

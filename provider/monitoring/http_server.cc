@@ -3,23 +3,26 @@
 #include <civetweb.h>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 namespace provider {
-namespace {
 
-Page PageFor(const Pages& pages, const mg_request_info& request) {
+Page HttpServer::PageFor(const mg_request_info& request) const {
   if (absl::string_view(request.request_method) != "GET") return {405, "only GET is served\n"};
-  const auto found = pages.find(request.local_uri == nullptr ? "" : request.local_uri);
-  if (found != pages.end()) return found->second();
+  // Not all of loopback: a service mesh hands on other pods' requests from 127.0.0.6.
+  const absl::string_view peer = absl::StripPrefix(request.remote_addr, "::ffff:");
+  const bool local = peer == "127.0.0.1" || peer == "::1" || peer == host_;
+  const auto found = pages_.find(request.local_uri == nullptr ? "" : request.local_uri);
+  if (found != pages_.end()) return found->second(local);
   Page index{404, "there is no such page; these exist:\n"};
-  for (const auto& page : pages) absl::StrAppend(&index.body, page.first, "\n");
+  for (const auto& page : pages_) absl::StrAppend(&index.body, page.first, "\n");
   return index;
 }
 
 // Takes every request, so civetweb never serves a file.
-int Respond(mg_connection* connection) {
+int HttpServer::Respond(mg_connection* connection) {
   const mg_request_info& request = *mg_get_request_info(connection);
-  const Page page = PageFor(*static_cast<const Pages*>(request.user_data), request);
+  const Page page = static_cast<const HttpServer*>(request.user_data)->PageFor(request);
   const std::string reply = absl::StrCat(
       "HTTP/1.1 ", page.status, " ", mg_get_response_code_text(connection, page.status),
       "\r\nContent-Type: ", page.content_type, "\r\nContent-Length: ", page.body.size(),
@@ -28,11 +31,9 @@ int Respond(mg_connection* connection) {
   return page.status;
 }
 
-}  // namespace
-
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const ListenAddress& address,
                                                               Pages pages) {
-  auto server = std::make_unique<HttpServer>(std::move(pages));
+  auto server = std::make_unique<HttpServer>(address.host, std::move(pages));
   // "+" is both IP versions, which a machine without IPv6 refuses.
   if (address.host.empty() ? server->Listen(absl::StrCat("+", address.port)) ||
                                  server->Listen(absl::StrCat(address.port))
@@ -49,7 +50,7 @@ bool HttpServer::Listen(const std::string& ports) {
   // A silent client holds a thread, and must not starve the liveness probe.
   const char* options[] = {"listening_ports",    ports.c_str(), "num_threads", "8",
                            "request_timeout_ms", "2000",        nullptr};
-  context_ = mg_start(&callbacks, &pages_, options);
+  context_ = mg_start(&callbacks, this, options);
   return context_ != nullptr;
 }
 

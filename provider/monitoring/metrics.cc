@@ -79,6 +79,15 @@ void AddPool(const PoolStatus& pool, Samples& samples) {
       static_cast<double>(pool.view->profile->ErrorsAndWarnings().size()));
   add("outdated_machines", "Machines launched before the pool last changed.",
       pool.view->CountOutdated());
+  const PoolHealth& health = pool.health;
+  add("unready_nodes", "Nodes that are NotReady, and are not just starting.",
+      static_cast<double>(health.unready_nodes.size()));
+  add("faulty_nodes", "Nodes with fewer devices than the template.",
+      static_cast<double>(health.faulty_nodes.size()));
+  add("unregistered_machines", "Machines that should have had a Node by now.",
+      static_cast<double>(health.unregistered.size()));
+  add("retired_nodes", "The pool's size, if its family has retired it.",
+      pool.retired ? pool.view->target : 0);
   if (const auto& differences = pool.view->profile->differences) {
     add("template_differences", "Things in which the template is not as the pool's Nodes are.",
         static_cast<double>(differences->size()));
@@ -99,7 +108,7 @@ void AddPool(const PoolStatus& pool, Samples& samples) {
   if (const std::optional<Headroom>& room = pool.offering.room.headroom) {
     add("headroom", "Machines that still fit, with the limit that binds.", room->machines,
         {{"kind", room->kind}, {"limit", room->limit}, {"domain", room->domain}});
-    add("reachable_size", "The maximum as limits lower it.", pool.bounds.max.value);
+    add("reachable_size", "The maximum as limits lower it.", pool.ReachableSize());
   }
 }
 
@@ -132,6 +141,8 @@ void AddProcess(const ProcessStatus& status, Samples& samples) {
   if (status.expander) {
     samples.Add("expander_requests_total", "Decisions that the autoscaler asked the expander for.",
                 static_cast<double>(status.expander->requests));
+    samples.Add("expander_bypassed", "1 if the last growth was chosen without the expander.",
+                status.expander->bypassed ? 1 : 0);
   }
   if (status.credential_expiry != absl::InfiniteFuture()) {
     samples.Add("credential_expiry_timestamp_seconds", "When the OCI token expires.",

@@ -97,6 +97,7 @@ JsonText PoolJson(const PoolStatus& pool) {
        {"headroom", pool.HeadroomJson()},
        {"shortage",
         pool.offering.availability.why.empty() ? JsonText() : pool.offering.availability.why},
+       {"problems", pool.health.Describe()},
        {"outdatedMachines", outdated},
        {"templateDifferences", pool.view->profile->differences},
        {"dataAgeSeconds", static_cast<int>(absl::ToInt64Seconds(pool.age))},
@@ -135,8 +136,9 @@ JsonText ExpanderJson(const std::optional<ExpanderStatus>& expander) {
                                           {"options", options},
                                           {"omittedOptions", decision.omitted}}));
   }
-  return JsonText::Object(
-      {{"requests", static_cast<double>(expander->requests)}, {"decisions", decisions}});
+  return JsonText::Object({{"requests", static_cast<double>(expander->requests)},
+                           {"bypassed", expander->bypassed},
+                           {"decisions", decisions}});
 }
 
 JsonText FamiliesJson(const std::vector<FamilyStatus>& families) {

@@ -11,6 +11,7 @@ namespace {
 constexpr int kMostMisses = 60;
 constexpr absl::Duration kUnlistedKeptFor = absl::Minutes(30);
 
+// Whatever its image.
 bool WasLaunchedFrom(const ocisdk::Instance& instance, const PoolDescription& pool) {
   const auto fits = [](const auto& actual, const auto& wanted) {
     return !actual || !wanted || *actual == *wanted;
@@ -21,7 +22,6 @@ bool WasLaunchedFrom(const ocisdk::Instance& instance, const PoolDescription& po
   const std::vector<size_t> metadata = ocisdk::HashEntries(pool.metadata);
   return (pool.several_shapes || instance.shape == pool.shape.name) &&
          (pool.several_shapes || pool.several_sizes || !pool.shape.flexible || size_fits) &&
-         (pool.image_id.empty() || instance.image.empty() || instance.image == pool.image_id) &&
          fits(instance.boot_volume_gb, pool.boot_volume_gb) &&
          (pool.kind == PoolKind::kNodePool ? std::ranges::includes(instance.metadata, metadata)
                                            : instance.metadata == metadata);
@@ -33,6 +33,7 @@ bool LaunchHistory::OnPoll(const PoolDescription& pool, const Observation& poll,
                            const Evidence& evidence) {
   if (const Revision key = RevisionOf(pool); key != present_) {
     present_ = key;
+    present_sizing_ = SizingOf(pool);
     was_full_ = false;
     // The pool may have been changed back to what those were launched with.
     for (auto& [id, entry] : machines_) {
@@ -52,18 +53,24 @@ bool LaunchHistory::OnPoll(const PoolDescription& pool, const Observation& poll,
     Entry& entry = machines_[machine.id];
     entry.last_listed = poll.server_time;
     if (!IsLive(machine.state)) continue;
-    if (!entry.revision.known() && evidence.has_other_version && evidence.has_other_version(i))
+    const std::string version = evidence.other_version ? evidence.other_version(i) : "";
+    if (!entry.revision.known() && !version.empty()) {
       entry.revision = Revision::Superseded();
+      // Until OCI's record of the machine shows more.
+      entry.sizing = present_sizing_;
+      entry.type = nullptr;
+    }
     if (!entry.revision.known()) {
       const std::optional<bool> stated =
           evidence.has_present_configuration ? evidence.has_present_configuration(i) : std::nullopt;
       if (stated.value_or(arrived && was_full_)) {
         entry.revision = present_;
+        entry.sizing = present_sizing_;
         entry.type = present_type_;
       }
     }
     if ((!entry.revision.known() || !entry.type) && entry.misses < kMostMisses)
-      answered &= Identify(machine.id, pool, evidence);
+      answered &= Identify(machine.id, version, pool, evidence);
   }
   was_full_ |= !poll.HasEmptyPlaces();
   std::erase_if(machines_, [&](const auto& entry) {
@@ -72,15 +79,25 @@ bool LaunchHistory::OnPoll(const PoolDescription& pool, const Observation& poll,
   return answered;
 }
 
-bool LaunchHistory::Identify(const InstanceId& id, const PoolDescription& pool,
-                             const Evidence& evidence) {
+bool LaunchHistory::Identify(const InstanceId& id, const std::string& other_version,
+                             const PoolDescription& pool, const Evidence& evidence) {
   Entry& entry = machines_.at(id);
   const auto [instance, pending] = evidence.look_up(id);
   if (pending && !instance) return false;
   if (instance) {
-    if (!entry.revision.known()) {
+    if (!entry.revision.known() || entry.revision == Revision::Superseded()) {
+      // The pool as it was, if it has only been upgraded since.
+      std::optional<PoolDescription> before;
+      const bool other_image =
+          !pool.image_id.empty() && !instance->image.empty() && instance->image != pool.image_id;
+      if (other_image || !other_version.empty()) before = pool;
+      if (other_image) before->image_id = instance->image;
+      if (!other_version.empty()) before->kubernetes_version = other_version;
       entry.inferred = WasLaunchedFrom(*instance, pool);
-      entry.revision = entry.inferred ? present_ : Revision::Superseded();
+      entry.sizing = entry.inferred ? present_sizing_ : Revision();
+      entry.revision = !entry.inferred ? Revision::Superseded()
+                       : before        ? RevisionOf(*before)
+                                       : present_;
     }
     if (entry.revision == present_) entry.type = present_type_;
     if (!entry.type && evidence.type_of) entry.type = evidence.type_of(*instance);
@@ -96,6 +113,7 @@ void LaunchHistory::Stamp(Observation& read) const {
       machine.revision = found->second.revision;
       machine.revision_inferred = found->second.inferred;
       machine.type = found->second.type;
+      machine.same_sizing = found->second.sizing == present_sizing_;
     }
   }
 }

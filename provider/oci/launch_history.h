@@ -18,8 +18,8 @@ class LaunchHistory {
     // Whether the machine at that index of the poll names the pool's present configuration.
     // Empty if it names none.
     std::function<std::optional<bool>(size_t)> has_present_configuration;
-    // Whether OCI says that it runs another version of Kubernetes than the pool has.
-    std::function<bool(size_t)> has_other_version;
+    // The version of Kubernetes that OCI says it runs. Empty unless that is not the pool's.
+    std::function<std::string(size_t)> other_version;
     // Called only for a machine whose launch is known in no other way.
     std::function<cache::InstanceGetter::Answer(const InstanceId&)> look_up;
     // Null if it cannot be told.
@@ -28,12 +28,13 @@ class LaunchHistory {
 
   // False if an answer is pending, so that a later poll may tell more.
   bool OnPoll(const PoolDescription& pool, const Observation& poll, const Evidence& evidence);
-  // Sets each machine's `revision` and `type`.
+  // Sets what is known of each machine's launch.
   void Stamp(Observation& read) const;
 
  private:
   struct Entry {
     Revision revision;
+    Revision sizing;
     bool inferred = false;
     std::shared_ptr<const MachineType> type;
     // Look-ups that came to nothing.
@@ -43,9 +44,11 @@ class LaunchHistory {
   };
 
   // False if the answer is pending.
-  bool Identify(const InstanceId& id, const PoolDescription& pool, const Evidence& evidence);
+  bool Identify(const InstanceId& id, const std::string& other_version, const PoolDescription& pool,
+                const Evidence& evidence);
 
   Revision present_;
+  Revision present_sizing_;
   // Null if the pool launches several.
   std::shared_ptr<const MachineType> present_type_;
   // The pool has been full since it last changed, so a machine that arrives was launched after.

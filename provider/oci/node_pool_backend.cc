@@ -37,7 +37,10 @@ Observation Observe(const ocisdk::Reply<ocisdk::NodePool>& reply) {
                     .name = node.name,
                     .state = StateOf(node),
                     .availability_domain = node.availability_domain};
-    if (node.error) machine.error = MakeLaunchError(node.error->code, node.error->message);
+    if (node.error) {
+      machine.error = MakeLaunchError(node.error->code, node.error->message);
+      machine.error->availability_domain = node.availability_domain;
+    }
     if (!node.id.empty()) {
       observation.machines->push_back(std::move(machine));
     } else if (node.error && IsLive(machine.state)) {
@@ -100,14 +103,16 @@ class NodePoolBackend final : public PoolBackend {
         launches = LaunchesOf(pool, options).value_or(launches);
     }
     if (reading.description && reading.description->ok()) {
-      std::vector<absl::string_view> versions;
+      std::vector<std::string> versions;
       for (const ocisdk::Node& node : pool.nodes) {
-        if (!node.id.empty()) versions.push_back(absl::StripPrefix(node.kubernetes_version, "v"));
+        if (!node.id.empty()) versions.push_back(node.kubernetes_version);
       }
       LaunchHistory::Evidence evidence = EvidenceIn(pool.compartment, getters_, options);
-      evidence.has_other_version = [&](size_t index) {
-        return !versions[index].empty() && !pool.kubernetes_version.empty() &&
-               versions[index] != absl::StripPrefix(pool.kubernetes_version, "v");
+      evidence.other_version = [&](size_t index) {
+        const bool same =
+            pool.kubernetes_version.empty() || absl::StripPrefix(versions[index], "v") ==
+                                                   absl::StripPrefix(pool.kubernetes_version, "v");
+        return same ? "" : versions[index];
       };
       reading.awaits_instances =
           !history_.OnPoll(**reading.description, reading.observation, evidence);
@@ -141,10 +146,13 @@ class NodePoolBackend final : public PoolBackend {
   absl::StatusOr<bool> HasQueuedUpdate(const ocisdk::NodePool& pool,
                                        const ocisdk::CallOptions& options) const {
     const auto requests = client_.oke_work_requests.List(pool.compartment, id_, options);
-    // Without the permission, the size that OKE shows is all there is to go by.
-    if (absl::IsNotFound(requests.status()) || absl::IsPermissionDenied(requests.status())) {
-      return false;
-    }
+    // Without the permission, an update may be queued for as long as the pool is updating. But a
+    // pool whose launches fail can be so for a day, and a growth of it would fail too.
+    if (absl::IsNotFound(requests.status()) || absl::IsPermissionDenied(requests.status()))
+      return NodePoolPhase(pool) == PoolPhase::kMoving &&
+             std::ranges::none_of(pool.nodes, [](const ocisdk::Node& node) {
+               return node.error && IsLive(StateOf(node));
+             });
     if (!requests.ok()) return requests.status();
     return std::ranges::any_of(*requests, [](const ocisdk::WorkRequest& request) {
       return request.operation == "NODEPOOL_UPDATE" && request.status == "ACCEPTED";

@@ -1,3 +1,3 @@
 project_library(offerings
-  SOURCES choice.cc demand.cc ledger.cc offering.cc supply.cc
+  SOURCES choice.cc demand.cc ledger.cc limit_trials.cc offering.cc supply.cc
   LINK model)

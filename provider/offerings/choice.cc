@@ -26,7 +26,7 @@ struct Contender {
 
   // Less is better.
   auto Rank() const {
-    return std::tuple(offering == nullptr, availability.level,
+    return std::tuple(offering == nullptr, ranked.option.unasked, availability.level,
                       offering != nullptr ? -int64_t{offering->priority} : 0, !ranked.hourly_cost,
                       cost_for_work, position);
   }
@@ -56,6 +56,8 @@ Contender Price(const ScaleUpOption& option, const Offerings& offerings) {
 std::string WhyLost(const Contender& one, const Contender& best) {
   if (best.offering == nullptr) return "";
   if (one.offering == nullptr) return "not one of this provider's pools";
+  if (one.ranked.option.unasked != best.ranked.option.unasked)
+    return "not every pod asks for its architecture";
   if (one.availability.level != best.availability.level) return one.availability.why;
   if (one.offering->priority != best.offering->priority)
     return absl::StrCat("priority ", one.offering->priority, " is below ", best.offering->priority);

@@ -16,6 +16,10 @@ struct ScaleUpOption {
   // Those that it would help, and what their requests are worth per hour.
   int pods = 0;
   double work = 0;
+  // What those pods select, each kind once.
+  std::set<Selections> selections;
+  // Some of them might not run on its architecture.
+  bool unasked = false;
 };
 
 struct RankedOption {
@@ -30,8 +34,8 @@ struct RankedOption {
   bool chosen() const { return why_lost.empty(); }
 };
 
-// Best first: those likely to launch, then by the user's priority, then by cost for the work. All
-// that tie for first are chosen, so at least one is.
+// Best first: those that every pod can run on, then those likely to launch, then by the user's
+// priority, then by cost for the work. All that tie for first are chosen, so at least one is.
 std::vector<RankedOption> RankOptions(const std::vector<ScaleUpOption>& options,
                                       const Offerings& offerings);
 

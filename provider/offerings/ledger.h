@@ -32,6 +32,8 @@ struct Headroom {
   std::string limit;
   // Empty unless the limit is per domain.
   std::string domain;
+  // There seems to be no room, and yet one launch may be tried. See limit_trials.h.
+  bool on_trial = false;
 
   // Such as "the quota standard-e4-core-count in US-ASHBURN-AD-1".
   std::string Describe() const;

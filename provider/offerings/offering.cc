@@ -26,8 +26,9 @@ int MaxSizeOf(const GroupView& group, const std::optional<Headroom>& headroom) {
   const SizeRange& limits = group.limits;
   if (!headroom || headroom->machines >= limits.max - group.target) return limits.max;
   // Such a group buys exactly its maximum, so a part of it would be useless.
-  const int room = group.profile->options.zero_or_max.value_or(false) ? 0 : headroom->machines;
-  return std::max(limits.min, group.target + room);
+  const bool whole = group.profile->options.zero_or_max.value_or(false);
+  if (headroom->on_trial) return whole ? limits.max : std::max(limits.min, group.target + 1);
+  return std::max(limits.min, group.target + (whole ? 0 : headroom->machines));
 }
 
 }  // namespace provider

@@ -2,16 +2,28 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
 
 namespace provider {
 namespace {
 
-// The shape, the domain and the capacity type. Each reservation has hosts of its own.
-auto KindOfLaunch(const LaunchSpec& launch_spec, const ocisdk::Placement& placement) {
+// Each reservation has hosts of its own.
+auto KindOfLaunch(const LaunchSpec& launch_spec, const ocisdk::Placement& placement,
+                  const ocisdk::CompartmentId& compartment) {
   return std::tuple(launch_spec.shape.name, placement.availability_domain,
-                    CapacityTypeOf(placement) + placement.reservation.str());
+                    CapacityTypeOf(placement) + placement.reservation.str(), compartment);
+}
+
+// Of several domains, only one that the error names.
+bool IsAbout(const LaunchError& error, const ocisdk::Placement& placement,
+             const LaunchSpec& launch_spec) {
+  const std::string zone = ZoneOf(placement.availability_domain);
+  return ZonesOf(launch_spec.placements).size() == 1 ||
+         absl::EqualsIgnoreCase(ZoneOf(error.availability_domain), zone) ||
+         absl::StrContains(absl::AsciiStrToLower(error.message), absl::AsciiStrToLower(zone));
 }
 
 }  // namespace
@@ -26,11 +38,12 @@ std::optional<ReportSubject> SubjectOf(const LaunchSpec& launch_spec,
 void Supply::Observe(const GroupView& group) {
   if (!group.shortage || !group.shortage->profile->launch_spec) return;
   const LaunchSpec& launch_spec = *group.shortage->profile->launch_spec;
-  // OCI does not say which placement failed.
+  const LaunchError& error = group.shortage->error;
   for (const ocisdk::Placement& placement : launch_spec.placements) {
     // Hosts of a pool's own say nothing of other pools'.
-    if (placement.constrained) continue;
-    const Kind kind = KindOfLaunch(launch_spec, placement);
+    if (placement.constrained || !IsAbout(error, placement, launch_spec)) continue;
+    const Kind kind = KindOfLaunch(
+        launch_spec, placement, error.IsOverQuota() ? group.compartment : ocisdk::CompartmentId());
     absl::Time& last = shortages_.try_emplace(kind, absl::InfinitePast()).first->second;
     last = std::max(last, group.shortage->time);
   }
@@ -41,14 +54,24 @@ void Supply::RecordReport(const ReportSubject& subject, bool has_room, absl::Tim
   if (!has_room) negative_reports_[subject] = now;
 }
 
-std::string Supply::WhyShort(const LaunchSpec& launch_spec, const ocisdk::Placement& placement,
+absl::Time Supply::LastFailure(const GroupView& group, const ocisdk::Placement& placement) const {
+  absl::Time last = absl::InfinitePast();
+  for (const ocisdk::CompartmentId& compartment : {ocisdk::CompartmentId(), group.compartment}) {
+    const auto failed =
+        shortages_.find(KindOfLaunch(*group.profile->launch_spec, placement, compartment));
+    if (!placement.constrained && failed != shortages_.end()) last = std::max(last, failed->second);
+  }
+  return last;
+}
+
+std::string Supply::WhyShort(const GroupView& group, const ocisdk::Placement& placement,
                              absl::Time now) const {
+  const LaunchSpec& launch_spec = *group.profile->launch_spec;
   const auto what = [&] {
     return base::Printable(absl::StrCat(CapacityTypeOf(placement), " ", launch_spec.shape.name,
                                         " in ", ZoneOf(placement.availability_domain)));
   };
-  const auto failed = shortages_.find(KindOfLaunch(launch_spec, placement));
-  if (!placement.constrained && failed != shortages_.end() && now - failed->second < kShortageLasts)
+  if (now - LastFailure(group, placement) < kShortageLasts)
     return what() + " lately failed to launch";
   return IsReportedShort(launch_spec, placement, now) ? "OCI reports no " + what() : "";
 }
@@ -66,8 +89,7 @@ absl::Time Supply::LastShort(const GroupView& group, absl::Time now) const {
   if (!launch_spec) return last;
   for (const ocisdk::Placement& placement : launch_spec->placements) {
     if (IsReportedShort(*launch_spec, placement, now)) return now;
-    const auto failed = shortages_.find(KindOfLaunch(*launch_spec, placement));
-    if (!placement.constrained && failed != shortages_.end()) last = std::max(last, failed->second);
+    last = std::max(last, LastFailure(group, placement));
   }
   return last;
 }
@@ -84,7 +106,7 @@ Availability Supply::LevelOf(const GroupView& group, absl::Time now) const {
   if (launch_spec) {
     bool all = true;
     for (const ocisdk::Placement& placement : launch_spec->placements) {
-      std::string why = WhyShort(*launch_spec, placement, now);
+      std::string why = WhyShort(group, placement, now);
       all &= !why.empty();
       if (!why.empty()) availability = {Availability::Level::kPartlyShort, std::move(why)};
     }

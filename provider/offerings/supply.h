@@ -52,14 +52,16 @@ class Supply {
   Availability AvailabilityOf(const GroupView& group, absl::Time now) const;
 
  private:
-  // The shape, the domain and the capacity type.
-  using Kind = std::tuple<std::string, std::string, std::string>;
+  // The shape, the domain, the capacity type, and for a quota its compartment.
+  using Kind = std::tuple<std::string, std::string, std::string, ocisdk::CompartmentId>;
+
+  absl::Time LastFailure(const GroupView& group, const ocisdk::Placement& placement) const;
 
   Availability LevelOf(const GroupView& group, absl::Time now) const;
   absl::Time LastShort(const GroupView& group, absl::Time now) const;
   bool IsReportedShort(const LaunchSpec& launch_spec, const ocisdk::Placement& placement,
                        absl::Time now) const;
-  std::string WhyShort(const LaunchSpec& launch_spec, const ocisdk::Placement& placement,
+  std::string WhyShort(const GroupView& group, const ocisdk::Placement& placement,
                        absl::Time now) const;
 
   // When each was last seen.

@@ -1,3 +1,5 @@
 project_library(plan
-  SOURCES plan.cc rules.cc wakes.cc
+  SOURCES
+    architecture.cc arrivals.cc plan.cc pool_progress.cc rules.cc shortfall.cc wakes.cc
+    zone_search.cc
   LINK families replacement)

@@ -2,6 +2,11 @@
 
 #include <array>
 
+#include "absl/strings/str_cat.h"
+#include "base/status.h"
+#include "provider/model/kube/well_known.h"
+#include "provider/replacement/outdated.h"
+
 namespace provider {
 namespace {
 
@@ -9,18 +14,72 @@ GroupPlan AsConfigured(const std::shared_ptr<const GroupView>& group) {
   return {{{group->limits.min}, {group->limits.max}}, group, group->profile->options};
 }
 
+// As the autoscaler is to see them: in their parts, and without those that are gone.
+GroupViews ShownGroups(const GroupViews& pools, const Progress& progress,
+                       std::set<InstanceId>& set_aside) {
+  GroupViews groups;
+  for (std::shared_ptr<const GroupView> pool : pools) {
+    if (pool->gone) continue;
+    const PoolProgress& own = progress.Of(pool->id);
+    if (std::optional<GroupView> refilled = own.WithRefillsFailed(*pool))
+      pool = std::make_shared<const GroupView>(*std::move(refilled));
+    std::set<InstanceId> aside = own.SetAside(*pool);
+    if (aside.empty()) {
+      groups.push_back(pool);
+      continue;
+    }
+    groups.push_back(std::make_shared<const GroupView>(CurrentPart(*pool, aside)));
+    groups.push_back(std::make_shared<const GroupView>(OutdatedPart(*pool, aside)));
+    set_aside.merge(aside);
+  }
+  return groups;
+}
+
 }  // namespace
 
-std::optional<MoveBack::News> Advance(Progress& progress, const Inputs& inputs) {
-  progress.wakes.Step(inputs.fleet.groups, inputs.with_devices.value_or(std::set<InstanceId>()),
+const PoolProgress& Progress::Of(const GroupId& pool) const {
+  static const auto* const untouched = new PoolProgress();
+  const auto found = pools.find(pool);
+  return found == pools.end() ? *untouched : found->second;
+}
+
+int Progress::Claim(const GroupId& pool) {
+  if (Of(pool).unclaimed() == 0) return 0;
+  loops_without_claim = 0;
+  return pools.at(pool).Claim();
+}
+
+std::optional<MoveBack::News> Advance(Progress& progress, const Inputs& inputs, const Loop& loop) {
+  std::map<GroupId, PoolProgress> before = std::exchange(progress.pools, {});
+  for (const auto& pool : inputs.fleet.groups) {
+    // A member is gone for a moment when it gets a new pool, and the autoscaler keeps its copy.
+    PoolProgress& own = progress.pools[pool->id] = std::move(before[pool->id]);
+    if (!pool->gone) own.Step(*pool, loop);
+  }
+  progress.loops_without_claim = loop.new_autoscaler ? 0 : progress.loops_without_claim + 1;
+  progress.selected = loop.sees_pods ? std::optional(loop.pending.selected) : std::nullopt;
+  std::set<InstanceId> set_aside;
+  const FleetSnapshot shown{ShownGroups(inputs.fleet.groups, progress, set_aside),
+                            inputs.fleet.families};
+  progress.wakes.Step(shown.groups, inputs.with_devices.value_or(std::set<InstanceId>()),
                       inputs.now);
-  return progress.moves.Step(inputs.fleet, inputs.offerings, inputs.now);
+  return progress.moves.Step(shown, inputs.offerings, inputs.now);
 }
 
 const char* NameOf(Reason reason) {
-  constexpr std::array kNames = {"configured", "retired",          "replacement", "family",
-                                 "headroom",   "awaiting-devices", "paused"};
+  constexpr std::array kNames = {
+      "configured", "retired",       "replacement", "family",           "headroom",
+      "surge",      "architecture",  "restart",     "awaiting-devices", "stale-copy",
+      "gpu-label",  "starting-node", "paused"};
   return kNames.at(static_cast<size_t>(reason));
+}
+
+absl::StatusOr<NodeTemplate> GroupPlan::Template() const {
+  ASSIGN_OR_RETURN(NodeTemplate node, view->profile->node);
+  for (const char* key : {kZoneLabel, kOldZoneLabel}) {
+    if (!zone.empty() && node.labels.contains(key)) node.labels[key] = zone;
+  }
+  return Without(std::move(node), withheld);
 }
 
 GroupPlan Plan::For(const std::shared_ptr<const GroupView>& group) const {
@@ -28,18 +87,26 @@ GroupPlan Plan::For(const std::shared_ptr<const GroupView>& group) const {
   return found != groups.end() ? found->second : AsConfigured(group);
 }
 
+std::shared_ptr<const GroupView> Plan::GroupOf(const GroupMachine& match) const {
+  if (match.machine != nullptr && held.contains(match.machine->id)) return nullptr;
+  const bool aside = match.machine != nullptr && set_aside.contains(match.machine->id);
+  const auto found = groups.find(aside ? OutdatedGroupOf(match.group->id) : match.group->id);
+  return found != groups.end() ? found->second.view : match.group;
+}
+
 Bounds Plan::BoundsOf(const std::shared_ptr<const GroupView>& whole) const {
-  if (!whole->outdated_part) return For(whole);
-  Bounds bounds = For(whole->current_part);
-  const GroupPlan outdated = For(whole->outdated_part);
-  bounds.min.value += outdated.min.value;
-  bounds.max.value += outdated.max.value;
+  Bounds bounds = For(whole);
+  if (const auto aside = groups.find(OutdatedGroupOf(whole->id)); aside != groups.end()) {
+    bounds.min.value += aside->second.min.value;
+    bounds.max.value += aside->second.max.value;
+  }
   return bounds;
 }
 
 Plan MakePlan(const std::vector<Rule>& rules, const Inputs& inputs, const Progress& progress) {
   Plan plan{.families = inputs.fleet.families, .offerings = inputs.offerings};
-  for (const auto& group : inputs.fleet.groups) plan.groups.emplace(group->id, AsConfigured(group));
+  for (const auto& group : ShownGroups(inputs.fleet.groups, progress, plan.set_aside))
+    plan.groups.emplace(group->id, AsConfigured(group));
   for (const Rule rule : rules) rule(inputs, progress, plan);
   for (auto& [id, group] : plan.groups) {
     if (group.min.value > group.max.value) group.min = group.max;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "provider/config/settings.h"
+#include "provider/plan/pool_progress.h"
 #include "provider/plan/wakes.h"
 #include "provider/replacement/move_back.h"
 
@@ -10,7 +11,6 @@ namespace provider {
 
 // What has been observed.
 struct Inputs {
-  // With the groups as the autoscaler is to see them, so a pool may be two.
   FleetSnapshot fleet;
   Offerings offerings;
   // Machines whose DRA driver has just been seen to publish devices. Empty where ResourceSlices
@@ -21,12 +21,23 @@ struct Inputs {
 
 // What is under way, and so is carried from one loop to the next.
 struct Progress {
+  // One that has had no loop yet has nothing under way.
+  const PoolProgress& Of(const GroupId& pool) const;
+
+  // See PoolProgress::unclaimed.
+  int Claim(const GroupId& pool);
+
   MoveBack moves;
   Wakes wakes;
+  std::map<GroupId, PoolProgress> pools;
+  // Since the autoscaler started, or last claimed any machine.
+  int loops_without_claim = 0;
+  // The labels that pending pods select. Empty while pods cannot be read.
+  std::optional<Selections> selected;
 };
 
 // Once for each loop. Returns what users are to be told of.
-std::optional<MoveBack::News> Advance(Progress& progress, const Inputs& inputs);
+std::optional<MoveBack::News> Advance(Progress& progress, const Inputs& inputs, const Loop& loop);
 
 // The rule that set a bound.
 enum class Reason {
@@ -35,7 +46,13 @@ enum class Reason {
   kReplacement,
   kFamily,
   kHeadroom,
+  kSurge,
+  kArchitecture,
+  kRestart,
   kAwaitingDevices,
+  kStaleCopy,
+  kGpuLabel,
+  kStartingNode,
   kPaused
 };
 
@@ -53,19 +70,38 @@ struct Bounds {
 };
 
 struct GroupPlan : Bounds {
+  // Without the stand-in's label.
+  absl::StatusOr<NodeTemplate> Template() const;
+
   std::shared_ptr<const GroupView> view;
   AutoscalingOptions options;
   // The name of the stand-in that its template is to match. Empty if it has none.
   std::string stand_in;
+  // What its template goes without, and the zone that it shows, unless that is empty.
+  Shortfall withheld;
+  std::string zone;
+  // See architecture.h.
+  Labels asked_for_by;
+  // False for a loop in which the autoscaler is to forget its copy of a Node.
+  bool listed = true;
 };
 
 struct Plan {
   // For a group that has come or gone since the plan was made, no rule applies.
   GroupPlan For(const std::shared_ptr<const GroupView>& group) const;
-  // Of the whole pool, with its outdated machines.
+
+  // Null if its Node is held. The machine may be null.
+  std::shared_ptr<const GroupView> GroupOf(const GroupMachine& match) const;
+
+  // Of the whole pool, with the machines that are set aside.
   Bounds BoundsOf(const std::shared_ptr<const GroupView>& whole) const;
 
+  // As the autoscaler is to see them, so a pool may be two.
   std::map<GroupId, GroupPlan> groups;
+  std::set<InstanceId> set_aside;
+  std::set<InstanceId> held;
+  // By pool.
+  std::map<GroupId, PoolHealth> health;
   FamilySizes families;
   Offerings offerings;
   std::vector<StandIn> stand_ins;

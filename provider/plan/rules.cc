@@ -2,6 +2,7 @@
 #include "provider/plan/plan.h"
 
 #include "absl/strings/str_join.h"
+#include "provider/plan/architecture.h"
 
 namespace provider {
 namespace {
@@ -9,12 +10,31 @@ namespace {
 // The autoscaler considers only nodes that are below it, and a full one is at 1.
 constexpr double kAnyUtilisation = 1.01;
 
+// It grows one pool in a loop, and may spend its first on other things.
+constexpr int kLoopsToClaim = 2;
+
 void Raise(Bound& bound, int value, Reason reason) {
   if (value > bound.value) bound = {value, reason};
 }
 
 void Lower(Bound& bound, int value, Reason reason) {
   if (value < bound.value) bound = {value, reason};
+}
+
+// It changes no bound.
+void FollowNodes(const Inputs& inputs, const Progress& progress, Plan& plan) {
+  for (const auto& pool : inputs.fleet.groups) {
+    if (pool->gone) continue;
+    const PoolProgress& own = progress.Of(pool->id);
+    GroupPlan& group = plan.groups.at(pool->id);
+    group.withheld = own.arrivals().withheld();
+    group.zone = own.zones().zone();
+    group.listed = !own.copy().dropping();
+    plan.held.merge(own.Held(*pool));
+    plan.health[pool->id] = own.health();
+    for (const std::string& warning : own.arrivals().Warnings())
+      plan.warnings.push_back(absl::StrCat("the pool ", pool->name, ": ", warning));
+  }
 }
 
 void Replace(const Inputs&, const Progress& progress, Plan& plan) {
@@ -40,6 +60,58 @@ void LimitToHeadroom(const Inputs& inputs, const Progress&, Plan& plan) {
     const Offering* offering = FindOffering(inputs.offerings, id);
     if (offering != nullptr && group.max.value > group.view->target)
       Lower(group.max, MaxSizeOf(*group.view, offering->room.headroom), Reason::kHeadroom);
+  }
+}
+
+void Surge(const Inputs& inputs, const Progress& progress, Plan& plan) {
+  for (auto& [id, group] : plan.groups) {
+    if (!progress.Of(id).needs_surge()) continue;
+    const Offering* offering = FindOffering(inputs.offerings, id);
+    if (offering == nullptr || !offering->room.headroom || offering->room.headroom->machines > 0)
+      Raise(group.max, 1, Reason::kSurge);
+  }
+}
+
+void KeepToArchitecture(const Inputs& inputs, const Progress& progress, Plan& plan) {
+  for (auto& [id, group] : plan.groups) {
+    group.asked_for_by = AskedForBy(*group.view, inputs.fleet);
+    // A move keeps to the architecture that its pods already run on.
+    if (progress.selected && !Asks(*progress.selected, group.asked_for_by))
+      Lower(group.max, std::max(group.min.value, group.view->target), Reason::kArchitecture);
+  }
+}
+
+// Only the pools that have machines on their way may grow, until the autoscaler has asked for
+// those. It would otherwise buy for the same pods elsewhere.
+void ResumeGrowths(const Inputs&, const Progress& progress, Plan& plan) {
+  const bool resuming =
+      progress.loops_without_claim < kLoopsToClaim &&
+      std::ranges::any_of(
+          progress.pools, [](const auto& pool) { return pool.second.unclaimed() > 0; });
+  for (auto& [id, group] : plan.groups) {
+    if (const int unclaimed = progress.Of(id).unclaimed(); unclaimed > 0) {
+      Raise(group.max, group.view->target + unclaimed, Reason::kRestart);
+    } else if (resuming) {
+      Lower(group.max, std::max(group.min.value, group.view->target), Reason::kRestart);
+    }
+  }
+}
+
+void BuyNothingUseless(const Inputs&, const Progress& progress, Plan& plan) {
+  for (auto& [id, group] : plan.groups) {
+    if (progress.Of(id).copy().in_use())
+      Lower(group.max, std::max(group.min.value, group.view->target), Reason::kStaleCopy);
+    if (!group.view->profile->useless.empty())
+      Lower(group.max, group.view->target, Reason::kGpuLabel);
+  }
+}
+
+void KeepAllowance(const Inputs&, const Progress& progress, Plan& plan) {
+  for (auto& [id, group] : plan.groups) {
+    if (!progress.Of(id).withholds_options()) continue;
+    group.options = {};
+    // An idle node must not go for want of its option.
+    Raise(group.min, group.view->target, Reason::kStartingNode);
   }
 }
 
@@ -71,7 +143,9 @@ void Pause(const Inputs&, const Progress&, Plan& plan) {
 }  // namespace
 
 std::vector<Rule> RulesFor(const Settings& settings) {
-  std::vector<Rule> rules = {Replace, LimitFamilies, LimitToHeadroom, AwaitDevices, Pause};
+  std::vector<Rule> rules = {
+      FollowNodes,   Replace,      LimitFamilies,     LimitToHeadroom, Surge, KeepToArchitecture,
+      ResumeGrowths, AwaitDevices, BuyNothingUseless, KeepAllowance,   Pause};
   if (!settings.check_limits) std::erase(rules, &LimitToHeadroom);
   if (!settings.has_kubernetes()) std::erase(rules, &AwaitDevices);
   return rules;

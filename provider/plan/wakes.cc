@@ -14,14 +14,13 @@ namespace {
 constexpr absl::Duration kNodeBecomesTemplate = absl::Seconds(70);
 constexpr absl::Duration kLongestRest = absl::Hours(24);
 
-bool Stays(const MachineView& machine) { return !machine.leaving && IsLive(machine.state); }
 bool Runs(const MachineView& machine) {
   return !machine.leaving && machine.state == MachineState::kRunning;
 }
 
 // It has no machine, and none is on its way.
 bool IsEmpty(const GroupView& group) {
-  return std::ranges::none_of(*group.machines, Stays) &&
+  return std::ranges::none_of(*group.machines, &MachineView::stays) &&
          std::ranges::all_of(group.slots, [](const Slot& slot) { return slot.error.has_value(); });
 }
 
@@ -60,8 +59,8 @@ void Wakes::Step(const GroupViews& groups, const std::set<InstanceId>& seen, abs
   for (const auto& group : groups) {
     if (!group->profile->dra || IsEmpty(*group)) continue;
     const auto witness = std::ranges::find_if(*group->machines, [&](const MachineView& machine) {
-      return Stays(machine) && (known.contains(machine.id) ||
-                                (!before.contains(group->id) && seen.contains(machine.id)));
+      return machine.stays() && (known.contains(machine.id) ||
+                                 (!before.contains(group->id) && seen.contains(machine.id)));
     });
     const bool published = witness != group->machines->end();
     if (published) {

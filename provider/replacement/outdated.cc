@@ -10,14 +10,19 @@ namespace {
 // No OCID ends like this.
 constexpr char kOutdatedSuffix[] = "-outdated";
 
-GroupView PartOf(const GroupView& whole, bool outdated) {
+GroupView PartOf(const GroupView& whole, const std::set<InstanceId>& aside, bool outdated) {
   std::vector<MachineView> machines = *whole.machines;
   std::erase_if(machines,
-                [&](const MachineView& one) { return whole.IsOutdated(one) != outdated; });
+                [&](const MachineView& one) { return aside.contains(one.id) != outdated; });
   GroupView part = whole;
   part.machines = std::make_shared<std::vector<MachineView>>(std::move(machines));
-  part.current_part = part.outdated_part = nullptr;
   return part;
+}
+
+int CountStaying(const GroupView& whole, const std::set<InstanceId>& aside) {
+  return static_cast<int>(std::ranges::count_if(*whole.machines, [&](const MachineView& one) {
+    return !one.leaving && aside.contains(one.id);
+  }));
 }
 
 }  // namespace
@@ -27,9 +32,11 @@ GroupId WholeGroupOf(const GroupId& id) {
                                              : id;
 }
 
-GroupView CurrentPart(const GroupView& whole) {
-  const int outdated = whole.CountOutdated();
-  GroupView part = PartOf(whole, false);
+GroupId OutdatedGroupOf(const GroupId& whole) { return GroupId(whole.str() + kOutdatedSuffix); }
+
+GroupView CurrentPart(const GroupView& whole, const std::set<InstanceId>& aside) {
+  const int outdated = CountStaying(whole, aside);
+  GroupView part = PartOf(whole, aside, false);
   part.target = std::max(0, whole.target - outdated);
   // Current machines count towards the minimum first, so that the outdated ones are those that go.
   part.limits.min = std::max(std::min(whole.limits.min, part.target), whole.limits.min - outdated);
@@ -37,26 +44,16 @@ GroupView CurrentPart(const GroupView& whole) {
   return part;
 }
 
-GroupView OutdatedPart(const GroupView& whole) {
-  GroupView part = PartOf(whole, true);
-  part.id = GroupId(whole.id.str() + kOutdatedSuffix);
+GroupView OutdatedPart(const GroupView& whole, const std::set<InstanceId>& aside) {
+  GroupView part = PartOf(whole, aside, true);
+  part.id = OutdatedGroupOf(whole.id);
   part.name += " (outdated)";
   part.slots.clear();
-  part.target = part.limits.max = whole.CountOutdated();
+  part.target = part.limits.max = CountStaying(whole, aside);
   const int current = std::max(0, whole.target - part.target);
   part.limits.min =
       whole.limits.paused ? part.target : std::clamp(whole.limits.min - current, 0, part.target);
   return part;
-}
-
-GroupViews ShownGroups(const GroupViews& wholes) {
-  GroupViews groups;
-  for (const auto& whole : wholes) {
-    if (whole->gone) continue;
-    groups.push_back(whole->current_part ? whole->current_part : whole);
-    if (whole->outdated_part) groups.push_back(whole->outdated_part);
-  }
-  return groups;
 }
 
 }  // namespace provider

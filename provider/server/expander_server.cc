@@ -21,17 +21,25 @@ constexpr int kMaxExpanderRequestBytes = 128 << 20;
 std::vector<ScaleUpOption> OptionsOf(const grpcplugin::BestOptionsRequest& request,
                                      const PodRates& rates) {
   // Most options hold the same pods.
-  std::unordered_map<absl::string_view, double, absl::Hash<absl::string_view>> worth;
+  std::unordered_map<absl::string_view, std::pair<double, Selections>,
+                     absl::Hash<absl::string_view>>
+      read;
   std::vector<ScaleUpOption> options;
   for (const grpcplugin::Option& sent : request.options()) {
     // Some releases fill both fields.
     const auto& pods = sent.podbytes().empty() ? sent.pod() : sent.podbytes();
     ScaleUpOption option{GroupId(sent.nodegroupid()), sent.nodecount(), pods.size()};
     for (const std::string& pod : pods) {
-      const auto [known, is_new] = worth.try_emplace(pod);
+      const auto [known, is_new] = read.try_emplace(pod);
       // One that cannot be read is worth nothing, which is no reason to give no answer.
-      if (is_new) known->second = HourlyPrice(PodOf(pod).value_or(PodRequests()), rates);
-      option.work += known->second;
+      if (is_new) {
+        k8s::Pod decoded;
+        if (decoded.ParseFromString(pod))
+          known->second = {HourlyPrice(RequestsOf(decoded).value_or(PodRequests()), rates),
+                           SelectionsOf(decoded)};
+      }
+      option.work += known->second.first;
+      option.selections.insert(known->second.second);
     }
     options.push_back(std::move(option));
   }

@@ -8,6 +8,9 @@
 namespace provider {
 namespace {
 
+// A watch ends within two seconds.
+constexpr absl::Duration kLongestCatchUp = absl::Milliseconds(2500);
+
 struct Call {
   absl::Time deadline;
   Reply& reply;
@@ -15,8 +18,9 @@ struct Call {
 
 // Each handler is named after its RPC.
 struct Service {
-  absl::Status Refresh(const pb::RefreshRequest&, pb::RefreshResponse&, Call&) const {
-    fleet.planner().OnRefresh();
+  absl::Status Refresh(const pb::RefreshRequest&, pb::RefreshResponse&, Call& call) const {
+    fleet.planner().OnRefresh(
+        std::min(kLongestCatchUp, call.deadline - clock.Now() - absl::Seconds(1)));
     return absl::OkStatus();
   }
 
@@ -28,6 +32,7 @@ struct Service {
   absl::Status GPULabel(const pb::GPULabelRequest&, pb::GPULabelResponse& response, Call&) const {
     // An autoscaler asks this once, in its first loop.
     fleet.WithdrawRemovals();
+    fleet.planner().OnNewAutoscaler();
     response.set_label(config.settings.gpu_label);
     return absl::OkStatus();
   }
@@ -42,8 +47,9 @@ struct Service {
   absl::Status NodeGroups(const pb::NodeGroupsRequest&, pb::NodeGroupsResponse& response,
                           Call&) const {
     fleet.planner().OnListing();
-    for (const auto plan = fleet.planner().Current(); const auto& [id, group] : plan->groups)
-      ToWire(group, *response.add_nodegroups());
+    for (const auto plan = fleet.planner().Current(); const auto& [id, group] : plan->groups) {
+      if (group.listed) ToWire(group, *response.add_nodegroups());
+    }
     return absl::OkStatus();
   }
 
@@ -73,7 +79,8 @@ struct Service {
                                          pb::NodeGroupTemplateNodeInfoResponse& response,
                                          Call&) const {
     ASSIGN_OR_RETURN(const auto group, fleet.Group(GroupId(request.id())));
-    const absl::StatusOr<NodeTemplate>& node = group->profile->node;
+    const GroupPlan plan = PlanFor(group);
+    const absl::StatusOr<NodeTemplate> node = plan.Template();
     // With any other code some autoscalers abandon the loop rather than skip the group.
     if (!node.ok()) {
       return absl::UnimplementedError(
@@ -81,9 +88,9 @@ struct Service {
     }
     ToWire(group->id, *node, *response.mutable_nodeinfo());
     // Only here, so that no command prints it for someone to copy onto real Nodes.
-    if (const std::string stand_in = PlanFor(group).stand_in; !stand_in.empty())
+    if (!plan.stand_in.empty())
       (*response.mutable_nodeinfo()->mutable_metadata()->mutable_labels())[kStandInLabel] =
-          stand_in;
+          plan.stand_in;
     response.set_nodebytes(response.nodeinfo().SerializeAsString());
     return absl::OkStatus();
   }
@@ -91,6 +98,8 @@ struct Service {
   absl::Status NodeGroupGetOptions(const pb::NodeGroupAutoscalingOptionsRequest& request,
                                    pb::NodeGroupAutoscalingOptionsResponse& response, Call&) const {
     ASSIGN_OR_RETURN(const auto group, fleet.Group(GroupId(request.id())));
+    if (const std::optional<AutoscalerTraits> traits = TraitsOf(request.defaults()))
+      fleet.planner().SetTraits(*traits);
     // Without overrides there must be no message: any makes newer autoscalers lose a default.
     const AutoscalingOptions options = PlanFor(group).options;
     if (options.any())
@@ -116,6 +125,7 @@ struct Service {
 
   absl::Status NodeGroupIncreaseSize(const pb::NodeGroupIncreaseSizeRequest& request,
                                      pb::NodeGroupIncreaseSizeResponse&, Call& call) const {
+    if (expander != nullptr) expander->OnGrowth(GroupId(request.id()));
     return fleet.Increase(GroupId(request.id()), request.delta(), call.deadline);
   }
 
@@ -141,15 +151,18 @@ struct Service {
 
   Fleet& fleet;
   const Config& config;
+  const base::Clock& clock;
+  Expander* expander;
 };
 
-enum class Waits { kNever, kForFirstSync, kForOci };
+enum class Waits { kNever, kForFirstSync, kForNodes, kForOci };
 
 template <typename Request, typename Response>
 Method Bind(const Service& service, Waits waits,
             absl::Status (Service::*handler)(const Request&, Response&, Call&) const) {
   const auto may_wait = [&fleet = service.fleet, waits] {
-    return waits == Waits::kForOci || (waits == Waits::kForFirstSync && !fleet.synced());
+    return waits == Waits::kForOci || (waits != Waits::kNever && !fleet.synced()) ||
+           (waits == Waits::kForNodes && fleet.has_cluster());
   };
   const auto handle = [=](absl::string_view bytes, absl::Time deadline, Reply& reply) {
     RETURN_IF_ERROR(CheckFieldCount(bytes));
@@ -169,15 +182,16 @@ Method Bind(const Service& service, Waits waits,
 
 }  // namespace
 
-Methods MakeService(Fleet& fleet, const Config& config) {
-  const Service service{fleet, config};
+Methods MakeService(Fleet& fleet, const Config& config, const base::Clock& clock,
+                    Expander* expander) {
+  const Service service{fleet, config, clock, expander};
   const auto always = [&](auto handler) { return Bind(service, Waits::kNever, handler); };
   const auto read = [&](auto handler) { return Bind(service, Waits::kForFirstSync, handler); };
   const auto write = [&](auto handler) { return Bind(service, Waits::kForOci, handler); };
   return {{"Cleanup", always(&Service::Cleanup)},
           {"GPULabel", always(&Service::GPULabel)},
           {"GetAvailableGPUTypes", always(&Service::GetAvailableGPUTypes)},
-          {"Refresh", read(&Service::Refresh)},
+          {"Refresh", Bind(service, Waits::kForNodes, &Service::Refresh)},
           {"NodeGroups", read(&Service::NodeGroups)},
           {"NodeGroupForNode", read(&Service::NodeGroupForNode)},
           {"NodeGroupTargetSize", read(&Service::NodeGroupTargetSize)},

@@ -70,23 +70,6 @@ absl::StatusOr<Resources> RequestsOf(const k8s::Container& container) {
   return requests;
 }
 
-absl::StatusOr<PodRequests> RequestsOf(const k8s::Pod& pod) {
-  if (pod.spec().containers_size() + pod.spec().initcontainers_size() > 1000) {
-    return absl::InvalidArgumentError("the Pod has over 1,000 containers");
-  }
-  PodRequests requests;
-  RETURN_IF_ERROR(AddAmounts(pod.spec().overhead(), requests.overhead));
-  RETURN_IF_ERROR(AddAmounts(pod.spec().resources().requests(), requests.whole));
-  for (const k8s::Container& container : pod.spec().containers()) {
-    ASSIGN_OR_RETURN(requests.containers.emplace_back(), RequestsOf(container));
-  }
-  for (const k8s::Container& container : pod.spec().initcontainers()) {
-    ASSIGN_OR_RETURN(Resources amounts, RequestsOf(container));
-    requests.init_containers.push_back({std::move(amounts), container.restartpolicy() == "Always"});
-  }
-  return requests;
-}
-
 }  // namespace
 
 absl::Status CheckFieldCount(absl::string_view request) {
@@ -187,15 +170,51 @@ absl::StatusOr<double> HoursOf(const pb::PricingNodePriceRequest& request) {
 }
 absl::StatusOr<double> HoursOf(const pb::PricingPodPriceRequest& request) { return Hours(request); }
 
-absl::StatusOr<PodRequests> PodOf(const pb::PricingPodPriceRequest& request) {
-  return request.pod_bytes().empty() ? RequestsOf(request.pod()) : PodOf(request.pod_bytes());
+absl::StatusOr<PodRequests> RequestsOf(const k8s::Pod& pod) {
+  if (pod.spec().containers_size() + pod.spec().initcontainers_size() > 1000) {
+    return absl::InvalidArgumentError("the Pod has over 1,000 containers");
+  }
+  PodRequests requests;
+  RETURN_IF_ERROR(AddAmounts(pod.spec().overhead(), requests.overhead));
+  RETURN_IF_ERROR(AddAmounts(pod.spec().resources().requests(), requests.whole));
+  for (const k8s::Container& container : pod.spec().containers()) {
+    ASSIGN_OR_RETURN(requests.containers.emplace_back(), RequestsOf(container));
+  }
+  for (const k8s::Container& container : pod.spec().initcontainers()) {
+    ASSIGN_OR_RETURN(Resources amounts, RequestsOf(container));
+    requests.init_containers.push_back({std::move(amounts), container.restartpolicy() == "Always"});
+  }
+  return requests;
 }
 
-absl::StatusOr<PodRequests> PodOf(const std::string& encoded_pod) {
+absl::StatusOr<PodRequests> PodOf(const pb::PricingPodPriceRequest& request) {
+  if (request.pod_bytes().empty()) return RequestsOf(request.pod());
   k8s::Pod pod;
-  if (!pod.ParseFromString(encoded_pod))
+  if (!pod.ParseFromString(request.pod_bytes()))
     return absl::InvalidArgumentError("pod_bytes is not an encoded Pod");
   return RequestsOf(pod);
+}
+
+Selections SelectionsOf(const k8s::Pod& pod) {
+  Selections selected(pod.spec().nodeselector().begin(), pod.spec().nodeselector().end());
+  const k8s::NodeSelector& required =
+      pod.spec().affinity().nodeaffinity().requiredduringschedulingignoredduringexecution();
+  for (const k8s::NodeSelectorTerm& term : required.nodeselectorterms()) {
+    for (const k8s::NodeSelectorRequirement& one : term.matchexpressions())
+      AddSelections(one.key(), one.operator_(), {one.values().begin(), one.values().end()},
+                    selected);
+  }
+  std::ranges::sort(selected);
+  return selected;
+}
+
+std::optional<AutoscalerTraits> TraitsOf(const pb::NodeGroupAutoscalingOptions& defaults) {
+  // Those that lose the allowance are those that have dropped the older form of a duration.
+  const absl::Duration old_form = absl::Nanoseconds(defaults.maxnodeprovisiontime().duration());
+  const absl::Duration time =
+      std::max(old_form, absl::Seconds(defaults.maxnodeprovisionduration().seconds()));
+  if (time <= absl::ZeroDuration()) return std::nullopt;
+  return AutoscalerTraits{time, old_form == absl::ZeroDuration()};
 }
 
 }  // namespace provider

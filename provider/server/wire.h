@@ -46,6 +46,10 @@ void ToWire(const AutoscalingOptions& overrides, const pb::NodeGroupAutoscalingO
 absl::StatusOr<double> HoursOf(const pb::PricingNodePriceRequest& request);
 absl::StatusOr<double> HoursOf(const pb::PricingPodPriceRequest& request);
 absl::StatusOr<PodRequests> PodOf(const pb::PricingPodPriceRequest& request);
-absl::StatusOr<PodRequests> PodOf(const std::string& encoded_pod);
+absl::StatusOr<PodRequests> RequestsOf(const k8s::Pod& pod);
+Selections SelectionsOf(const k8s::Pod& pod);
+
+// Empty if the options are not an autoscaler's defaults.
+std::optional<AutoscalerTraits> TraitsOf(const pb::NodeGroupAutoscalingOptions& defaults);
 
 }  // namespace provider

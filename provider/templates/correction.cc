@@ -8,6 +8,8 @@
 namespace provider {
 namespace {
 
+constexpr const char* kKubeletResources[] = {"cpu", "memory", "ephemeral-storage", "pods"};
+
 std::string OriginIn(const std::string& node, const Learnt& learnt) {
   return absl::StrCat("Node ", node, learnt.exact ? "" : ", of another size");
 }
@@ -33,7 +35,12 @@ void CorrectInferences(const Learnt& learnt, bool gpus_declared, Draft& draft) {
   NodeTemplate& node = draft.node;
   const auto is_gpu = [](const auto& resource) { return IsGpuResource(resource.first); };
   // Nodes without any may only have lacked their driver, and zero would stop the pool from waking.
-  const bool gpus_learnt = !gpus_declared && std::ranges::any_of(learnt.capacity, is_gpu);
+  // Nodes with fewer of the shape's cards, and nothing in their place, are faulty.
+  const auto shows_a_stack = [&](const auto& resource) {
+    return is_gpu(resource) && learnt.allocatable.contains(resource.first) &&
+           learnt.allocatable.at(resource.first).amount >= AmountOf(node.capacity, resource.first);
+  };
+  const bool gpus_learnt = !gpus_declared && std::ranges::any_of(learnt.capacity, shows_a_stack);
   if (gpus_learnt) std::erase_if(node.capacity, is_gpu);
   if (learnt.exact && learnt.settled && !gpus_declared)
     std::erase_if(node.capacity, [&](const auto& resource) { return !is_gpu(resource); });
@@ -74,7 +81,8 @@ void CorrectAllocatable(const Learnt& learnt, Draft& draft) {
     return learnt.capacity.contains(name) ? learnt.capacity.at(name).amount : Quantity();
   };
   for (const auto& [name, seen] : learnt.allocatable) {
-    if (!draft.node.capacity.contains(name)) continue;
+    // No device is kept back, unless it is unhealthy.
+    if (!draft.node.capacity.contains(name) || IsExtendedResource(name)) continue;
     const Quantity capacity = draft.node.capacity.at(name);
     Quantity amount = capacity - (seen_capacity(name) - seen.amount);
     // Huge pages are taken from ordinary memory, and the user may declare more than were seen.
@@ -85,6 +93,20 @@ void CorrectAllocatable(const Learnt& learnt, Draft& draft) {
     draft.Add((amount == seen.amount ? "" : "capacity, less what is kept back on ") +
                   OriginIn(seen.node, learnt),
               {.allocatable = {{name, amount}}});
+  }
+}
+
+void CorrectDeclarations(const Learnt& learnt, Draft& draft) {
+  if (!learnt.exact || learnt.fresh_nodes == 0) return;
+  for (const char* name : kKubeletResources) {
+    for (const auto& [seen, amounts] : {std::pair(&learnt.capacity, &NodeTemplate::capacity),
+                                        {&learnt.allocatable, &NodeTemplate::allocatable}}) {
+      if (!seen->contains(name) || AmountOf(draft.node.*amounts, name) <= seen->at(name).amount)
+        continue;
+      NodeTemplate less;
+      (less.*amounts)[name] = seen->at(name).amount;
+      draft.Add(OriginIn(seen->at(name).node, learnt), less);
+    }
   }
 }
 
@@ -100,9 +122,11 @@ std::vector<std::string> DifferencesFrom(const Learnt& learnt, const NodeTemplat
         differences.push_back(absl::StrCat("the template has ", name, ", which its Nodes lack"));
     } else if (const Quantity real = seen->second.amount;
                amount > real || amount.value() < 0.95 * real.value()) {
-      differences.push_back(absl::StrCat("the template has ", amount.Format(name), " of ", name,
-                                         ", and Node ", seen->second.node, " has ",
-                                         real.Format(name)));
+      const bool corrected = amount > real && learnt.fresh_nodes > 0 &&
+                             std::ranges::count(kKubeletResources, name) > 0;
+      differences.push_back(absl::StrCat(corrected ? "the settings give " : "the template has ",
+                                         amount.Format(name), " of ", name, ", and Node ",
+                                         seen->second.node, " has ", real.Format(name)));
     }
   }
   if (learnt.fresh_nodes == 0) return differences;

@@ -66,8 +66,8 @@ std::optional<Learnt> LearntFor(const PoolSummary& summary, const PoolDescriptio
     const LearntTemplate other =
         CarriedOver(at->second.learnt, at->first.boot_volume_gb == key.boot_volume_gb, pool);
     if (!shared) shared = Learnt{other};
-    KeepLeast(shared->capacity, other.capacity);
-    KeepLeast(shared->allocatable, other.allocatable);
+    KeepSound(shared->capacity, other.capacity);
+    KeepSound(shared->allocatable, other.allocatable);
     KeepAgreed(*shared, other);
     for (const auto& [name, seen] : at->second.learnt.capacity) {
       if (name.starts_with("hugepages-"))
@@ -77,10 +77,11 @@ std::optional<Learnt> LearntFor(const PoolSummary& summary, const PoolDescriptio
   return shared;
 }
 
-void KeepLeast(SeenAmounts& amounts, const SeenAmounts& others) {
+void KeepSound(SeenAmounts& amounts, const SeenAmounts& others) {
   for (const auto& [name, seen] : others) {
-    SeenAmount& least = amounts.try_emplace(name, seen).first->second;
-    if (seen.amount < least.amount) least = seen;
+    SeenAmount& kept = amounts.try_emplace(name, seen).first->second;
+    if (IsExtendedResource(name) ? seen.amount > kept.amount : seen.amount < kept.amount)
+      kept = seen;
   }
 }
 

@@ -47,8 +47,8 @@ struct LearntTemplate {
   // A placement label has no value.
   Labels labels;
   Taints taints;
-  // Added after the only fresh Node registered, perhaps by hand. They can bear out what was
-  // inferred, and are not promised until a second Node has them.
+  // Added after the Nodes registered. They can bear out what was inferred. Such a label is promised
+  // once a second Node has it, and such a taint never.
   Labels later_labels;
   Taints later_taints;
 
@@ -79,8 +79,9 @@ struct Learnt : LearntTemplate {
 std::optional<Learnt> LearntFor(const PoolSummary& summary, const PoolDescription& pool,
                                 const LearntTemplates& all);
 
-// Of two amounts for one resource keeps the lesser. One that only `others` has is added.
-void KeepLeast(SeenAmounts& amounts, const SeenAmounts& others);
+// Of two amounts for one resource keeps the lesser, but of devices the greater, since a Node with
+// fewer is faulty. One that only `others` has is added.
+void KeepSound(SeenAmounts& amounts, const SeenAmounts& others);
 // Keeps the labels and taints that both have. Fresh Nodes outweigh others.
 void KeepAgreed(LearntTemplate& agreed, const LearntTemplate& other);
 // Of a label, a taint or a resource.

@@ -25,8 +25,7 @@ void MarkPreemptible(const PoolDescription& pool, NodeTemplate& node,
     } else if (taint) {
       warnings.emplace_back(
           "its machines are preemptible and their metadata lacks oke-is-preemptible, so they may "
-          "not get OKE's taint, which the template has; set that key to true or false, or give "
-          "--learn-templates");
+          "not get OKE's taint, which the template has; set that key to true or false");
     }
   }
   if (label) node.labels[kPreemptible] = "true";

@@ -11,23 +11,32 @@ namespace {
 // So that one faulty Node does not lower a template for ever.
 constexpr int kRetiredSamplesKept = 4;
 constexpr size_t kMostTemplates = 1000;
+// Controllers rewrite a new Node's taints within seconds, which hides who set each.
+constexpr absl::Duration kNewbornFor = absl::Seconds(30);
 
 void ReadAmounts(const Node& node, LearntTemplate& seen) {
   for (const auto& [name, text] : node.allocatable) {
     const auto allocatable = Quantity::Parse(text);
     const auto capacity =
         Quantity::Parse(node.capacity.contains(name) ? node.capacity.at(name) : "");
-    const bool added = absl::StrContains(name, '/') && node.resources_by_others.contains(name);
+    const bool added = IsExtendedResource(name) && node.resources_by_others.contains(name);
     if (!allocatable.ok() || !capacity.ok() || added) continue;
     // A device plugin that is not up yet, or whose devices are unhealthy.
     if (*allocatable == Quantity() && !name.starts_with("hugepages-")) continue;
-    seen.capacity[name] = {*capacity, node.name};
+    seen.capacity[name] = {IsExtendedResource(name) ? *allocatable : *capacity, node.name};
     seen.allocatable[name] = {*allocatable, node.name};
   }
 }
 
-LearntTemplate FirstLookAt(const Node& node, const PoolDescription& pool, const InstanceId& machine,
-                           bool fresh) {
+// Those that it surely registered with.
+Taints FirstTaintsOf(const Node& node, absl::Time now) {
+  const bool sure =
+      !node.tainted_by_others || (!node.tainted_by_hand && now - node.created < kNewbornFor);
+  return sure ? node.AsTemplate().taints : Taints();
+}
+
+LearntTemplate LookAt(const Node& node, const PoolDescription& pool, const InstanceId& machine,
+                      const Taints& born_with, bool fresh) {
   LearntTemplate seen{.settled = !fresh, .fresh_nodes = fresh ? 1 : 0, .node = node.name};
   ReadAmounts(node, seen);
   for (const auto& [key, value] : node.labels) {
@@ -36,14 +45,15 @@ LearntTemplate FirstLookAt(const Node& node, const PoolDescription& pool, const 
                                  (value.size() > 20 && absl::StrContains(machine.str(), value));
     // A twin has initial labels of its own.
     if (IsPerNodeLabel(key) || names_this_node || pool.initial_labels.contains(key)) continue;
-    if (!fresh && !IsOkeLabel(key)) continue;
+    if ((!fresh && !IsOkeLabel(key)) || node.labels_by_hand.contains(key)) continue;
     const bool later = node.labels_by_others.contains(key) && !IsOkeLabel(key);
     (later ? seen.later_labels : seen.labels)[key] = IsPlacementLabel(key) ? "" : value;
   }
   for (const Node::Taint& taint : node.taints) {
     if (fresh && !IsLifecycleTaint(taint.key))
-      (node.tainted_by_hand ? seen.later_taints : seen.taints)[{taint.key, taint.effect}] =
-          taint.value;
+      (born_with.contains({taint.key, taint.effect})
+           ? seen.taints
+           : seen.later_taints)[{taint.key, taint.effect}] = taint.value;
   }
   return seen;
 }
@@ -99,7 +109,8 @@ void NodeSamples::Add(const PoolSummary& summary, const PoolDescription& pool,
                       const InstanceId& machine, const Node& node, absl::Time now,
                       std::vector<std::string> devices) {
   const bool fresh = now - node.created < kFreshFor;
-  LearntTemplate seen = FirstLookAt(node, pool, machine, fresh);
+  const Taints& born_with = born_with_.try_emplace(machine, FirstTaintsOf(node, now)).first->second;
+  LearntTemplate seen = LookAt(node, pool, machine, born_with, fresh);
   seen.devices = std::move(devices);
   if (!node.ready || !IsPlausible(seen, pool.shape)) return;
 
@@ -121,6 +132,7 @@ void NodeSamples::Add(const PoolSummary& summary, const PoolDescription& pool,
 }
 
 void NodeSamples::Retire(const InstanceId& machine, absl::Time now) {
+  born_with_.erase(machine);
   for (auto& [key, samples] : samples_) {
     const auto found = std::ranges::find(samples, machine, &Sample::machine);
     if (found == samples.end()) continue;
@@ -159,8 +171,8 @@ LearntTemplate NodeSamples::Combine(const std::vector<Sample>& samples) {
   for (const Sample& sample : samples) {
     const bool second_node =
         all.fresh_nodes > 0 && sample.seen.fresh_nodes > 0 && all.node != sample.seen.node;
-    KeepLeast(all.capacity, sample.seen.capacity);
-    KeepLeast(all.allocatable, sample.seen.allocatable);
+    KeepSound(all.capacity, sample.seen.capacity);
+    KeepSound(all.allocatable, sample.seen.allocatable);
     KeepAgreed(all, sample.seen);
     all.settled |= sample.seen.settled;
     if (second_node) all.fresh_nodes = 2;
@@ -171,10 +183,7 @@ LearntTemplate NodeSamples::Combine(const std::vector<Sample>& samples) {
     if (!devices.empty() && (all.devices.empty() || devices.size() <= all.devices.size()))
       all.devices = devices;
   }
-  if (all.fresh_nodes == 2) {
-    Overlay(all.labels, std::exchange(all.later_labels, {}));
-    Overlay(all.taints, std::exchange(all.later_taints, {}));
-  }
+  if (all.fresh_nodes == 2) Overlay(all.labels, std::exchange(all.later_labels, {}));
   // A Node that went while still fresh may never have had time to start its device plugins, and one
   // without any GPU may only lack its driver.
   const auto some_node_lacks = [&](const auto& resource) {

@@ -17,7 +17,7 @@ class NodeSamples {
   static constexpr absl::Duration kFreshFor = absl::Minutes(15);
 
   // The Node's machine must have been launched from the pool as described. A Node that is not Ready
-  // is passed over. `now` is the calendar's time, here and below.
+  // shows only its taints. `now` is the calendar's time, here and below.
   void Add(const PoolSummary& summary, const PoolDescription& pool, const InstanceId& machine,
            const Node& node, absl::Time now, std::vector<std::string> devices = {});
   // Its Node will not be looked at again. It counts until a few more have followed it.
@@ -40,6 +40,8 @@ class NodeSamples {
   // Oldest first.
   std::map<TemplateKey, std::vector<Sample>> samples_;
   LearntTemplates templates_;
+  // From the first look at each Node, Ready or not.
+  std::map<InstanceId, Taints> born_with_;
 };
 
 }  // namespace provider

@@ -25,31 +25,29 @@ GpuOffer OfferOrPlainPlugin(const GpuHardware& gpus, const PoolSettings& setting
 }
 
 // The autoscaler holds a labelled node unready until it has a resource that it counts as a GPU.
-void CheckGpuLabel(const std::string& label, const GpuHardware& gpus, NodeTemplate& node,
+void CheckGpuLabel(const Settings& settings, const GpuHardware& gpus, NodeTemplate& node,
                    PoolProfile& profile) {
-  Warnings& warnings = profile.warnings;
+  const std::string& label = settings.gpu_label;
   if (label.empty()) return;
-  const auto has = [&](const char* name) {
-    return node.allocatable.contains(name) && node.allocatable.at(name) > Quantity();
-  };
-  const bool counted = has("nvidia.com/gpu") || has("amd.com/gpu") || has("habana.ai/gaudi") ||
-                       has("gpu.intel.com/xe");
   const bool labelled = node.labels.contains(label);
-  if (labelled && !counted) {
+  const bool nvidia = AmountOf(node.allocatable, "nvidia.com/gpu") > Quantity();
+  if (labelled && !HasCountedGpu(node.allocatable)) {
     node.labels.erase(label);
-    profile.errors.push_back(absl::StrCat(
+    profile.useless = absl::StrCat(
         "its nodes carry the GPU label ", label,
-        " but no resource that the autoscaler counts as a GPU. It will hold them unready, delete "
-        "them, and may stop all scaling. Take the label off the pool, or change --gpu-label"));
-  } else if (labelled && !has("nvidia.com/gpu")) {
-    warnings.push_back(
+        " but no resource that the autoscaler counts as a GPU, so it will hold them unready");
+    profile.errors.push_back(profile.useless +
+                             ". The pool is not grown. Take the label off it, declare its GPU "
+                             "stack, or change --gpu-label");
+  } else if (labelled && !nvidia) {
+    profile.warnings.push_back(
         absl::StrCat("its nodes carry the GPU label ", label,
                      ", which is safe without nvidia.com/gpu only on autoscaler 1.34.3 or later"));
-  } else if (!labelled && has("nvidia.com/gpu")) {
-    warnings.push_back(absl::StrCat("its nodes lack the label ", label, "=",
-                                    gpus.type.empty() ? "true" : gpus.type,
-                                    ", so a late GPU driver can make the autoscaler buy a second "
-                                    "node; add it to the pool's node labels"));
+  } else if (!labelled && nvidia && !settings.has_kubernetes()) {
+    profile.warnings.push_back(absl::StrCat(
+        "its nodes lack the label ", label, "=", gpus.type.empty() ? "true" : gpus.type,
+        ", so a late GPU driver can make the autoscaler buy a second "
+        "node; add it to the pool's node labels, or give the provider Kubernetes access"));
   }
 }
 
@@ -58,7 +56,7 @@ void WarnOfGuesses(const PoolDescription& pool, const BootFacts& boot, const Poo
                    Warnings& warnings) {
   const auto warn = [&](absl::string_view problem, absl::string_view what) {
     warnings.push_back(absl::StrCat(problem, "; declare ", what,
-                                    " in tags or --config, or give --learn-templates"));
+                                    " in tags or --config, or leave it to --learn-templates"));
   };
   const auto declared = [&](const char* name) {
     return settings.resources.contains(name) || settings.allocatable.contains(name);
@@ -87,20 +85,13 @@ void WarnOfGuesses(const PoolDescription& pool, const BootFacts& boot, const Poo
   }
 }
 
-void WarnOfSeveralZones(const PoolSummary& summary, const PoolDescription& pool,
-                        const Settings& settings, Warnings& warnings) {
-  std::set<std::string> zones;
-  for (const ocisdk::Placement& placement : pool.placements)
-    zones.insert(ZoneOf(placement.availability_domain));
+void WarnOfSeveralZones(const PoolDescription& pool, Warnings& warnings) {
+  const std::set<std::string> zones = ZonesOf(pool.placements);
   if (zones.size() < 2) return;
-  const auto named = std::ranges::find(settings.pools, summary.id, &PoolSpec::id);
   warnings.push_back(absl::StrCat(
       "the pool spans ", zones.size(), " availability domains and its template names only ",
-      base::Printable(*zones.begin()), "; pods bound to a zone need one pool per domain",
-      pool.kind == PoolKind::kNodePool
-          ? ", which this makes: families: [" +
-                SplittingEntry(summary, named != settings.pools.end() ? named->max : 10) + "]"
-          : ""));
+      base::Printable(*zones.begin()),
+      "; pods bound to another can wake it only if the provider has Kubernetes access"));
 }
 
 Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer>& layers,
@@ -122,8 +113,7 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
     profile.dra->devices = learnt->devices;
   if (profile.dra && !config.settings.has_kubernetes()) {
     warnings.emplace_back(
-        "a resource claim cannot wake it from zero without Kubernetes access; give --in-cluster, "
-        "or set dra.enabled in the chart");
+        "a resource claim cannot wake it from zero without Kubernetes access; give --in-cluster");
   }
 
   Draft draft;
@@ -168,7 +158,12 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
       draft.Add("raised to the allocatable amount", {.capacity = {{name, amount}}});
     }
   }
-  CheckGpuLabel(config.settings.gpu_label, gpus, node, profile);
+  CheckGpuLabel(config.settings, gpus, node, profile);
+  if (learnt) {
+    profile.differences =
+        DifferencesFrom(*learnt, node, pool.initial_labels, config.settings.startup_taints);
+    CorrectDeclarations(*learnt, draft);
+  }
   return draft;
 }
 
@@ -185,24 +180,23 @@ PoolProfile BuildProfile(const PoolSummary& summary,
   profile.priority = settings.priority.value_or(0);
   profile.check_capacity = settings.check_capacity.value_or(config.settings.check_capacity);
   profile.paused = config.settings.paused || settings.paused.value_or(false);
-  if (settings.gpu.Flag("publish")) profile.hami_totals = settings.gpu.Count("memoryFactor", 1);
-  profile.split_outdated = config.settings.split_outdated;
-  if (config.settings.learn_templates) profile.differences.emplace();
-  if (settings.options.any()) {
-    profile.warnings.emplace_back(
-        "on autoscaler 1.35 and later any per-pool option takes away the pool's node start-up "
-        "allowance, so a node that is slow to get ready can be bought again each loop");
-  }
+  if (settings.gpu.Text("stack") == "hami" && settings.gpu.Text("publish") != "false")
+    profile.hami_totals = settings.gpu.Count("memoryFactor", 1);
+  // A pool that comes and goes whole has no use for parts.
+  profile.split_outdated =
+      config.settings.split_outdated && !settings.options.zero_or_max.value_or(false);
+  if (config.settings.learns_templates()) profile.differences.emplace();
   if (description.ok()) {
     profile.node = BuildTemplate(*description, layers, config, learnt, profile).node;
-    WarnOfSeveralZones(summary, *description, config.settings, profile.warnings);
+    if (!config.settings.has_kubernetes()) WarnOfSeveralZones(*description, profile.warnings);
     profile.revision = RevisionOf(*description);
+    profile.sizing = SizingOf(*description);
     profile.initial_labels = description->initial_labels;
     profile.launch_spec = LaunchSpecOf(*description);
-    if (learnt) {
-      profile.differences = DifferencesFrom(*learnt, *profile.node, description->initial_labels,
-                                            config.settings.startup_taints);
-    }
+    profile.zones = ZonesOf(description->placements);
+    profile.awaits_sample =
+        config.settings.learns_templates() &&
+        (!learnt || learnt->fresh_nodes == 0 || (!learnt->exact && description->Type()));
     profile.hourly_price = HourlyPrice(*description, config.catalog.prices);
   } else {
     profile.node = description.status();

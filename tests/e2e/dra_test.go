@@ -226,7 +226,7 @@ func TestStandInsAreKeptByOneReplicaAndGoWhenTheyShould(t *testing.T) {
 		p.awaitStandIns(a10Pool)
 
 		start(t, nil, "kube-controller-manager", "--kubeconfig="+p.kubeconfig, "--controllers=garbagecollector", "--leader-elect=false", "--secure-port=0")
-		p.helm("uninstall", release)
+		p.helm("uninstall", release, "--no-hooks")
 		p.awaitStandIns()
 	})
 }

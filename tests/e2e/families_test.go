@@ -42,7 +42,7 @@ func TestEachPodGetsTheCheapestMemberThatFits(t *testing.T) {
 		}{
 			{"zonal", `general\.e4-2x16-ad2`, object{"cpu": "3"}, object{zone: ad2}},
 			{"arm", `general\.a1-2x16-ad[12]`, object{"cpu": "1"}, object{arch: "arm64"}},
-			{"large", `general\.a1-8x96-ad[12]`, object{"memory": "60Gi"}, nil},
+			{"large", `general\.e4-8x96-ad[12]`, object{"memory": "60Gi"}, nil},
 			{"large-x86", `general\.e4-8x96-ad1`, object{"memory": "60Gi"}, object{arch: "amd64", zone: ad1}},
 		} {
 			p.createPod(pod.name, pod.resources, pod.selector)

@@ -111,16 +111,17 @@ func TestStandaloneLayout(t *testing.T) {
 	withAnyAutoscalers(t, func(t *testing.T, autoscaler string) {
 		c := startCluster(t, "basic.yaml")
 		c.runKubelets(basicNodes)
-		values := object{"layout": "standalone", "config": object{"ociEndpoint": c.url}, "expander": object{"enabled": true},
+		values := object{"layout": "standalone", "config": object{"ociEndpoint": c.url},
 			"provider": object{"extraEnv": []object{{"name": "OCI_METADATA_BASE_URL", "value": c.url + "/opc/v2"}}}}
 		c.install(values)
-		client := c.dataOf("secrets", release+"-client-tls")
-		c.install(values, object{"serviceAccount": object{"name": "scaler"}})
-		expect(t, "the client's certificate after an upgrade", c.dataOf("secrets", release+"-client-tls"), client)
-
 		p := c.placePod(release)
-		expect(t, "the token of a pod that needs none", p.token(), "")
 		p.runProvider(p.Spec.Containers[0])
+		client := c.dataOf("secrets", release+"-client-tls")
+		c.provider.kill()
+		c.install(values, object{"serviceAccount": object{"name": "scaler"}})
+		p = c.placePod(release)
+		p.runProvider(p.Spec.Containers[0])
+		expect(t, "the client's certificate after an upgrade", c.dataOf("secrets", release+"-client-tls"), client)
 		c.provider.await(t, "serving mutual TLS")
 		expectText(t, p.check(p.Spec.Containers[0]), "ok +compute")
 
@@ -130,7 +131,7 @@ func TestStandaloneLayout(t *testing.T) {
 				t.Skip("this needs CLUSTER_AUTOSCALER_BINS and CLUSTER_AUTOSCALER_CHART")
 			}
 			arguments := []string{"install", "up", upstream, "--values=../../deploy/cluster-autoscaler-values.yaml",
-				"--values=../../deploy/cluster-autoscaler-expander-values.yaml", "--set=fullnameOverride=up", "--set=extraArgs.scan-interval=1s"}
+				"--set=fullnameOverride=up", "--set=extraArgs.scan-interval=1s"}
 			for _, flag := range hurry {
 				arguments = append(arguments, "--set-string=extraArgs."+flag[2:])
 			}
@@ -155,6 +156,8 @@ func TestStandaloneLayout(t *testing.T) {
 	})
 }
 
+var withoutAccess = object{"patchNodes": object{"enabled": false}, "learnTemplates": false, "recordEvents": false, "dra": object{"enabled": false}}
+
 func TestChartSignsInEveryOtherWay(t *testing.T) {
 	t.Parallel()
 	// The simulator's workload identity service has a fixed port, so it gets an address of its own.
@@ -165,7 +168,7 @@ func TestChartSignsInEveryOtherWay(t *testing.T) {
 		{"auth": "resource-principal", "secretName": secret, "region": "us-ashburn-1"},
 		{"auth": "workload-identity", "region": "us-ashburn-1"},
 	} {
-		c.install(object{"layout": "standalone", "oci": oci, "config": object{"ociEndpoint": c.url},
+		c.install(withoutAccess, object{"layout": "standalone", "tls": object{"source": "existing", "existingSecret": secret}, "expander": object{"enabled": false}, "oci": oci, "config": object{"ociEndpoint": c.url},
 			"catalog": object{"preemptibleFactor": 0.4},
 			"provider": object{"extraEnv": []object{
 				{"name": "KUBERNETES_SERVICE_HOST", "value": "127.0.6.1"},
@@ -192,11 +195,11 @@ func TestChartGrantsOnlyWhatIsSwitchedOn(t *testing.T) {
 		eventually(t, "the rights to match", func() bool { return [2]bool{may("patch", "nodes", ""), may("patch", "nodes", "status")} == step })
 		expect(t, "may delete Nodes or read Secrets", may("delete", "nodes", "") || may("get", "secrets", ""), false)
 	}
-	c.install(object{"layout": "standalone", "learnTemplates": true})
+	c.install(withoutAccess, object{"layout": "standalone", "learnTemplates": true})
 	eventually(t, "the rights to match", func() bool { return may("get", "nodes", "") && !may("patch", "nodes", "") })
 	expect(t, "may create any ConfigMap", may("create", "configmaps", ""), false)
 	expect(t, "may create Events", may("create", "events", ""), false)
-	c.install(object{"layout": "standalone", "recordEvents": true})
+	c.install(object{"layout": "standalone"})
 	eventually(t, "the right to create Events", func() bool { return may("create", "events", "") })
 }
 
@@ -212,29 +215,28 @@ func TestPlainManifestIsTheChartsAndIsAccepted(t *testing.T) {
 func TestChartRefusesTyposAndContradictions(t *testing.T) {
 	t.Parallel()
 	for setting, complaint := range map[string]string{
-		"pool=1":                                  "pool",
-		"oci.auht=api-key":                        "auht",
-		"config.defaults.lables.a=b":              "lables",
-		"layout=both":                             "layout",
-		"image.repository=":                       "set image.repository",
-		"pools=null":                              "nothing to scale",
-		"pools=5:1:" + okePool:                    "min is above max",
-		"pools=1:" + okePool:                      "is not min:max:ocid",
-		"discovery=nodepoolTags:a":                "has no compartmentId",
-		"discovery=max:3":                         "neither nodepoolTags",
-		"enabled=false":                           "condition of a dependency",
-		"pools[0].min=6":                          "min is above max",
-		"pools[0].ocid=ocid1.instance.oc1.a":      "ocid",
-		"oci.auth=api-key":                        "needs oci.secretName",
-		"oci.secretName=s":                        "not used with",
-		"oci.auth=workload-identity":              "needs oci.region",
-		"serviceAccount.create=false":             "needs serviceAccount.name",
-		"patchNodes.hamiTotals=true":              "needs patchNodes.enabled",
-		"config.defaults.gpu.publish=true":        "needs patchNodes.hamiTotals",
-		"tls.source=cert-manager":                 "uses no certificates",
-		"layout=standalone,tls.source=existing":   "go together",
-		"autoscaler.expanders={priority}":         "go together",
-		"autoscaler.extraArgs={--nodes=0:1:ocid}": "the chart sets",
+		"pool=1":                             "pool",
+		"oci.auht=api-key":                   "auht",
+		"config.defaults.lables.a=b":         "lables",
+		"layout=both":                        "layout",
+		"image.repository=":                  "set image.repository",
+		"pools=null":                         "nothing to scale",
+		"pools=5:1:" + okePool:               "min is above max",
+		"pools=1:" + okePool:                 "is not min:max:ocid",
+		"discovery=nodepoolTags:a":           "has no compartmentId",
+		"discovery=max:3":                    "neither nodepoolTags",
+		"enabled=false":                      "condition of a dependency",
+		"pools[0].min=6":                     "min is above max",
+		"pools[0].ocid=ocid1.instance.oc1.a": "ocid",
+		"oci.auth=api-key":                   "needs oci.secretName",
+		"oci.secretName=s":                   "not used with",
+		"oci.auth=workload-identity":         "needs oci.region",
+		"serviceAccount.create=false":        "needs serviceAccount.name",
+		"patchNodes.enabled=false,config.defaults.gpu.publish=true":                         "needs patchNodes.enabled",
+		"tls.source=cert-manager":                                                           "uses no certificates",
+		"layout=standalone,tls.source=existing":                                             "go together",
+		"autoscaler.expanders={priority}":                                                   "go together",
+		"autoscaler.extraArgs={--nodes=0:1:ocid}":                                           "the chart sets",
 		"expander.enabled=true,autoscaler.expanders={priority},autoscaler.priorities.1={a}": "only settle ties",
 		"expander.enabled=true,autoscaler.extraArgs={--balance-similar-node-groups}":        "the chart sets",
 	} {
@@ -268,12 +270,17 @@ func TestChartRendersWhatNeedsOtherOperators(t *testing.T) {
 	expectText(t, render("1.34.0", object{"layout": "standalone", "tls": object{"source": "existing", "existingSecret": "mine"}}),
 		`secretName: "mine"`)
 
-	for _, values := range []object{{}, {"layout": "standalone", "tls": object{"source": "cert-manager"}}} {
-		values["expander"] = object{"enabled": true}
+	for _, values := range []object{{}, {"layout": "standalone"}, {"layout": "standalone", "tls": object{"source": "cert-manager"}}} {
 		expect(t, "a second rendering is the same", render("1.34.0", values) == render("1.34.0", values), true)
 	}
 	expectText(t, render("1.34.0", object{"expander": object{"enabled": true},
 		"autoscaler": object{"expanders": []string{"most-pods"}, "balancingLabels": []string{"family"}}}),
 		"--expander=grpc,most-pods,least-waste\n", "--balance-similar-node-groups=true")
+	expectText(t, render("1.34.0", nil), "--expander=grpc,least-waste\n", "--in-cluster")
+	for _, own := range []object{{"expanders": []string{"least-waste"}}, {"extraArgs": []string{"--balance-similar-node-groups"}}} {
+		expectText(t, render("1.34.0", object{"autoscaler": own}), "--expander=least-waste\n", "--balance-similar-node-groups=true")
+	}
+	expectText(t, render("1.34.0", object{"splitOutdated": false, "checkLimits": false, "learnTemplates": false, "recordEvents": false}),
+		"--split-outdated=false", "--check-limits=false", "--learn-templates=false", "--record-events=false")
 	succeed(t, nil, "helm", "lint", "--strict", chart, "--kube-version=1.34.0", valuesFile(t))
 }

@@ -26,6 +26,8 @@ type nodeKind struct {
 	later object
 	// It also has the labels in which OKE's Nodes differ.
 	oke bool
+	// It has the label of its machine's zone.
+	zoned bool
 }
 
 // A published OKE node: VM.Standard.E5.Flex with 8 OCPUs and 32 GB.
@@ -72,6 +74,9 @@ func (k nodeKind) node(m machine) object {
 			"oci.oraclecloud.com/fault-domain": "FAULT-DOMAIN-1", "oci.oraclecloud.com/host.id": m.ID[len(m.ID)-8:],
 			"oci.oraclecloud.com/host.rack_id": m.ID[len(m.ID)-4:]})
 	}
+	if k.zoned {
+		_, labels[zone], _ = strings.Cut(m.Domain, ":")
+	}
 	providerID := m.ID
 	if k.providerID != "" || k.renamed {
 		providerID = strings.NewReplacer("{id}", m.ID, "{name}", m.Name).Replace(k.providerID)
@@ -96,8 +101,9 @@ func (c *cluster) register(kind nodeKind, m machine) error {
 }
 
 // runKubelets registers each machine that runs, and deletes the Node when the machine is gone.
-func (c *cluster) runKubelets(kinds map[string]nodeKind) {
-	kinds = maps.Clone(kinds)
+func (c *cluster) runKubelets(given map[string]nodeKind) {
+	kinds := map[string]nodeKind{}
+	maps.Copy(kinds, given)
 	registered, patchAt := map[string]bool{}, map[string]time.Time{}
 	reconcile := func() {
 		state, _ := c.tryState()

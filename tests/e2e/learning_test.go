@@ -29,6 +29,10 @@ func (c *cluster) runChart(autoscaler string, pools []string, values, autoscaler
 
 func (p *pod) run(autoscaler string) {
 	p.runProvider(p.Spec.InitContainers[0])
+	p.runOwnAutoscaler(autoscaler)
+}
+
+func (p *pod) runOwnAutoscaler(autoscaler string) {
 	container := p.Spec.Containers[0]
 	// A restarted one would wait for its own lease to run out.
 	container.Args = append(container.Args, "--leader-elect=false")
@@ -82,7 +86,7 @@ func TestWhatOneNodeShowedOutlivesItAndBothPrograms(t *testing.T) {
 		// A corrupt store is replaced.
 		must(t, c.api("POST", "/api/v1/namespaces/"+namespace+"/configmaps", object{
 			"metadata": object{"name": release + "-templates"}, "data": object{"templates.v1.json": "{"}}, nil))
-		p := c.runChart(autoscaler, []string{okePool}, object{"learnTemplates": true, "splitOutdated": true}, nil)
+		p := c.runChart(autoscaler, []string{okePool}, nil, nil)
 
 		c.createPod("first", large, nil)
 		c.poolOfPod("first")
@@ -90,8 +94,9 @@ func TestWhatOneNodeShowedOutlivesItAndBothPrograms(t *testing.T) {
 		node := c.live(okePool)[0].Name
 		// So is a lost one, and what is added by hand is not learnt.
 		must(t, c.api("DELETE", templatesPath, nil, nil))
-		succeed(t, nil, "kubectl", "--kubeconfig="+c.kubeconfig, "label", "node", node, "debug=on")
-		c.awaitStored(`"laterLabels":{"debug":"on"}`)
+		c.kubectl("label", "node", node, "debug=on")
+		c.kubectl("label", "node", node, "agent=on", "--field-manager=agent")
+		c.awaitStored(`"laterLabels":{"agent":"on"}`)
 		c.deletePod("first")
 		c.awaitSize(okePool, 0)
 		c.autoscaler.kill()
@@ -124,7 +129,7 @@ func TestAfterAChangeOfShapeNewNodesAreSizedByThePool(t *testing.T) {
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
 		c := startCluster(t, "basic.yaml")
 		c.runKubelets(map[string]nodeKind{okePool: sizedNode(16)})
-		p := c.runChart(autoscaler, []string{okePool}, object{"splitOutdated": true}, nil)
+		p := c.runChart(autoscaler, []string{okePool}, nil, nil)
 		busy := []string{"a", "b", "c"}
 		for _, pod := range busy {
 			c.createPod(pod, large, nil)
@@ -190,10 +195,10 @@ func TestEmptyTwinsAreBalancedWithARunningOne(t *testing.T) {
 				c.createPod("pod-0", large, nil)
 				c.poolOfPod("pod-0")
 				if learn {
-					c.runChart(autoscaler, pools, object{"learnTemplates": true}, nil)
+					c.runChart(autoscaler, pools, nil, object{"expanders": []string{"least-waste"}})
 					c.awaitStored("compartment.name")
 				} else {
-					c.runChart(autoscaler, pools, nil, object{"balancingLabels": []string{"family"}})
+					c.runChart(autoscaler, pools, object{"learnTemplates": false}, object{"balancingLabels": []string{"family"}})
 				}
 				for i := 1; i < 6; i++ {
 					c.createPod(fmt.Sprint("pod-", i), large, nil)

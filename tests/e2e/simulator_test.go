@@ -19,7 +19,7 @@ type simulator struct {
 	configFile string
 }
 
-type machine struct{ ID, Name, State, Address string }
+type machine struct{ ID, Name, State, Address, Domain string }
 
 // What CreateNodePool was asked for.
 type madePool struct {

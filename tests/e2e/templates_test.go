@@ -99,7 +99,7 @@ func builtFor(autoscaler string) string {
 	return ""
 }
 
-func TestLateGPUDriverBuysOneNodeUnlessAnOptionTakesTheAllowanceAway(t *testing.T) {
+func TestWithoutKubernetesAccessALateGPUDriverBuysOneNodeAlsoWithAnOption(t *testing.T) {
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
 		plain, withOption := nodePool("a10"), nodePool("hami")
 		a10, l40s := object{accelerator: "A10"}, object{accelerator: "L40S"}
@@ -113,10 +113,9 @@ func TestLateGPUDriverBuysOneNodeUnlessAnOptionTakesTheAllowanceAway(t *testing.
 		eventually(t, "both purchases", func() bool { return c.launches(plain) > 0 && c.launches(withOption) > 0 })
 		c.awaitLoops(15)
 		expect(t, "launches without options", c.launches(plain), 1)
-		expect(t, "bought again with an option", c.launches(withOption) > 1, builtFor(autoscaler) >= "v1.35")
+		expect(t, "launches with an option", c.launches(withOption), 1)
 
 		driver := object{"nvidia.com/gpu": "1"}
-		// On every node: the surplus ones, while unready, make the autoscaler stop altogether.
 		for _, m := range append(c.live(plain), c.live(withOption)...) {
 			must(t, c.api("PATCH", "/api/v1/nodes/"+m.Name+"/status", object{"status": object{"capacity": driver, "allocatable": driver}}, nil))
 		}
@@ -124,5 +123,7 @@ func TestLateGPUDriverBuysOneNodeUnlessAnOptionTakesTheAllowanceAway(t *testing.
 		c.deletePod("plain")
 		c.deletePod("with-option")
 		c.awaitSize(plain, 0)
+		c.awaitLoops(5)
+		expect(t, "idle machines that their option keeps", len(c.live(withOption)), 1)
 	})
 }

@@ -30,6 +30,7 @@ class Commands : public Stack {
 FOR_BOTH_KINDS(Commands);
 
 TEST_P(Commands, CheckPassesAHealthyPoolAndNamesEachMissingStatement) {
+  AddAmpleLimits();
   const bool oke = GetParam() == "nodepool";
   const std::string nodes = Nodes("main");
   Outcome outcome = Run({"check", nodes});
@@ -98,11 +99,13 @@ TEST_P(Commands, CheckFindsWhatIsWrongWithAPool) {
 }
 
 TEST_P(Commands, GroupsListsEachPoolAndWhatIsWrong) {
+  AddAmpleLimits();
   const std::vector<std::string> flags = {"groups", Nodes("main"),
                                           "--nodes=0:1:ocid1.nodepool.oc1.iad.none"};
   EXPECT_THAT(Run(flags).output,
               AllOf(ContainsRegex("main +[a-z]+-pool +VM.Standard.E4.Flex +1 +5 +2 +- +0.148 "
-                                  "+0.296 +220.22 +US-ASHBURN-AD-1 +on-demand\n"),
+                                  "+0.296 +220.22 +US-ASHBURN-AD-1 +on-demand +98 +the service "
+                                  "limit standard-e4-core-count in US-ASHBURN-AD-1\n"),
                     ContainsRegex("iad.none +node-pool .*NotAuthorizedOrNotFound")));
   const base::Json group =
       Must(base::Json::Parse(Run({"groups", "-o", "json", flags[1]}).output))["groups"].Items().at(

@@ -179,7 +179,7 @@ TEST_P(DayTwo, EachMachineCostsWhatItsOwnShapeDoes) {
       AddPool("zulu", R"("size":2,"name":"Alpha","displayName":"Alpha")", GetParam());
   EXPECT_THAT(Run({"groups", "--nodes=0:9:" + pool_ + ",0:9:" + other}).output,
               AllOf(ContainsRegex("\nAlpha [^\n]* 0.148 +0.296 +220.22 +US-ASHBURN-AD-1 "
-                                  "+on-demand\nmain [^\n]* 1.472 +1.620 "),
+                                  "+on-demand +- +-\nmain [^\n]* 1.472 +1.620 "),
                     HasSubstr("Total: 1.916 an hour, 1425.50 a month\n")));
 }
 

@@ -110,6 +110,18 @@ TEST_P(Failure, EverythingElseWorksWithoutWorkRequests) {
   EXPECT_TRUE(Settles(4));
 }
 
+TEST_P(Failure, WithoutWorkRequestsANodePoolThatIsUpdatingIsNotResized) {
+  Fault("ListWorkRequests", R"("status":404,"code":"NotAuthorizedOrNotFound")");
+  Start(1);
+  ASSERT_TRUE(Settles(1));
+  // Someone else's growth may be queued behind the update.
+  if (Oke()) ChangePool(R"({"state":"UPDATING"})");
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_EQ(SimSize(), Oke() ? 1 : 2);
+  ChangePool(R"({"state":""})");
+  EXPECT_TRUE(Settles(2));
+}
+
 TEST_P(Failure, IsReportedByAProviderThatStartsLater) {
   const std::vector<Node> old_slots = Starve();
   RestartProvider(SIGKILL);

@@ -416,5 +416,40 @@ TEST_P(Families, TheAcceptanceTrialMakesACopyAndDeletesIt) {
   EXPECT_THAT(PoolsOf("trial.e4-4x32-ad1"), testing::IsEmpty());
 }
 
+TEST_F(Families, AnEditPastTheBoundOnMembersIsRefusedAndTheLastGoodSettingsStay) {
+  Sim("pools/" + base_, R"({"fields":{"nodeConfigDetails":{"placementConfigs":[
+      {"availabilityDomain":"Uocm:US-ASHBURN-AD-1","subnetId":"s"},{"availabilityDomain":"Uocm:US-ASHBURN-AD-2","subnetId":"s"}]}}})");
+  StartWith(Config("max: 9", "maxFamilyMembers: 3"));
+  ASSERT_TRUE(Eventually([&] { return Groups().size() == 2; }));
+  Config("max: 9, sizes: [{ocpus: 1, memoryInGBs: 8}, {ocpus: 2, memoryInGBs: 8}]",
+         "maxFamilyMembers: 3");
+  ASSERT_TRUE(Eventually([&] { return Status()["configError"].present(); }));
+  EXPECT_THAT(Status()["configError"].String(), HasSubstr("4 members, over the bound of 3"));
+  EXPECT_THAT(Groups(), ElementsAre(kFirst, kSecond));
+  EXPECT_EQ(Increase(1), "OK");
+}
+
+TEST_F(Families, ARetiredPoolsRefillIsGivenBackAndItsNodesAreAProblem) {
+  StartWith(Config());
+  ASSERT_EQ(Increase(2), "OK");
+  const std::string retired = AwaitSize(2);
+  Sim("pools/" + base_, R"({"fields":{"nodeMetadata":{"user_data":"bmV3"}}})");
+  ASSERT_TRUE(Eventually([&] { return IsOffered(retired); }));
+  const std::vector<std::string> machines = Machines(retired);
+  for (const std::string& machine : machines)
+    EXPECT_EQ(GroupOf(RealNode(machine, machine)), retired);
+  EXPECT_THAT(Page("/metrics").body, ContainsRegex("pool_retired_nodes[^\n]* 2\n"));
+
+  Sim("settings", R"({"bootTime":"60s"})");
+  Sim("pools/" + retired, R"({"preempt":")" + machines[0] + R"("})");
+  EXPECT_TRUE(Eventually([&] {
+    Plain("Refresh");
+    if (const std::vector<Node> failed = FailedSlots(retired); !failed.empty())
+      Delete(failed, retired);
+    return SimSize(retired) == 1;
+  }));
+  EXPECT_THAT(Machines(retired), ElementsAre(machines[1]));
+}
+
 }  // namespace
 }  // namespace testing_support

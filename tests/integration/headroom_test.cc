@@ -30,7 +30,6 @@ class Headroom : public Stack {
       flags.push_back("--nodes=0:60:" + pools_.back());
     }
     pool_ = pools_[0];
-    flags.emplace_back("--check-limits");
     StartProvider(flags);
   }
   int Max(size_t pool = 0) {
@@ -170,17 +169,39 @@ TEST_P(Headroom, OfAReservedPoolIsItsReservations) {
                   "limit +the reservation ocid1.capacityreservation.oc1.iad.r leaves room for 0"));
 }
 
-TEST_P(Headroom, IsNotReadUnlessAskedFor) {
+TEST_P(Headroom, BindsFromTheFirstAnswerOn) {
+  SetCores(8);
+  Sim("settings", R"({"latency":"200ms"})");
+  StartWith(1);
+  int first = -1;
+  ASSERT_TRUE(Eventually([&] { return (first = Max()) >= 0; }));
+  EXPECT_EQ(first, 2);
+}
+
+TEST_P(Headroom, ThatWeMisreadStopsThePoolOnlyUntilAMachineComes) {
   SetCores(0);
-  Start(0);
-  pools_ = {pool_};
+  StartWith(1, 0, {"--list-interval=100ms", "--refresh-interval=1s"});
+  ASSERT_TRUE(MaxBecomes(0));
+  // The limit has room, and OCI's figure says otherwise.
+  Sim("faults",
+      R"([{"operation":"GetResourceAvailability","mode":"garble","body":"{\"available\":0}"}])");
+  SetCores(400);
+  ASSERT_TRUE(MaxBecomes(1));
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_TRUE(MaxBecomes(60));
+  EXPECT_TRUE(Eventually([&] { return LogLinesWith("until a launch fails we ignore") == 1; }));
+}
+
+TEST_P(Headroom, IsNotReadWhenSwitchedOff) {
+  SetCores(0);
+  StartWith(1, 0, {"--list-interval=100ms", "--check-limits=false"});
   ASSERT_TRUE(
       Eventually([&] { return Requests("ListNodePools") + Requests("ListInstancePools") > 0; }));
   EXPECT_EQ(Max(), 60);
   EXPECT_EQ(Requests("ListLimitDefinitions") + Requests("CreateComputeCapacityReport"), 0);
-  EXPECT_THAT(Run({"policy", "--nodes=0:1:" + pool_}).output,
+  EXPECT_THAT(Run({"policy", "--check-limits=false", "--nodes=0:1:" + pool_}).output,
               Not(HasSubstr("resource-availability")));
-  EXPECT_THAT(Run({"policy", "--check-limits", "--nodes=0:1:" + pool_}).output,
+  EXPECT_THAT(Run({"policy", "--nodes=0:1:" + pool_}).output,
               HasSubstr("to inspect resource-availability in tenancy"));
 }
 

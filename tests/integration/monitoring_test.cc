@@ -120,6 +120,7 @@ TEST_P(Monitoring, OutsideTextForgesNoLogLineAndNoMetric) {
 }
 
 TEST_P(Monitoring, ShowsAFailingListingAndAnEntryThatSelectsNothing) {
+  AddAmpleLimits();
   const std::vector<std::string> flags = {
       "--nodes=0:5:" + AddPool("web", R"("size":0)", GetParam()),
       "--config=" + scratch_.Write("c.yaml", "pools: [{name: web}, {name: wbe, paused: true}]")};

@@ -43,7 +43,7 @@ TEST_P(Outdated, AreReportedAlsoIfThePoolChangedBeforeTheStart) {
   EXPECT_EQ(Increase(1), "OK");
   ASSERT_TRUE(Settles(4));
   EXPECT_EQ(InStatus(), old);
-  EXPECT_THAT(Groups(), ElementsAre(pool_));
+  EXPECT_THAT(Groups(), ElementsAre(pool_, pool_ + "-outdated"));
   RestartProvider(SIGKILL);
   ASSERT_TRUE(Settles(4));
   EXPECT_EQ(InStatus(), old);
@@ -69,7 +69,7 @@ TEST_P(Outdated, StaySoThroughARestartWhenOnlyTheVersionOrTheLabelsChanged) {
   for (const std::string& machine : old) {
     Node node = RealNode(machine, machine.substr(machine.size() - 4));
     (*node.mutable_labels())["kubernetes.io/hostname"] = node.name();
-    EXPECT_EQ(GroupOf(node), pool_);
+    EXPECT_EQ(GroupOf(node), pool_ + "-outdated");
   }
   EXPECT_EQ(InStatus(), old);
 
@@ -95,7 +95,7 @@ TEST_P(Outdated, AListingOfInstancesThatIsSlowHoldsUpNeitherTheStartNorAWrite) {
 
 TEST_P(Outdated, FormAGroupThatOnlyShrinksAndSharesThePoolsLimits) {
   pool_ = AddPool("main", R"("size":3)", GetParam());
-  StartProvider({"--nodes=2:5:" + pool_, "--split-outdated"});
+  StartProvider({"--nodes=2:5:" + pool_});
   ASSERT_TRUE(Settles(3));
   const std::vector<std::string> old = Machines();
   const std::string part = pool_ + "-outdated";
@@ -119,6 +119,32 @@ TEST_P(Outdated, FormAGroupThatOnlyShrinksAndSharesThePoolsLimits) {
   EXPECT_EQ(Delete({RealNode(old[2])}), "OK") << "under the id that it had when its drain began";
   EXPECT_THAT(Sizes(), ElementsAre("2<=2<=5", "0<=0<=0"));
   EXPECT_TRUE(Eventually([&] { return SimSize() == 2 && Machines().size() == 2; }));
+}
+
+TEST_P(Outdated, StayInTheirGroupIfOnlyTheImageHasChangedOrTheSplitIsOff) {
+  const auto use_image = [&](const std::string& image) {
+    Sim("tenancy", absl::StrCat(R"({"instanceConfigurations":[{"id":")", image,
+                                R"(","instanceDetails":{"launchDetails":{
+        "shape":"VM.Standard.E4.Flex","shapeConfig":{"ocpus":4,"memoryInGBs":32},"sourceDetails":{"imageId":")",
+                                image, R"("}}}}]})"));
+    return absl::StrCat(R"("instanceConfigurationId":")", image,
+                        R"(","nodeSourceDetails":{"imageId":")", image, R"("})");
+  };
+  pool_ = AddPool("main", R"("size":2,)" + use_image("old"), GetParam());
+  StartProvider({"--nodes=0:9:" + pool_});
+  ASSERT_TRUE(Settles(2));
+  ChangePool(R"({"fields":{)" + use_image("new") + "}}");
+  for (const bool restart : {false, true}) {
+    if (restart) RestartProvider(SIGKILL);
+    ASSERT_TRUE(Settles(2));
+    EXPECT_TRUE(Eventually([&] { return InStatus().size() == 2; }));
+    EXPECT_THAT(Groups(), ElementsAre(pool_));
+  }
+  Halve();
+  StartProvider({"--nodes=0:9:" + pool_, "--split-outdated=false"});
+  ASSERT_TRUE(Settles(2));
+  EXPECT_TRUE(Eventually([&] { return InStatus().size() == 2; }));
+  EXPECT_THAT(Groups(), ElementsAre(pool_));
 }
 
 TEST_P(Outdated, TheImageIsReadOnceAndARefusalCostsOnlyAccuracy) {

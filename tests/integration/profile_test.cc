@@ -176,7 +176,6 @@ TEST_P(Profile, SendsOptionsOnlyWithOverridesAndThenEchoesEveryOtherDefault) {
             "scaleDownUnneededDuration { seconds: 1200 } scaleDownUnreadyDuration { seconds: 1 "
             "nanos: 500000000 } "
             "MaxNodeProvisionDuration { seconds: 900 }");
-  EXPECT_THAT(provider_->Log(), testing::HasSubstr("start-up allowance"));
 
   Tag("autoscaling-options/b",
       "scaleDownUtilizationThreshold=0.1,scaleDownUnreadyTime=1s,maxNodeProvisionTime=2s,"

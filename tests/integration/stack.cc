@@ -272,10 +272,24 @@ std::vector<Node> Stack::FailedSlots(const std::string& pool) {
   return slots;
 }
 
+void Stack::AddAmpleLimits() {
+  Sim("tenancy",
+      R"({"limits":[{"name":"standard-e4-memory-count","counts":"memoryInGBs","value":9999},
+      {"name":"standard-e4-core-count","counts":"ocpus","value":400}]})");
+}
+
 bool Stack::Settles(int size, const std::string& pool) {
   return Eventually([&] {
-    const auto instances = Instances(pool);
-    return SimSize(pool) == size && Target(pool) == size && std::ssize(Machines(pool)) == size &&
+    auto instances = Instances(pool);
+    int target = Target(pool);
+    const std::string part = Or(pool) + "-outdated";
+    if (const auto outdated = Ask<pb::NodeGroupTargetSizeResponse>(
+            "NodeGroupTargetSize", About<pb::NodeGroupTargetSizeRequest>(part));
+        outdated.ok()) {
+      instances.merge(Instances(part));
+      target += outdated->targetsize();
+    }
+    return SimSize(pool) == size && target == size && std::ssize(Machines(pool)) == size &&
            std::ssize(instances) == size && std::ranges::all_of(instances, [](const auto& entry) {
              return entry.second == "running";
            });

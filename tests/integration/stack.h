@@ -37,6 +37,8 @@ class Stack : public testing::TestWithParam<std::string> {
 
   // A pool of 4-OCPU, 32 GB machines. `fields` is JSON members, such as "size":3.
   std::string AddPool(const std::string& name, const std::string& fields, const std::string& kind);
+  // Service limits that the pools are far from.
+  void AddAmpleLimits();
   // Adds the pool that the calls below refer to by default, and starts the provider.
   void Start(int size, const std::string& limits = "0:60");
   void StartProvider(std::vector<std::string> flags);
@@ -79,7 +81,7 @@ class Stack : public testing::TestWithParam<std::string> {
   std::map<std::string, std::string> Instances(const std::string& pool = "");
   // As the fake nodes that the autoscaler would delete.
   std::vector<Node> FailedSlots(const std::string& pool = "");
-  // Until OCI and the provider both have exactly `size` machines, all running.
+  // Until OCI and the provider both have exactly `size` machines, all running, outdated or not.
   bool Settles(int size, const std::string& pool = "");
   absl::StatusOr<pb::NodeGroupTemplateNodeInfoResponse> Template(const std::string& pool = "");
 

@@ -107,6 +107,47 @@ TEST_F(Choice, AvoidsEveryPoolOfTheShapeDomainAndCapacityTypeThatFailed) {
   EXPECT_EQ(Best({Of("twin"), Of("dear")}), "twin");
 }
 
+TEST_F(Choice, TakesForShortOnlyWhatTheErrorIsAbout) {
+  PoolProfile wide = E4();
+  wide.launch_spec->placements.push_back({.availability_domain = kAd2});
+  PoolProfile second = E4();
+  second.launch_spec->placements = {{.availability_domain = kAd2}};
+  Add("first");
+  Add("second", second);
+  Add("other-compartment", E4(), 0, "d");
+  const auto open_after = [&](const PoolProfile& failed, const LaunchError& error) {
+    clock_.SleepFor(Supply::kShortageLasts);
+    Add("failed", failed);
+    Change("failed", [&](GroupView& view) { view.shortage = {clock_.Now(), view.profile, error}; });
+    return Best({Of("failed"), Of("first"), Of("second"), Of("other-compartment")});
+  };
+  EXPECT_EQ(open_after(E4(), {"QuotaExceeded"}), "second other-compartment");
+  EXPECT_EQ(open_after(E4(), {"LimitExceeded"}), "second");
+  EXPECT_EQ(open_after(wide, {"InternalError", "Out of host capacity."}),
+            "first second other-compartment");
+  EXPECT_EQ(open_after(wide, {"InternalError", "Out of host capacity.", false, kAd2}),
+            "first other-compartment");
+  EXPECT_EQ(open_after(wide, {"InternalError", "Out of capacity in availability domain AD-1."}),
+            "second");
+}
+
+TEST_F(Choice, NoticesAGrowthThatItWasNotAskedAbout) {
+  Add("a");
+  const auto bypassed = [&] {
+    expander_.OnGrowth(GroupId("a"));
+    return expander_.Status().bypassed;
+  };
+  Best({Of("a")});
+  EXPECT_FALSE(bypassed());
+  planner_.OnRefresh();
+  Change("a", [](GroupView& view) { view.limits.min = 1; });
+  EXPECT_FALSE(bypassed()) << "a growth to the minimum";
+  Add("a");
+  EXPECT_TRUE(bypassed());
+  Best({Of("a")});
+  EXPECT_FALSE(bypassed());
+}
+
 TEST_F(Choice, ForgivesAPoolThatHasChangedItsShape) {
   Add("changed");
   Add("dear", Priced(9, "VM.Standard.E5.Flex"));

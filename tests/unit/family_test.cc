@@ -130,21 +130,6 @@ TEST_F(Family, OfOnlyABaseHasOneMemberForEachDomain) {
   EXPECT_THAT(Ids(Plan("")), ElementsAre("general.e4-4x32-ad1", "general.e4-4x32-ad2-preemptible"));
 }
 
-TEST_F(Family, ThatTheWarningAboutSeveralDomainsPrintsIsAccepted) {
-  const PoolDescription pool{
-      .kind = PoolKind::kNodePool,
-      .shape = {.vcpus = 2, .memory_gb = 8},
-      .placements = {{.availability_domain = "a:AD-1"}, {.availability_domain = "a:AD-2"}}};
-  const std::string warnings = absl::StrJoin(
-      BuildProfile({.id = PoolId("ocid1.nodepool.oc1.iad.a"), .name = "My Pool #1"}, pool, config_)
-          .warnings,
-      "\n");
-  const std::string entry =
-      "families: [{name: my-pool-1, base: ocid1.nodepool.oc1.iad.a, max: 10}]";
-  EXPECT_THAT(warnings, HasSubstr(entry));
-  EXPECT_EQ(Text(LoadSettings({.yaml_file = scratch_.Write("f.yaml", entry)})), "OK");
-}
-
 TEST_F(Family, CopiesWhatMakesANodeAndNotWhatNamesTheBase) {
   const MemberSpec member =
       Plan(

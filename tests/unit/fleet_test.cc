@@ -174,10 +174,11 @@ class FleetInACluster : public testing::Test {
     cluster_.nodes.Step();
     for (const std::function<void()>& step : std::vector<std::function<void()>>{
              [&] { cluster_.nodes.Step(); }, [&] { cluster_.pods.Step(); },
-             [&] { offerings_.Update(); }, [&] { tracker_.Step(*cluster_.State().nodes); },
-             [&] { keeper_.Step(*cluster_.State().nodes); },
-             [&] { learner_.Learn(*cluster_.State().nodes); }, [&] { stand_ins_.Step(); },
-             [&] { fleet_.Status(); }, [&] { fleet_.planner().OnRefresh(); }}) {
+             [&] { offerings_.Update(); }, [&] { tracker_.Step(*fleet_.MatchNodes()); },
+             [&] { keeper_.Step(fleet_.MatchNodes()); },
+             [&] { learner_.Learn(*fleet_.MatchNodes()); }, [&] { stand_ins_.Step(); },
+             [&] { fleet_.Status(); },
+             [&] { fleet_.planner().OnRefresh(absl::Milliseconds(1)); }}) {
       fleet_.queue().Add(base::Repeat(clock_, [step] {
         step();
         return absl::Milliseconds(1);
@@ -218,14 +219,12 @@ class FleetInACluster : public testing::Test {
                            .in_cluster = true,
                            .check_limits = true,
                            .list_interval = absl::Milliseconds(5)};
-  Fleet fleet_{std::make_shared<Config>(Config{settings_}),
-               *cloud_,
-               clock_,
-               {.check_drained = std::bind_front(&Cluster::CheckDrained, &cluster_)}};
+  Fleet fleet_{
+      std::make_shared<Config>(Config{settings_}), *cloud_, clock_, {.cluster = &cluster_}};
   const TemplateStore store_{{}, api_, {}};
   OfferingReader offerings_{settings_, oci_.client, *cloud_, fleet_, clock_};
   NodeTracker tracker_{{}, *cloud_, fleet_, clock_};
-  NodeKeeper keeper_{cluster_, fleet_.nodes(), clock_};
+  NodeKeeper keeper_{cluster_, clock_};
   TemplateLearner learner_{cluster_, store_, fleet_, clock_};
   StandInKeeper stand_ins_{cluster_, "", fleet_, clock_};
 };

@@ -146,6 +146,8 @@ TEST_F(Learning, ManagedFieldsShowWhatWasAddedBeforeTheFirstLook) {
   Node seen = Fresh("a");
   seen.labels_by_others = node.labels_by_others;
   seen.resources_by_others = node.resources_by_others;
+  seen.labels_by_hand = node.labels_by_hand;
+  seen.tainted_by_others = node.tainted_by_others;
   seen.tainted_by_hand = node.tainted_by_hand;
   seen.labels["debug"] = "on";
   Give(seen, "example.com/dongle", "1");
@@ -153,6 +155,37 @@ TEST_F(Learning, ManagedFieldsShowWhatWasAddedBeforeTheFirstLook) {
   EXPECT_THAT(NewNode().labels, AllOf(Contains(Key("team")), Not(Contains(Key("debug")))));
   EXPECT_THAT(NewNode().taints, IsEmpty());
   EXPECT_THAT(NewNode().capacity, Not(Contains(Key("example.com/dongle"))));
+}
+
+TEST_F(Learning, ATaintThatComesAfterRegistrationIsNeverLearnt) {
+  // After the first look, before the Node was Ready, and before the first look.
+  for (const std::string name : {"a", "b", "c"}) {
+    Node node = Fresh(name);
+    node.ready = name == "a";
+    if (name != "c") See(node);
+    node.taints.push_back({"debug", "on", "NoSchedule"});
+    node.tainted_by_others = node.ready = true;
+    now_ += absl::Minutes(1);
+    See(node);
+    EXPECT_THAT(NewNode().taints, Not(Contains(Key(Pair("debug", "NoSchedule"))))) << name;
+  }
+}
+
+TEST_F(Learning, ANodeThatIsShortOfDevicesLowersNothing) {
+  pool_.shape.gpus = 8;
+  Node faulty = Fresh("a");
+  Give(faulty, "nvidia.com/gpu", "7");
+  Give(faulty, "nvidia.com/rdma-vf", "15");
+  See(faulty);
+  EXPECT_EQ(Amounts("nvidia.com/gpu"), "8/8");
+  Node unhealthy = Fresh("b");
+  Give(unhealthy, "nvidia.com/gpu", "8");
+  Give(unhealthy, "nvidia.com/rdma-vf", "16");
+  unhealthy.allocatable["nvidia.com/gpu"] = "6";
+  See(unhealthy);
+  Restart();
+  EXPECT_EQ(Amounts("nvidia.com/gpu"), "8/8");
+  EXPECT_EQ(Amounts("nvidia.com/rdma-vf"), "16/16");
 }
 
 TEST_F(Learning, AnOldNodeGivesItsFiguresAndOnlyOkesLabels) {
@@ -230,15 +263,15 @@ TEST_F(Learning, GpusCountOnlyOnceTheDriverIsUp) {
   EXPECT_EQ(Amounts("nvidia.com/gpu"), "32/32");
 }
 
-TEST_F(Learning, DeclaredSettingsWinAndTheDifferenceShows) {
+TEST_F(Learning, DeclaredSettingsWinButForWhatTheKubeletCountsAndTheDifferenceShows) {
   See(Fresh("a"));
   Tag("label/a", "team=declared");
   Tag("resources/a", "cpu=16,hugepages-2Mi=10Gi");
   EXPECT_THAT(NewNode().labels, Contains(Pair("team", "declared")));
-  EXPECT_EQ(Amounts("cpu"), "16/15");
+  EXPECT_EQ(Amounts("cpu"), "8/7");
   EXPECT_EQ(Amounts("memory"), "31Gi/18Gi");
   EXPECT_THAT(Profile().differences.value(),
-              IsSupersetOf({"the template has 15 of cpu, and Node a has 7",
+              IsSupersetOf({"the settings give 15 of cpu, and Node a has 7",
                             "the template has the label team=declared, which its Nodes lack"}));
 }
 

@@ -3,6 +3,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/substitute.h"
+#include "provider/cluster/node_patch.h"
 #include "provider/fleet/node_tracker.h"
 #include "tests/support/fake_kubernetes.h"
 #include "tests/support/fake_oci.h"
@@ -53,8 +54,8 @@ class Keeper : public testing::Test {
   void Loop() {
     for (int second = 0; second < 10; ++second) {
       cluster_.nodes.Step();
-      tracker_.Step(*cluster_.nodes.objects());
-      keeper_.Step(*cluster_.nodes.objects());
+      tracker_.Step(*fleet_.index().Of(cluster_.nodes.objects()));
+      keeper_.Step(fleet_.index().Of(cluster_.nodes.objects()));
       clock_.SleepFor(absl::Seconds(1));
     }
   }
@@ -69,7 +70,7 @@ class Keeper : public testing::Test {
       std::make_shared<Config>(Config{{.pools = {{PoolId(kPool), 0, 9}}}}), *cloud_, real_, {}};
   Cluster cluster_{{}, api_, clock_};
   NodeTracker tracker_{absl::ZeroDuration(), *cloud_, fleet_, real_};
-  NodeKeeper keeper_{cluster_, fleet_.nodes(), clock_};
+  NodeKeeper keeper_{cluster_, clock_};
 };
 
 TEST_F(Keeper, WaitsForTheNodesNextVersionAfterAConflict) {
@@ -133,6 +134,17 @@ TEST_F(Keeper, ANodeWithAnUnknownKindOfProviderIdIsMatchedByAddressWithoutAPatch
   api_.SetVerdict([](const std::string&) { return 403; });
   Loop();
   EXPECT_EQ(fleet_.Instances(*Must(fleet_.Group(GroupId(kPool)))).at(0).id, "talos://oracle/7");
+}
+
+TEST(NodePatchTest, AReadyNodeOfAMachineThatHasEndedIsNotTainted) {
+  const GroupView group{.pool = PoolId(kPool), .profile = std::make_shared<PoolProfile>()};
+  const MachineView dead{.id = InstanceId("ocid1.instance.oc1.iad.a"),
+                         .state = MachineState::kTerminated,
+                         .leaving = true};
+  Node node{.name = "kept", .provider_id = "k3s://kept"};
+  EXPECT_THAT(MarksPatch(node, dead, group), HasSubstr("impending-node-termination"));
+  node.ready = true;
+  EXPECT_THAT(MarksPatch(node, dead, group), testing::Not(HasSubstr("impending-node-termination")));
 }
 
 }  // namespace

@@ -57,7 +57,12 @@ class OfferingFixture : public testing::Test {
   Snapshot snapshot_;
   OfferingBook book_{clock_};
   EventLog events_{[](const InstanceId&) { return ""; }};
-  Planner planner_{{.in_cluster = true, .check_limits = true}, snapshot_, book_, events_, clock_};
+  // What each loop sees of the cluster.
+  std::function<void(Loop&)> look_ = [](Loop&) {};
+  Planner planner_{
+      {.in_cluster = true}, snapshot_, book_, events_, clock_, [this](Loop& loop, absl::Duration) {
+        look_(loop);
+      }};
   Admission admission_{snapshot_, book_, true};
 };
 

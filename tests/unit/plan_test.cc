@@ -66,6 +66,43 @@ TEST_F(Planning, AFamilysRoomIsReservedOnceAndNotCountedTwice) {
   }
 }
 
+TEST_F(Planning, ALimitWithoutRoomIsTriedNowAndThenAndTheResultIsBelieved) {
+  book_.SetDefinitions({{kCores, {kCores, true, true}}});
+  const auto max_after = [&](int minutes) {
+    clock_.SleepFor(absl::Minutes(minutes) + absl::Seconds(1));
+    Record(LimitAccount{kCores, kAd1, ocisdk::CompartmentId("c")}, {0, 0});
+    return MaxOfA();
+  };
+  const auto fail = [&](const char* code) {
+    Change("b", [&](GroupView& view) {
+      view.slots.clear();
+      view.shortage = {clock_.Now(), view.profile, {code}};
+    });
+  };
+  EXPECT_EQ(max_after(0), "2 headroom");
+  EXPECT_EQ(max_after(9), "2 headroom");
+  EXPECT_EQ(max_after(1), "3 headroom");
+  EXPECT_FALSE(admission_.Reserve(GroupId("b"), 2).ok());
+  EXPECT_TRUE(admission_.Reserve(GroupId("b"), 1).ok());
+  Change("b", [](GroupView& view) { view.slots.resize(1); });
+  EXPECT_EQ(max_after(0), "2 headroom") << "one launch tries it for every pool";
+  fail("LimitExceeded");
+  EXPECT_EQ(max_after(0), "2 headroom");
+  EXPECT_EQ(max_after(9), "2 headroom");
+  EXPECT_EQ(max_after(2), "3 headroom");
+
+  Change("b", [&](GroupView& view) {
+    view.machines =
+        std::make_shared<std::vector<MachineView>>(1, MachineView{.born = clock_.Now()});
+  });
+  EXPECT_EQ(max_after(0), "7 family");
+  fail("OutOfHostCapacity");
+  EXPECT_EQ(max_after(600), "7 family");
+  EXPECT_THAT(book_.DisprovedLimits(), testing::ElementsAre(testing::HasSubstr(kCores)));
+  fail("LimitExceeded");
+  EXPECT_EQ(max_after(0), "2 headroom");
+}
+
 TEST(RevisionTest, IsUnknownUnlessThisVersionWroteIt) {
   // By sha256sum. Nodes in users' clusters carry such stamps.
   EXPECT_EQ(Revision::Of("abc").Format(), "v1:ba7816bf8f01cfea");

@@ -13,9 +13,9 @@ TEST(Liveness, OutlastsTheSlowestTurnAndFailsWhenStuck) {
   const Metrics metrics;
   absl::Duration stalled = absl::Seconds(60);
   const Pages pages = MonitoringPages(metrics, {.stalled_for = [&] { return stalled; }});
-  EXPECT_EQ(pages.at("/healthz")().status, 200);
+  EXPECT_EQ(pages.at("/healthz")(false).status, 200);
   stalled = absl::Minutes(3);
-  EXPECT_EQ(pages.at("/healthz")().status, 503);
+  EXPECT_EQ(pages.at("/healthz")(false).status, 503);
 }
 
 TEST(FirstSyncTest, WaitsWhilePoolsKeepLoadingButNotForOneThatHangs) {
@@ -32,6 +32,22 @@ TEST(FirstSyncTest, WaitsWhilePoolsKeepLoadingButNotForOneThatHangs) {
   EXPECT_FALSE(done_after({kUntried, kUntried, kLoaded}, 4));
   EXPECT_FALSE(done_after({kUntried, kLoaded, kLoaded}, 4));
   EXPECT_TRUE(done_after({kUntried, kLoaded, kLoaded}, 1));
+}
+
+TEST(FirstSyncTest, WaitsBrieflyForTheLimitsAndTheNodes) {
+  using enum FirstSync::Extra;
+  testing_support::FakeClock clock;
+  for (const bool nodes_come : {true, false}) {
+    FirstSync sync(clock, {kLimits, kNodes});
+    sync.Report({SyncState::kLoaded});
+    sync.Tried(kLimits);
+    EXPECT_FALSE(sync.done());
+    if (nodes_come) sync.Tried(kNodes);
+    EXPECT_EQ(sync.done(), nodes_come);
+    clock.SleepFor(absl::Seconds(2));
+    sync.RunTurn();
+    EXPECT_TRUE(sync.done());
+  }
 }
 
 TEST(SilenceWatch, ByDefaultWaitsForThreeLoopsAndAtLeastHalfAMinute) {

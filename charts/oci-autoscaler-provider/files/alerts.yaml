@@ -84,9 +84,7 @@ groups:
         annotations:
           summary: "{{ $labels.name }} cannot grow: the {{ $labels.kind }} {{ $labels.limit }} has no room"
       - alert: OciAutoscalerExpanderNeverAsked
-        expr: |
-          sum by (namespace) (increase(oci_autoscaler_expander_requests_total[2h])) == 0
-            and sum by (namespace) (increase(oci_autoscaler_rpc_calls_total{method="NodeGroupIncreaseSize"}[1h])) > 0
+        expr: max by (namespace) (oci_autoscaler_expander_bypassed) == 1
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -102,6 +100,30 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.name }} has machines from before it last changed; run check"
+      - alert: OciAutoscalerNodesNotReady
+        expr: max by (namespace, pool, name) (oci_autoscaler_pool_unready_nodes) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.name }} has Nodes that are NotReady; run status"
+      - alert: OciAutoscalerNodesFaulty
+        expr: max by (namespace, pool, name) (oci_autoscaler_pool_faulty_nodes) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.name }} has Nodes that are short of GPUs or other devices; run status"
+      # The autoscaler soon deletes such a machine, and buys the next.
+      - alert: OciAutoscalerMachinesNeverJoin
+        expr: max by (namespace, pool, name) (max_over_time(oci_autoscaler_pool_unregistered_machines[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A machine of {{ $labels.name }} has not joined the cluster in time; run check"
+      - alert: OciAutoscalerRetiredPoolHasNodes
+        expr: max by (namespace, pool, name) (oci_autoscaler_pool_retired_nodes) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "The retired pool {{ $labels.name }} still has nodes; drain them"
       - alert: OciAutoscalerTemplateDiffers
         expr: max by (namespace, pool, name) (oci_autoscaler_pool_template_differences) > 0
         for: 30m

@@ -19,7 +19,7 @@ args:
   # Outlasts the 10 s that a leader clings on, and then its provider's --autoscaler-timeout.
   - --leader-elect-lease-duration={{ add (int $v.scanIntervalSeconds) 25 }}s
   - --max-node-provision-time={{ $v.maxNodeProvisionTime }}
-  {{- if .Values.expander.enabled }}
+  {{- if include "oci.expander" $ }}
   # The autoscaler passes over an expander that fails, and would then pick at random.
   - --expander={{ concat (list "grpc") $v.expanders (list "least-waste") | uniq | join "," }}
   - --grpc-expander-url=127.0.0.1:8088
@@ -27,7 +27,7 @@ args:
   # Balancing would spread the nodes onto pools that the expander turned down.
   - --balance-similar-node-groups={{ and $v.balanceSimilarNodeGroups (not (empty $v.balancingLabels)) }}
   {{- else }}
-  - --expander={{ join "," $v.expanders }}
+  - --expander={{ join "," $v.expanders | default "least-waste" }}
   - --balance-similar-node-groups={{ $v.balanceSimilarNodeGroups }}
   {{- end }}
   {{- range $v.balancingLabels }}
@@ -53,7 +53,7 @@ args:
   - --enable-dynamic-resource-allocation
   {{- end }}
   {{- if or .Values.splitOutdated .Values.families .Values.dra.enabled }}
-  # Or it would go on using its copy of a node from before the pool changed.
+  # The provider has it drop a misleading copy of a node, but not one from before its own restart.
   - --node-info-cache-expire-time=1ms
   {{- end }}
   {{- range $v.extraArgs }}
@@ -78,7 +78,7 @@ volumeMounts:
   {{- if include "oci.socket" . }}
   - {name: socket, mountPath: /etc/oci-socket}
   {{- end }}
-  {{- if .Values.expander.enabled }}
+  {{- if include "oci.expander" $ }}
   - {name: expander, mountPath: /etc/oci-autoscaler-expander, readOnly: true}
   {{- end }}
 {{- end }}

@@ -1,6 +1,19 @@
+{{/* Empty unless the provider serves its expander. */}}
+{{- define "oci.expander" -}}
+{{- $v := .Values.autoscaler -}}
+{{- $chosen := or $v.expanders $v.priorities (regexMatch "\"--(grpc-expander-|balance-similar-node-groups)" (toJson $v.extraArgs)) -}}
+{{- $choice := toString .Values.expander.enabled -}}
+{{- if or (eq $choice "true") (and (eq $choice "auto") (not $chosen)) }}true{{ end -}}
+{{- end }}
+
+{{/* Empty unless the provider makes its own certificates. */}}
+{{- define "oci.makesCertificates" -}}
+{{- if and (eq .Values.layout "standalone") (eq .Values.tls.source "generated") }}true{{ end -}}
+{{- end }}
+
 {{/* Empty unless the provider itself calls the API server. */}}
 {{- define "oci.usesKubernetes" -}}
-{{- if or .Values.patchNodes.enabled .Values.learnTemplates .Values.recordEvents .Values.dra.enabled }}true{{ end -}}
+{{- if or .Values.patchNodes.enabled .Values.learnTemplates .Values.recordEvents .Values.dra.enabled (include "oci.makesCertificates" .) }}true{{ end -}}
 {{- end }}
 
 {{/* Empty unless the autoscaler reaches the provider through a socket. */}}
@@ -18,15 +31,18 @@ unix:///etc/oci-socket/grpc
 {{- $v := .Values -}}
 --config=/etc/oci-autoscaler/config.yaml
 {{- if $v.catalog }} --catalog=/etc/oci-autoscaler/catalog.yaml{{ end }}
-{{- if include "oci.usesKubernetes" . }} --in-cluster{{ if not $v.patchNodes.enabled }} --patch-nodes=false{{ end }}{{ end }}
-{{- if $v.learnTemplates }} --learn-templates --templates-config-map={{ .Release.Namespace }}/{{ include "oci.name" . }}-templates{{ end }}
-{{- if $v.recordEvents }} --record-events{{ end }}
+{{- if include "oci.usesKubernetes" . }} --in-cluster
+  {{- if not $v.patchNodes.enabled }} --patch-nodes=false{{ end }}
+  {{- if not $v.recordEvents }} --record-events=false{{ end }}
+  {{- if $v.learnTemplates }} --templates-config-map={{ .Release.Namespace }}/{{ include "oci.name" . }}-templates
+  {{- else }} --learn-templates=false{{ end }}
+{{- end }}
 {{- if and $v.dra.enabled $v.rbac.create }} --stand-in-owner={{ include "oci.name" . }}{{ end }}
-{{- if $v.splitOutdated }} --split-outdated{{ end }}
-{{- if $v.checkLimits }} --check-limits{{ end }}
-{{- if and $v.expander.enabled (eq $v.layout "sidecar") }} --expander-address=127.0.0.1:8088 --expander-self-signed
+{{- if not $v.splitOutdated }} --split-outdated=false{{ end }}
+{{- if not $v.checkLimits }} --check-limits=false{{ end }}
+{{- if and (include "oci.expander" $) (eq $v.layout "sidecar") }} --expander-address=127.0.0.1:8088 --expander-self-signed
   {{- ""}} --expander-cert=/etc/oci-autoscaler-expander/tls.crt --expander-key=/etc/oci-autoscaler-expander/tls.key
-{{- else if $v.expander.enabled }} --expander-address=:8088
+{{- else if include "oci.expander" $ }} --expander-address=:8088
   {{- ""}} --expander-cert=/etc/oci-autoscaler-tls/tls.crt --expander-key=/etc/oci-autoscaler-tls/tls.key
 {{- end }}
 {{- range $v.startupTaints }} --startup-taint={{ . }}{{ end }}
@@ -57,6 +73,9 @@ args:
   - --cert=/etc/oci-autoscaler-tls/tls.crt
   - --key-cert=/etc/oci-autoscaler-tls/tls.key
   - --ca-cert=/etc/oci-autoscaler-tls/ca.crt
+  {{- if include "oci.makesCertificates" . }}
+  - --tls-secrets={{ .Release.Namespace }}/{{ include "oci.name" . }}
+  {{- end }}
   {{- end }}
   {{- range $v.provider.extraArgs }}
   - {{ quote . }}
@@ -93,7 +112,7 @@ ports:
   - {name: metrics, containerPort: 8087}
   {{- if not $sidecar }}
   - {name: grpc, containerPort: 8086}
-  {{- if $v.expander.enabled }}
+  {{- if include "oci.expander" $ }}
   - {name: expander, containerPort: 8088}
   {{- end }}
   {{- end }}
@@ -120,8 +139,8 @@ volumeMounts:
   - {name: credentials, mountPath: /etc/oci, readOnly: true}
   {{- end }}
   {{- if not $sidecar }}
-  - {name: tls, mountPath: /etc/oci-autoscaler-tls, readOnly: true}
-  {{- else if $v.expander.enabled }}
+  - {name: tls, mountPath: /etc/oci-autoscaler-tls, readOnly: {{ empty (include "oci.makesCertificates" .) }}}
+  {{- else if include "oci.expander" $ }}
   - {name: expander, mountPath: /etc/oci-autoscaler-expander}
   {{- end }}
   {{- if include "oci.socket" . }}

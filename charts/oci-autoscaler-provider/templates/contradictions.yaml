@@ -40,12 +40,9 @@
   {{- fail "serviceAccount.create=false needs serviceAccount.name" -}}
 {{- end -}}
 
-{{- if and $v.patchNodes.hamiTotals (not $v.patchNodes.enabled) -}}
-  {{- fail "patchNodes.hamiTotals needs patchNodes.enabled" -}}
-{{- end -}}
 {{- range append ($v.config.pools | default list) ($v.config.defaults | default dict) -}}
-  {{- if and (eq (dig "gpu" "publish" false . | toString) "true") (not $v.patchNodes.hamiTotals) -}}
-    {{- fail "the GPU setting publish needs patchNodes.hamiTotals" -}}
+  {{- if and (eq (dig "gpu" "publish" false . | toString) "true") (not (and $v.patchNodes.enabled $v.patchNodes.hamiTotals)) -}}
+    {{- fail "the GPU setting publish needs patchNodes.enabled and patchNodes.hamiTotals" -}}
   {{- end -}}
 {{- end -}}
 
@@ -59,11 +56,11 @@
   {{- if ne (has "priority" $v.autoscaler.expanders) (not (empty $v.autoscaler.priorities)) -}}
     {{- fail "autoscaler.priorities and the expander named priority go together" -}}
   {{- end -}}
-  {{- if and $v.expander.enabled $v.autoscaler.priorities -}}
+  {{- if and (include "oci.expander" $) $v.autoscaler.priorities -}}
     {{- fail "with expander.enabled, autoscaler.priorities would only settle ties; give each pool a priority under config.pools instead" -}}
   {{- end -}}
   {{- range $v.autoscaler.extraArgs -}}
-    {{- if and $v.expander.enabled (regexMatch "^--(grpc-expander-|balance-similar-node-groups)" .) -}}
+    {{- if and (include "oci.expander" $) (regexMatch "^--(grpc-expander-|balance-similar-node-groups)" .) -}}
       {{- fail (printf "autoscaler.extraArgs: with expander.enabled the chart sets %s" .) -}}
     {{- end -}}
     {{- if regexMatch "^--(cloud-provider|cloud-config|nodes|node-group-auto-discovery|scan-interval|expander|namespace|address|leader-elect[a-z-]*|status-config-map-name)(=|$)" . -}}

@@ -66,10 +66,14 @@ spec:
         - name: credentials
           secret: {secretName: {{ quote . }}}
         {{- end }}
-        {{- if not $sidecar }}
+        {{- if include "oci.makesCertificates" . }}
+        # The provider copies its certificates here from their Secret.
+        - name: tls
+          emptyDir: {medium: Memory, sizeLimit: 1Mi}
+        {{- else if not $sidecar }}
         - name: tls
           secret: {secretName: {{ $v.tls.existingSecret | default (print (include "oci.name" .) "-server-tls") | quote }}}
-        {{- else if $v.expander.enabled }}
+        {{- else if include "oci.expander" $ }}
         # The provider makes the certificate here, and it lasts as long as the pod.
         - name: expander
           emptyDir: {medium: Memory, sizeLimit: 1Mi}

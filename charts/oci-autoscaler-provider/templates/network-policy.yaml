@@ -9,7 +9,7 @@ spec:
       {{- include "oci.selector" . | nindent 6 }}
   policyTypes: [Ingress]
   ingress:
-    - ports: [{port: 8086}{{ if .Values.expander.enabled }}, {port: 8088}{{ end }}]
+    - ports: [{port: 8086}{{ if include "oci.expander" $ }}, {port: 8088}{{ end }}]
       from:
         {{- toYaml .Values.networkPolicy.autoscaler | nindent 8 }}
     - ports: [{port: 8087}]

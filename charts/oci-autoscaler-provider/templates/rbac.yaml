@@ -22,7 +22,7 @@ rules:
   # This role owns the stand-ins, so that they go with the release.
   - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: [{{ quote $name }}], verbs: [get]}
   {{- end }}
-  {{- if $v.patchNodes.hamiTotals }}
+  {{- if and $v.patchNodes.enabled $v.patchNodes.hamiTotals }}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   {{- end }}
   {{- if $sidecar }}
@@ -54,7 +54,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ quote
 subjects:
   - {kind: ServiceAccount, name: {{ include "oci.serviceAccount" . | quote }}, namespace: {{ quote .Release.Namespace }}}
 {{- end }}
-{{- if and $v.rbac.create (or $sidecar $v.learnTemplates) }}
+{{- if and $v.rbac.create (or $sidecar $v.learnTemplates (include "oci.makesCertificates" .)) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -63,6 +63,9 @@ metadata:
 rules:
   {{- if $v.learnTemplates }}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ print $name "-templates" | quote }}], verbs: [get, create, patch]}
+  {{- end }}
+  {{- if include "oci.makesCertificates" . }}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ $name }}-server-tls, {{ $name }}-client-tls], verbs: [get, create, patch]}
   {{- end }}
   {{- if $sidecar }}
   # RBAC cannot limit creation to a name.

@@ -13,7 +13,7 @@ spec:
     - {name: autoscaler, port: 8085}
     {{- else }}
     - {name: grpc, port: 8086}
-    {{- if .Values.expander.enabled }}
+    {{- if include "oci.expander" $ }}
     - {name: expander, port: 8088}
     {{- end }}
     {{- end }}

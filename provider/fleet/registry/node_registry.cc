@@ -83,7 +83,7 @@ bool NodeRegistry::Examine(const NodeRef& node, const GroupMachine& match) {
   if (std::exchange(sighting.examined, machine.revision) == machine.revision) return false;
   sighting.stamp = StampOn(node, machine.id);
   // OCI's record of a machine has no labels.
-  if (machine.revision_inferred && !match.group->IsOutdated(machine) &&
+  if (machine.revision_inferred && !match.group->IsUnlikeNewOnes(machine) &&
       LacksAnyOf(node, match.group->profile->initial_labels))
     sighting.ruled_out = machine.revision;
   return sighting.Correct(machine.revision) != machine.revision;
@@ -109,8 +109,12 @@ void NodeRegistry::SetAddressMatches(std::map<std::string, InstanceId> matches) 
 std::vector<MachineView> NodeRegistry::WithRevisions(std::vector<MachineView> machines) const {
   const base::MutexLock lock(mutex_);
   for (MachineView& machine : machines) {
-    if (const auto found = sightings_.find(machine.id.str()); found != sightings_.end())
-      machine.revision = found->second.Correct(machine.revision);
+    const auto found = sightings_.find(machine.id.str());
+    if (found == sightings_.end()) continue;
+    const Revision shown = found->second.Correct(machine.revision);
+    // Then the pool has changed in something that OCI's record of the machine does not show.
+    if (machine.revision_inferred && shown != machine.revision) machine.same_sizing = false;
+    machine.revision = shown;
   }
   return machines;
 }

@@ -89,6 +89,21 @@ absl::StatusOr<Taints> ParseTaints(absl::string_view text) {
   return taints;
 }
 
+bool Selects(const Selections& selections, const Labels::value_type& label) {
+  return std::ranges::any_of(selections, [&](const auto& one) {
+    return one.first == label.first && (one.second.empty() || one.second == label.second);
+  });
+}
+
+void AddSelections(const std::string& key, const std::string& op,
+                   const std::vector<std::string>& values, Selections& selections) {
+  if (op == "In") {
+    for (const std::string& value : values) selections.emplace_back(key, value);
+  } else if (op != "DoesNotExist") {
+    selections.emplace_back(key, "");
+  }
+}
+
 std::string FormatTaint(const Taints::value_type& taint) {
   const auto& [key, effect] = taint.first;
   return absl::StrCat(key, taint.second.empty() ? "" : "=", taint.second, ":", effect);

@@ -15,6 +15,16 @@ using Labels = std::map<std::string, std::string>;
 // Values by key and effect, since a Node has at most one taint for each such pair.
 using Taints = std::map<std::pair<std::string, std::string>, std::string>;
 
+// The labels that pods ask of a node, by selector or by required affinity. The value is empty where
+// they name a key without a value to have.
+using Selections = std::vector<std::pair<std::string, std::string>>;
+
+bool Selects(const Selections& selections, const Labels::value_type& label);
+
+// Of one requirement of a node affinity.
+void AddSelections(const std::string& key, const std::string& op,
+                   const std::vector<std::string>& values, Selections& selections);
+
 // A label's key, a taint's key or a resource's name.
 absl::Status CheckName(absl::string_view name);
 absl::Status CheckLabel(absl::string_view key, absl::string_view value);

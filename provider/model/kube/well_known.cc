@@ -36,8 +36,7 @@ bool IsPerNodeLabel(const std::string& key) {
 }
 
 bool IsPlacementLabel(const std::string& key) {
-  return key == "topology.kubernetes.io/zone" || key == "failure-domain.beta.kubernetes.io/zone" ||
-         key == "oci.oraclecloud.com/fault-domain";
+  return key == kZoneLabel || key == kOldZoneLabel || key == "oci.oraclecloud.com/fault-domain";
 }
 
 bool IsOkeLabel(const std::string& key) {
@@ -46,6 +45,12 @@ bool IsOkeLabel(const std::string& key) {
                        {"node.info.", "node.info/", "last-migration-failure",
                         "oci.oraclecloud.com/ip-family-", "oci.oraclecloud.com/node.info.",
                         "oci.oraclecloud.com/vcn-native-ip-cni", "oke.oraclecloud.com/node.info."});
+}
+
+bool HasCountedGpu(const Resources& allocatable) {
+  const auto has = [&](const char* name) { return AmountOf(allocatable, name) > Quantity(); };
+  return has("nvidia.com/gpu") || has("amd.com/gpu") || has("habana.ai/gaudi") ||
+         has("gpu.intel.com/xe");
 }
 
 bool IsGpuResource(const std::string& name) {

@@ -5,7 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "provider/model/kube/quantity.h"
+
 namespace provider {
+
+inline constexpr char kZoneLabel[] = "topology.kubernetes.io/zone";
+inline constexpr char kOldZoneLabel[] = "failure-domain.beta.kubernetes.io/zone";
+inline constexpr char kArchitectureLabel[] = "kubernetes.io/arch";
+inline constexpr char kInstanceTypeLabel[] = "node.kubernetes.io/instance-type";
 
 // Put on and taken off by Kubernetes, a cloud controller or the autoscaler.
 bool IsLifecycleTaint(const std::string& key);
@@ -19,5 +26,13 @@ bool IsPlacementLabel(const std::string& key);
 bool IsOkeLabel(const std::string& key);
 // It counts whole or partial cards, and so appears only once the driver is up.
 bool IsGpuResource(const std::string& name);
+
+// A plugin advertises it, some time after the Node is Ready.
+inline bool IsExtendedResource(const std::string& name) {
+  return name.find('/') != std::string::npos;
+}
+
+// The autoscaler takes a Node with the GPU label for unready until it has one of these.
+bool HasCountedGpu(const Resources& allocatable);
 
 }  // namespace provider

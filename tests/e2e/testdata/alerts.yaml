@@ -85,13 +85,8 @@ tests:
             exp_annotations: {summary: "web cannot grow: the quota gpu-a10-count has no room"}
   - interval: 1m
     input_series:
-      - {series: 'oci_autoscaler_expander_requests_total{namespace="unasked"}', values: 0x20}
-      - {series: 'oci_autoscaler_rpc_calls_total{namespace="unasked", method="NodeGroupIncreaseSize"}', values: 0x4 1x15}
-      - {series: 'oci_autoscaler_expander_requests_total{namespace="asked"}', values: 0x4 1x15}
-      - {series: 'oci_autoscaler_rpc_calls_total{namespace="asked", method="NodeGroupIncreaseSize"}', values: 0x4 1x15}
-      - {series: 'oci_autoscaler_expander_requests_total{namespace="idle"}', values: 0x20}
-      - {series: 'oci_autoscaler_rpc_calls_total{namespace="idle", method="NodeGroupIncreaseSize"}', values: 0x20}
-      - {series: 'oci_autoscaler_rpc_calls_total{namespace="off", method="NodeGroupIncreaseSize"}', values: 0x4 1x15}
+      - {series: 'oci_autoscaler_expander_bypassed{namespace="unasked"}', values: 0x4 1x15}
+      - {series: 'oci_autoscaler_expander_bypassed{namespace="asked-again"}', values: 0x4 1x2 0x13}
     alert_rule_test:
       - eval_time: 15m
         alertname: OciAutoscalerExpanderNeverAsked
@@ -129,3 +124,36 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "A machine that the autoscaler wants gone is kept, and billed; run status MachineKept"}
+  - interval: 1m
+    input_series:
+      - {series: 'oci_autoscaler_pool_unready_nodes{name="dead"}', values: 1x70}
+      - {series: 'oci_autoscaler_pool_unready_nodes{name="rebooted"}', values: 0x55 1x5 0x10}
+      - {series: 'oci_autoscaler_pool_faulty_nodes{name="gpu"}', values: 1x70}
+      - {series: 'oci_autoscaler_pool_unregistered_machines{name="lost"}', values: 0x45 1x2 0x23}
+      - {series: 'oci_autoscaler_pool_retired_nodes{name="old"}', values: 2x70}
+      - {series: 'oci_autoscaler_pool_retired_nodes{name="present"}', values: 0x70}
+    alert_rule_test:
+      - eval_time: 61m
+        alertname: OciAutoscalerNodesNotReady
+        exp_alerts:
+          - exp_labels: {severity: warning, name: dead}
+            exp_annotations:
+              summary: "dead has Nodes that are NotReady; run status"
+      - eval_time: 61m
+        alertname: OciAutoscalerNodesFaulty
+        exp_alerts:
+          - exp_labels: {severity: warning, name: gpu}
+            exp_annotations:
+              summary: "gpu has Nodes that are short of GPUs or other devices; run status"
+      - eval_time: 61m
+        alertname: OciAutoscalerMachinesNeverJoin
+        exp_alerts:
+          - exp_labels: {severity: warning, name: lost}
+            exp_annotations:
+              summary: "A machine of lost has not joined the cluster in time; run check"
+      - eval_time: 61m
+        alertname: OciAutoscalerRetiredPoolHasNodes
+        exp_alerts:
+          - exp_labels: {severity: warning, name: old}
+            exp_annotations:
+              summary: "The retired pool old still has nodes; drain them"

@@ -1,0 +1,289 @@
+// What the autoscaler is told of one pool from loop to loop, as its machines and Nodes come and go.
+#include "provider/model/kube/well_known.h"
+#include "tests/unit/offering_fixture.h"
+
+namespace provider {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class Loops : public OfferingFixture {
+ protected:
+  static constexpr char kGpu[] = "nvidia.com/gpu";
+  static constexpr char kVf[] = "nvidia.com/rdma-vf";
+
+  Loops() {
+    profile_.node = NodeTemplate{.labels = {{"team", "ml"}, {kZoneLabel, "AD-1"}}};
+    profile_.revision = profile_.sizing = Revision::Of("first");
+    profile_.split_outdated = true;
+    profile_.launch_spec->shape.gpus = 8;
+    look_ = [this](Loop& loop) {
+      const auto matched = std::make_shared<MatchedNodes>();
+      for (const auto& [name, node] : nodes_) matched->by_machine.emplace(name, &node);
+      for (const MachineView& machine : machines_) {
+        if (!nodes_.contains(machine.id.str())) loop.without_node.insert(machine.id);
+      }
+      if (watched_) loop.nodes = matched;
+      loop.pending = pending_;
+    };
+    Add("other");
+  }
+
+  void Promise(const char* name, int amount) {
+    profile_.node->capacity[name] = profile_.node->allocatable[name] = Quantity::Units(amount);
+  }
+  void Launch(const std::string& name, const char* domain = kAd1) {
+    machines_.push_back({.id = InstanceId(name),
+                         .availability_domain = domain,
+                         .revision = profile_.revision,
+                         .born = clock_.Now()});
+  }
+  Node& Register(const std::string& name, const std::map<std::string, std::string>& devices = {}) {
+    return nodes_[name] = {.name = name,
+                           .labels = {{"team", "ml"}},
+                           .capacity = devices,
+                           .allocatable = devices,
+                           .ready = true,
+                           .ready_changed = clock_.WallNow(),
+                           .created = clock_.WallNow()};
+  }
+  // One that the autoscaler has long been copying.
+  void Establish(const std::string& name, const std::map<std::string, std::string>& devices = {}) {
+    Launch(name);
+    Register(name, devices);
+    Run(absl::Hours(1));
+    Run();
+  }
+  void Remove(const std::string& name) {
+    nodes_.erase(name);
+    std::erase_if(machines_, [&](const MachineView& machine) { return machine.id.str() == name; });
+  }
+
+  const GroupPlan& Run(absl::Duration pause = absl::Seconds(10)) {
+    clock_.SleepFor(pause);
+    Add("pool", profile_, static_cast<int>(machines_.size()));
+    Change("pool", [&](GroupView& view) {
+      view.machines = std::make_shared<std::vector<MachineView>>(machines_);
+      view.retired = retired_;
+    });
+    planner_.OnRefresh();
+    planner_.OnListing();
+    plan_ = planner_.Current();
+    return plan_->groups.at(GroupId("pool"));
+  }
+  // After a loop: "own", "held" or "aside".
+  std::string PlaceOf(const std::string& machine, absl::Duration pause = absl::Seconds(10)) {
+    Run(pause);
+    return plan_->held.contains(InstanceId(machine))        ? "held"
+           : plan_->set_aside.contains(InstanceId(machine)) ? "aside"
+                                                            : "own";
+  }
+  int64_t PromisedGpus(absl::Duration pause = absl::Seconds(10)) {
+    return Run(pause).Template()->allocatable.at(kGpu).units();
+  }
+
+  PoolProfile profile_ = E4();
+  bool retired_ = false;
+  std::vector<MachineView> machines_;
+  std::map<std::string, Node> nodes_;
+  bool watched_ = true;
+  PendingPods pending_;
+  std::shared_ptr<const Plan> plan_;
+};
+
+TEST_F(Loops, ANodeIsHeldUntilALoopAfterItHasItsDevicesButNeverWhileItAwaitsItsGpusByTheLabel) {
+  Promise(kGpu, 8);
+  Promise(kVf, 16);
+  Run();
+  Launch("a");
+  Node& node = Register("a");
+  node.labels["oci-autoscaler/accelerator"] = "H100";
+  EXPECT_EQ(PlaceOf("a"), "own");
+  node.allocatable[kGpu] = "8";
+  EXPECT_EQ(PlaceOf("a"), "held");
+  EXPECT_EQ(PlaceOf("a", absl::Minutes(10)), "held");
+  node.allocatable[kVf] = "16";
+  EXPECT_EQ(PlaceOf("a"), "held");
+  EXPECT_EQ(PlaceOf("a"), "own");
+}
+
+TEST_F(Loops, AHoldEndsWithinTheProvisionTimeAndTheTemplateThenGoesWithoutForAWhile) {
+  Promise(kGpu, 8);
+  planner_.SetTraits({absl::Minutes(25)});
+  Run();
+  Launch("a");
+  Register("a");
+  EXPECT_EQ(PlaceOf("a", absl::Minutes(19)), "held");
+  EXPECT_EQ(PlaceOf("a", absl::Minutes(1)), "own");
+  EXPECT_EQ(PromisedGpus(), 0);
+  EXPECT_THAT(plan_->warnings, ElementsAre(HasSubstr("Node a has not got nvidia.com/gpu")));
+  Remove("a");
+  EXPECT_FALSE(Run().listed) << "the autoscaler has a copy without GPUs";
+  EXPECT_EQ(PromisedGpus(absl::Minutes(58)), 0);
+  EXPECT_EQ(PromisedGpus(absl::Minutes(2)), 8);
+
+  Launch("b");
+  Node& late = Register("b");
+  Run();
+  EXPECT_EQ(PromisedGpus(absl::Minutes(20)), 0);
+  late.allocatable[kGpu] = "8";
+  EXPECT_EQ(PromisedGpus(), 8);
+}
+
+TEST_F(Loops, NothingIsAwaitedThatThePoolsOlderNodesDoWithout) {
+  Promise(kGpu, 8);
+  Launch("old");
+  Register("old");
+  EXPECT_EQ(PlaceOf("old", absl::Hours(1)), "own");
+  Launch("new");
+  Register("new");
+  EXPECT_EQ(PlaceOf("new"), "own");
+  EXPECT_THAT(plan_->warnings, IsEmpty());
+}
+
+TEST_F(Loops, AFaultyNodeIsSetAsideAndOnlyASecondNewOneStopsTheBuying) {
+  Promise(kGpu, 8);
+  Establish("old", {{kGpu, "8"}});
+  nodes_["old"].allocatable[kGpu] = "7";
+  EXPECT_EQ(PlaceOf("old"), "aside");
+  EXPECT_FALSE(plan_->groups.at(GroupId("pool")).listed);
+  EXPECT_TRUE(Run().listed);
+  Launch("first");
+  Register("first", {{kGpu, "7"}});
+  EXPECT_EQ(PlaceOf("first"), "aside");
+  EXPECT_EQ(PromisedGpus(), 8);
+  Launch("second");
+  Register("second", {{kGpu, "7"}});
+  EXPECT_EQ(PromisedGpus(), 7);
+  EXPECT_EQ(PromisedGpus(absl::Hours(1)), 8);
+}
+
+TEST_F(Loops, ALabelThatAPodSelectsAndNewNodesLackIsWithheldAndANodeThatHasItIsNotCopied) {
+  Establish("old");
+  Launch("unselected");
+  Register("unselected").labels.clear();
+  EXPECT_EQ(PlaceOf("unselected"), "own");
+  pending_.selected = {{"team", "ml"}};
+  Launch("new");
+  Register("new").labels.clear();
+  EXPECT_EQ(PlaceOf("new"), "held");
+  EXPECT_EQ(PlaceOf("new", Arrivals::kLabelWait), "own");
+  EXPECT_FALSE(Run().Template()->labels.contains("team"));
+  EXPECT_THAT(plan_->warnings, ElementsAre(HasSubstr("the label team=ml")));
+  EXPECT_EQ(PlaceOf("old"), "aside");
+}
+
+TEST_F(Loops, OptionsWaitWhileANodeStartsAndNoNodeMayGoMeanwhile) {
+  profile_.options.scale_down_unneeded = absl::Hours(1);
+  Establish("idle");
+  Launch("new");
+  EXPECT_TRUE(Run().options.any()) << "its provision time may be among them";
+  Register("new").ready = false;
+  EXPECT_FALSE(Run().options.any());
+  EXPECT_EQ(Run().min.value, 2);
+  planner_.SetTraits({.options_end_allowance = false});
+  EXPECT_TRUE(Run().options.any());
+  planner_.SetTraits({});
+  nodes_["new"].ready = true;
+  EXPECT_FALSE(Run().options.any()) << "the autoscaler may not have seen that yet";
+  EXPECT_TRUE(Run().options.any());
+  EXPECT_EQ(Run().min.value, 0);
+}
+
+TEST_F(Loops, AStaleCopyIsDroppedOnceAndNeverWhileThePoolGrows) {
+  for (const bool watched : {true, false}) {
+    watched_ = watched;
+    Establish("old");
+    Launch("coming");
+    Run();
+    profile_.revision = profile_.sizing = Revision::Of(watched ? "second" : "third");
+    EXPECT_EQ(PlaceOf("coming"), "own");
+    EXPECT_EQ(PlaceOf("old"), "aside");
+    EXPECT_TRUE(Run().listed);
+    EXPECT_EQ(Run().max.value, 1);
+    Register("coming");
+    EXPECT_FALSE(Run().listed);
+    EXPECT_TRUE(Run().listed);
+    EXPECT_EQ(Run().max.value, 98);
+    Remove("old");
+    Remove("coming");
+  }
+}
+
+TEST_F(Loops, AGroupStaysLeftOutUntilTheAutoscalerHasListedTheGroups) {
+  Establish("old");
+  Remove("old");
+  EXPECT_TRUE(Run().listed) << "its copy is still right";
+  profile_.sizing = Revision::Of("second");
+  Add("pool", profile_);
+  planner_.OnRefresh();
+  EXPECT_FALSE(Run().listed);
+  EXPECT_TRUE(Run().listed);
+}
+
+TEST_F(Loops, ANewAutoscalerAsksForWhatIsComingBeforeItMayBuyElsewhere) {
+  Run();
+  Launch("a");
+  Launch("b");
+  const auto others_max = [&] {
+    Run();
+    return plan_->groups.at(GroupId("other")).max.value;
+  };
+  EXPECT_EQ(others_max(), 100);
+  EXPECT_EQ(planner_.Claim(GroupId("pool")), 0);
+  planner_.OnNewAutoscaler();
+  EXPECT_EQ(others_max(), 0);
+  Register("b");
+  EXPECT_EQ(others_max(), 0);
+  EXPECT_EQ(others_max(), 100) << "no pod waits for it";
+  EXPECT_EQ(planner_.Claim(GroupId("pool")), 1);
+  EXPECT_EQ(planner_.Claim(GroupId("pool")), 0);
+}
+
+TEST_F(Loops, AZoneInWhichNoMachineLandsIsGivenUp) {
+  profile_.zones = {"AD-1", "AD-2"};
+  pending_.zonal = true;
+  const auto zone = [&](absl::Duration pause = absl::Seconds(10)) {
+    return Run(pause).Template()->labels.at(kZoneLabel);
+  };
+  EXPECT_THAT((std::vector{zone(), zone(), zone(), zone()}),
+              ElementsAre("AD-1", "AD-1", "AD-1", "AD-2"));
+  for (const char* name : {"a", "b"}) {
+    EXPECT_EQ(zone(), "AD-2");
+    Launch(name);
+    EXPECT_EQ(zone(absl::Minutes(5)), "AD-2");
+    Register(name);
+  }
+  for (int loop = 0; loop < 10; ++loop) EXPECT_EQ(zone(absl::Minutes(5)), "AD-1");
+  EXPECT_EQ(PlaceOf("a"), "own");
+}
+
+TEST_F(Loops, ARetiredPoolKeepsTheGrowthThatItHadAndIsNotRefilled) {
+  retired_ = true;
+  Launch("asked-for");
+  EXPECT_FALSE(Run().view->machines->back().error);
+  Register("asked-for");
+  Run();
+  Remove("asked-for");
+  Launch("refill");
+  EXPECT_EQ(Run().view->machines->back().error.value_or(LaunchError()).code, "PoolRetired");
+}
+
+TEST_F(Loops, ANodeThatIsStartingIsNoProblemAndOneThatNeverComesIs) {
+  Run();
+  Launch("slow");
+  Launch("lost");
+  Register("slow").ready = false;
+  const auto problems = [&](int minutes) {
+    Run(absl::Minutes(minutes));
+    return plan_->health.at(GroupId("pool")).Describe();
+  };
+  EXPECT_THAT(problems(11), IsEmpty());
+  EXPECT_THAT(problems(1),
+              ElementsAre("1 Node(s) NotReady: slow", "1 machine(s) never joined: lost"));
+}
+
+}  // namespace
+}  // namespace provider
