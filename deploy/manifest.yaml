@@ -268,7 +268,7 @@ spec:
             - --expander=grpc,least-waste
             - --grpc-expander-url=127.0.0.1:8088
             - --grpc-expander-cert=/etc/oci-autoscaler-expander/tls.crt
-            # Balancing would spread the nodes onto pools that the expander turned down.
+            # Balancing would spread the nodes onto pools that the expander turned down, so it must be asked for.
             - --balance-similar-node-groups=false
             - "--balancing-ignore-label=displayName"
             - "--balancing-ignore-label=hostname"

@@ -2,8 +2,8 @@
 
 address: 127.0.0.1:8086
 auth: instance-principal
-# Lowers each maximum to what service limits, quotas and reservations leave.
-checkLimits: true
+# Needed for learning, Events and patching. Outside a pod, give kubeconfig instead.
+# inCluster: true
 
 # From here on, a change takes effect while the provider runs.
 
@@ -49,5 +49,4 @@ pools:
 
   - ocid: ocid1.nodepool.oc1.iad.aaaaaaaaexample
     allocatable: {memory: 29508936Ki}
-    # On autoscaler 1.35 and later, any option ends the pool's node start-up allowance.
     options: {scaleDownUnneededTime: 20m}

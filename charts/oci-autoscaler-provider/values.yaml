@@ -119,8 +119,9 @@ autoscaler:
   expanders: []
   # For the priority expander: patterns for pool OCIDs, not names, by priority. The highest wins.
   priorities: {}
-  # Not with the provider's expander, unless balancingLabels names any.
-  balanceSimilarNodeGroups: true
+  # auto is on, but for where the provider's expander chooses and balancingLabels names none. true
+  # is on there too, unless expander.enabled is true.
+  balanceSimilarNodeGroups: auto
   # OKE's labels that differ between otherwise equal nodes.
   balancingIgnoreLabels:
     - displayName

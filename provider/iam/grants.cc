@@ -31,7 +31,7 @@ const char* PurposeOf(Need need) {
     case Need::kLimits:
       break;
   }
-  return "Service limits and quotas, for --check-limits";
+  return "Service limits and quotas";
 }
 
 Grant Grant::ForReading() const {

@@ -245,6 +245,12 @@ Report CheckReport(const Survey& survey) {
                     "needs. The policy command prints the statements for these permissions:\n  ",
                     absl::StrJoin(untried, "\n  "), "\n");
   }
+  if (survey.start.ok() && !survey.cluster) {
+    text +=
+        "\nKubernetes was not looked at, since neither --kubeconfig nor --in-cluster was given. A\n"
+        "provider that runs so still scales. But it learns no templates, checks no Node before a\n"
+        "deletion, and may buy a second machine for a late driver or a missing label.\n";
+  }
   text += failed ? "\nFix the errors above.\n"
                  : "\nNo errors. Whether OCI lets the pools grow and shrink was not tried.\n";
   return {text, JsonText::Object({{"ok", !failed}, {"findings", entries}, {"untried", untried}}),

@@ -57,7 +57,7 @@ Obstacles PlacementObstacles(const NodeTemplate& node, const PodSpec& pod) {
          node.labels.contains(key)
              ? "change the nodeSelector, or add a pool with that value"
              : "change the nodeSelector, or label the pool's nodes; if they have the label, "
-               "declare it in the pool's tags or use --learn-templates"});
+               "declare it in the pool's tags, or let it be learnt from a new Node"});
   }
   if (const std::string miss = pod.affinity ? Mismatch(*pod.affinity, node.labels) : "";
       !miss.empty()) {
@@ -95,7 +95,7 @@ void AddResourceObstacles(const NodeTemplate& node, const PodSpec& pod, const Ma
     if (allocatable == Quantity()) {
       obstacles.push_back({"resources", asks + ", and the node has none",
                            "use a pool that has it; if these nodes do, declare it in the pool's "
-                           "tags or use --learn-templates"});
+                           "tags, or let it be learnt from a new Node"});
       continue;
     }
     obstacles.push_back(

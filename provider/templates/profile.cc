@@ -55,8 +55,9 @@ void CheckGpuLabel(const Settings& settings, const GpuHardware& gpus, NodeTempla
 void WarnOfGuesses(const PoolDescription& pool, const BootFacts& boot, const PoolSettings& settings,
                    Warnings& warnings) {
   const auto warn = [&](absl::string_view problem, absl::string_view what) {
-    warnings.push_back(absl::StrCat(problem, "; declare ", what,
-                                    " in tags or --config, or leave it to --learn-templates"));
+    warnings.push_back(
+        absl::StrCat(problem, "; declare ", what,
+                     " in tags or --config, or let it be learnt from the first Node"));
   };
   const auto declared = [&](const char* name) {
     return settings.resources.contains(name) || settings.allocatable.contains(name);

@@ -56,14 +56,14 @@ func (b *bench) startOurs(t *tenancy, mutualTLS bool) *server {
 }
 
 func (b *bench) expanderFlags(port int) []string {
-	return []string{"--check-limits", fmt.Sprint("--expander-address=127.0.0.1:", port),
+	return []string{fmt.Sprint("--expander-address=127.0.0.1:", port),
 		"--expander-cert=" + b.front.certificate, "--expander-key=" + b.front.key}
 }
 
 // startWithOffers also returns a connection to the expander.
 func (b *bench) startWithOffers(t *tenancy) (*server, *grpc.ClientConn) {
 	port := b.nextPort()
-	s := b.startBuild("with limits and the expander", filepath.Join(*binaries, "oci-autoscaler-provider"), t, false, b.expanderFlags(port)...)
+	s := b.startBuild("with the expander", filepath.Join(*binaries, "oci-autoscaler-provider"), t, false, b.expanderFlags(port)...)
 	return s, got(grpc.NewClient(fmt.Sprint("127.0.0.1:", port), grpc.WithTransportCredentials(credentials.NewTLS(b.front.tlsConfig()))))
 }
 
@@ -87,7 +87,7 @@ func (b *bench) startWithEverything(t *tenancy) *server {
 		}
 	}
 	settings := object{"families": families, "moveBack": moves, "defaults": object{"gpu": object{"stack": "dra"}}}
-	flags := append(b.expanderFlags(b.nextPort()), "--check-capacity", "--learn-templates", "--split-outdated", "--record-events",
+	flags := append(b.expanderFlags(b.nextPort()), "--check-capacity",
 		"--kubeconfig="+b.startKubernetes(t), "--config="+writeFile(filepath.Join(t.folder, "everything.json"), got(json.Marshal(settings))))
 	s := b.startBuild("every feature on"+onSocket, filepath.Join(*binaries, "oci-autoscaler-provider"), t, false, flags...)
 	s.members = members

@@ -75,7 +75,7 @@ func TestExplainPrintsTheOverrideThatClosesTheGap(t *testing.T) {
 	must(t, c.api("POST", "/api/v1/nodes", publishedNode(nil).node(c.live(okePool)[0]), nil))
 	command := func(arguments ...string) string {
 		return succeed(t, []string{"OCI_CONFIG_FILE=" + c.configFile}, binary("oci-autoscaler-provider"), append(arguments,
-			"--oci-endpoint="+c.url, "--kubeconfig="+c.kubeconfig, "--nodes=0:5:"+okePool, "--nodes=0:5:"+computePool)...)
+			"--oci-endpoint="+c.url, "--kubeconfig="+c.kubeconfig, "--learn-templates=false", "--nodes=0:5:"+okePool, "--nodes=0:5:"+computePool)...)
 	}
 	checked := command("check")
 	expectText(t, checked, c.live(computePool)[0].ID+".* matches no Node", "GetVnic")

@@ -168,7 +168,7 @@ func TestWhyAgreesWithTheAutoscalerOnGeneratedPods(t *testing.T) {
 func TestWhyLooksUpAPodThroughAPluginAndCopiesARealNode(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t, "basic.yaml")
-	c.runKubelets(map[string]nodeKind{okePool: publishedNode(object{"team": "ml"})})
+	c.runKubelets(map[string]nodeKind{okePool: publishedNode(object{"name": "oke", "team": "ml"})})
 	c.post("pools/"+okePool, object{"size": 1})
 	c.createPod("busy", large, nil)
 	c.poolOfPod("busy")
@@ -183,7 +183,9 @@ func TestWhyLooksUpAPodThroughAPluginAndCopiesARealNode(t *testing.T) {
 		return c.inspect("why", pod, kubeconfig, "--nodes=0:5:"+okePool+", 0:5:"+computePool)
 	}
 	output, err := why("default/waiting")
-	must(t, err)
+	if err != nil {
+		t.Fatal(err, output)
+	}
 	expectText(t, output, "Pod default/waiting can wake oke\\.", "copy of the Node "+c.live(okePool)[0].Name, "compute +selector +the pod selects team=ml")
 	expect(t, "runs of the plugin", readFile(runs), "run\n")
 

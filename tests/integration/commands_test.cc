@@ -38,6 +38,7 @@ TEST_P(Commands, CheckPassesAHealthyPoolAndNamesEachMissingStatement) {
   EXPECT_THAT(outcome.output,
               AllOf(ContainsRegex("ok +credentials"), ContainsRegex("ok +clock"),
                     ContainsRegex("ok +main .*size 2"), testing::Not(HasSubstr("warning"))));
+  EXPECT_THAT(outcome.output, HasSubstr("learns no templates"));
   EXPECT_EQ(Run({"check", nodes, "--address=0.0.0.0:8086"}).status, 1)
       << "serving would refuse that";
   const std::string pools = oke ? "read cluster-node-pools" : "read instance-pools";

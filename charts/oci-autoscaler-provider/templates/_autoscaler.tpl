@@ -19,16 +19,18 @@ args:
   # Outlasts the 10 s that a leader clings on, and then its provider's --autoscaler-timeout.
   - --leader-elect-lease-duration={{ add (int $v.scanIntervalSeconds) 25 }}s
   - --max-node-provision-time={{ $v.maxNodeProvisionTime }}
+  {{- $balance := toString $v.balanceSimilarNodeGroups }}
   {{- if include "oci.expander" $ }}
   # The autoscaler passes over an expander that fails, and would then pick at random.
   - --expander={{ concat (list "grpc") $v.expanders (list "least-waste") | uniq | join "," }}
   - --grpc-expander-url=127.0.0.1:8088
   - --grpc-expander-cert=/etc/oci-autoscaler-expander/tls.crt
-  # Balancing would spread the nodes onto pools that the expander turned down.
-  - --balance-similar-node-groups={{ and $v.balanceSimilarNodeGroups (not (empty $v.balancingLabels)) }}
+  # Balancing would spread the nodes onto pools that the expander turned down, so it must be asked for.
+  {{- $asked := and (eq $balance "true") (eq (toString $.Values.expander.enabled) "auto") }}
+  - --balance-similar-node-groups={{ or $asked (and (ne $balance "false") (not (empty $v.balancingLabels))) }}
   {{- else }}
   - --expander={{ join "," $v.expanders | default "least-waste" }}
-  - --balance-similar-node-groups={{ $v.balanceSimilarNodeGroups }}
+  - --balance-similar-node-groups={{ ne $balance "false" }}
   {{- end }}
   {{- range $v.balancingLabels }}
   - {{ print "--balancing-label=" . | quote }}
