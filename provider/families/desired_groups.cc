@@ -76,7 +76,7 @@ class Decider {
         AddMember(family, member);
       return;
     }
-    if (!family.multi_arch) status.architecture = resolved->base_architecture;
+    if (!family.multi_arch) status.architecture = resolved->usual_architecture;
     desired_.warnings.insert(resolved->left_out.begin(), resolved->left_out.end());
     // Before its pools have been listed, an empty member might be a lie.
     if (!facts_.listings.contains(
@@ -91,9 +91,20 @@ class Decider {
     if (!count.ok())
       desired_.warnings.insert(
           absl::StrCat("the family ", family.name, " gets no new members: ", count.message()));
+    std::vector<const MemberSpec*> others;
+    bool running = false;
     for (const MemberSpec& member : resolved->members) {
-      if (count.ok() || Present(member.id()) != nullptr || !FindPoolOf(member, tagged_).empty())
+      running |= Present(member.id()) != nullptr;
+      if (count.ok() || Present(member.id()) != nullptr || !FindPoolOf(member, tagged_).empty()) {
         AddMember(family, {resolved, &member});
+      } else {
+        others.push_back(&member);
+      }
+    }
+    // After a restart nothing says which members there were, and the family must be able to grow.
+    for (const MemberSpec* member : others) {
+      if (!running && std::cmp_less(members_, settings_.max_family_members))
+        AddMember(family, {resolved, member});
     }
     FindDoubts(*resolved, status);
   }

@@ -87,7 +87,12 @@ class Resolver {
       }
     }
     plan_.incomplete = facts_.incomplete && !plan_.left_out.empty();
-    plan_.base_architecture = ImageKindOf(base_shape_).arm ? "arm64" : "amd64";
+    const auto is_arm = [](const MemberSpec& member) {
+      return ImageKindOf(member.description.shape).arm;
+    };
+    plan_.usual_architecture =
+        ImageKindOf(base_shape_).arm && std::ranges::all_of(plan_.members, is_arm) ? "arm64"
+                                                                                   : "amd64";
     return std::move(plan_);
   }
 

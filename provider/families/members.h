@@ -63,8 +63,8 @@ struct ResolvedFamily {
   std::set<std::string> left_out;
   // Some may be left out only because OCI refused a read.
   bool incomplete = false;
-  // As Nodes' labels spell it.
-  std::string base_architecture;
+  // That of pods which name none, as Nodes' labels spell it. Arm only if the whole family is.
+  std::string usual_architecture;
 };
 
 // Fails unless the pool can be copied.

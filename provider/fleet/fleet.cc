@@ -134,10 +134,12 @@ NodeMatch Fleet::Identify(const NodeRef& node) {
 std::shared_ptr<const GroupView> Fleet::GroupForNode(const NodeRef& node) {
   const NodeMatch match = Identify(node);
   if (!match.group || match.group->gone) return nullptr;
-  // The autoscaler's own stand-ins for a machine are never held, since it must be able to delete
-  // it.
-  const auto group = planner_.Current()->GroupOf(match);
-  return group || IsReal(node) ? group : Group(match.group->id).value_or(nullptr);
+  auto group = planner_.Current()->GroupOf(match);
+  if (IsReal(node)) return group;
+  // The autoscaler must be able to delete a machine that has no Node, so that is never held. It
+  // crashes if it is then given a group that it has not listed.
+  if (group && planner_.WasListed(group->id)) return group;
+  return planner_.WasListed(match.group->id) ? Group(match.group->id).value_or(nullptr) : nullptr;
 }
 
 absl::StatusOr<double> Fleet::HourlyPrice(const NodeRef& node) const {

@@ -71,11 +71,24 @@ void Planner::BeginLoop(absl::Duration patience, bool refreshed) {
 
 void Planner::OnRefresh(absl::Duration patience) { BeginLoop(patience, true); }
 
-void Planner::OnListing() {
+std::shared_ptr<const Plan> Planner::OnListing() {
   mutex_.Lock();
   const bool refreshed = std::exchange(refreshed_, false);
   mutex_.Unlock();
   if (!refreshed) BeginLoop(absl::ZeroDuration(), false);
+  std::shared_ptr<const Plan> plan = Current();
+  std::set<GroupId> listed;
+  for (const auto& [id, group] : plan->groups) {
+    if (group.listed) listed.insert(id);
+  }
+  const base::MutexLock lock(mutex_);
+  listed_ = std::move(listed);
+  return plan;
+}
+
+bool Planner::WasListed(const GroupId& group) {
+  const base::MutexLock lock(mutex_);
+  return !listed_ || listed_->contains(group);
 }
 
 void Planner::OnNewAutoscaler() {

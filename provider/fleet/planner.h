@@ -26,7 +26,9 @@ class Planner {
   // A loop begins with Refresh, and goes on to list the groups. A client that only lists them
   // begins one each time. While a Node is starting, Refresh may wait for up to `patience`.
   void OnRefresh(absl::Duration patience = absl::ZeroDuration());
-  void OnListing();
+  std::shared_ptr<const Plan> OnListing();
+  // Whether the last listing had the group. True before the first.
+  bool WasListed(const GroupId& group);
 
   void OnNewAutoscaler();
   void SetTraits(const AutoscalerTraits& traits);
@@ -64,7 +66,8 @@ class Planner {
   bool slices_readable_ ABSL_GUARDED_BY(mutex_) = true;
   std::set<InstanceId> with_devices_ ABSL_GUARDED_BY(mutex_);
   std::shared_ptr<const Plan> plan_ ABSL_GUARDED_BY(mutex_);
-  // Of the inputs that it was made from.
+  std::optional<std::set<GroupId>> listed_ ABSL_GUARDED_BY(mutex_);
+  // Of the inputs that the plan was made from.
   int64_t version_ ABSL_GUARDED_BY(mutex_) = -1;
   absl::Time gathered_ ABSL_GUARDED_BY(mutex_);
 };

@@ -78,6 +78,7 @@ Obstacle ObstacleOf(Reason reason, const PoolStatus& pool, const FleetStatus& fl
     case Reason::kArchitecture:
     case Reason::kRestart:
     case Reason::kStartingNode:
+    case Reason::kZoneSearch:
       break;
   }
   return {"maximum",

@@ -24,8 +24,8 @@ struct FamilySize {
   // Its groups' targets, and the slots that they are giving up, which OCI may yet fill.
   int size = 0;
   int max = 0;
-  // The base's, as Nodes' labels spell it. Members of another are only for pods that ask for them.
-  // Empty if any will do.
+  // That of pods which name none, as Nodes' labels spell it. Members of another are only for pods
+  // that ask for them. Empty if any will do.
   std::string architecture;
 };
 // By name.

@@ -13,11 +13,14 @@ namespace {
 constexpr absl::Duration kSampleWait = absl::Seconds(15);
 constexpr absl::Duration kLabelWarningAfter = absl::Seconds(30);
 
-// A hold must end within the provision time, or the autoscaler spends every loop on correcting the
-// pool's size.
+// Of the autoscaler's provision time. A hold must end within that, or it spends every loop on
+// correcting the pool's size.
+constexpr double kShareWaited = 0.8;
+
+// From a machine's launch.
 absl::Duration PatienceFor(const GroupView& pool, const Loop& loop) {
-  return 0.8 * std::min(loop.autoscaler.provision_time,
-                        pool.profile->options.max_provision.value_or(absl::InfiniteDuration()));
+  return kShareWaited *
+         pool.profile->options.max_provision.value_or(loop.autoscaler.provision_time);
 }
 
 // The autoscaler waits for such a Node by itself, and fails every scale-up if it is in no group.
@@ -117,7 +120,11 @@ std::optional<bool> Arrivals::OthersExceed(const Shortfall& shortfall, const Gro
         pool.IsUnlikeNewOnes(machine))
       continue;
     if (Exceeds(*node, shortfall)) return true;
-    exceed = false;
+    // One that has had the device is faulty, and shows nothing.
+    if (std::ranges::none_of(shortfall.devices, [&](const auto& device) {
+          return node->capacity.contains(device.first);
+        }))
+      exceed = false;
   }
   return exceed;
 }
@@ -142,7 +149,9 @@ bool Arrivals::Follow(const InstanceId& machine, const Node& node, Arrival& arri
   if (node.ready) arrival.ready = std::min(arrival.ready, loop.now);
   if (node.ready && lacks.devices.empty()) arrival.equipped = std::min(arrival.equipped, loop.now);
   const bool faulty = ShowsAFault(lacks, pool);
+  // Once there is a Node, the pool's own provision time may be withheld with its other options.
   if (faulty || loop.now - arrival.since >= PatienceFor(pool, loop) ||
+      loop.wall_now - node.created >= kShareWaited * loop.autoscaler.provision_time ||
       (!lacks.labels.empty() && loop.now - arrival.equipped >= kLabelWait)) {
     if (node.ready && !lacks.empty() && (arrival.witnessed || !faulty)) {
       const bool conclusive =
@@ -196,6 +205,13 @@ bool Arrivals::MayHaveUnreadyNode(bool watched) const {
     const Stage stage = entry.second.stage;
     return stage == Stage::kNoNode ? !watched
                                    : stage != Stage::kUnknown && stage != Stage::kOverdue;
+  });
+}
+
+bool Arrivals::NeedsOwnProvisionTime(const Loop& loop) const {
+  return std::ranges::any_of(arrivals_, [&](const auto& entry) {
+    return entry.second.stage == Stage::kNoNode &&
+           loop.now - entry.second.since >= kShareWaited * loop.autoscaler.provision_time;
   });
 }
 

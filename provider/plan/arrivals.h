@@ -28,6 +28,9 @@ class Arrivals {
   // unseen.
   bool MayHaveUnreadyNode(bool watched) const;
 
+  // Without the pool's options, the autoscaler would delete a machine that is still in time.
+  bool NeedsOwnProvisionTime(const Loop& loop) const;
+
   std::set<InstanceId> Held() const;
 
   // Those that should have had a Node by now.

@@ -59,18 +59,19 @@ std::optional<MoveBack::News> Advance(Progress& progress, const Inputs& inputs, 
   progress.loops_without_claim = loop.new_autoscaler ? 0 : progress.loops_without_claim + 1;
   progress.selected = loop.sees_pods ? std::optional(loop.pending.selected) : std::nullopt;
   std::set<InstanceId> set_aside;
-  const FleetSnapshot shown{ShownGroups(inputs.fleet.groups, progress, set_aside),
-                            inputs.fleet.families};
-  progress.wakes.Step(shown.groups, inputs.with_devices.value_or(std::set<InstanceId>()),
-                      inputs.now);
-  return progress.moves.Step(shown, inputs.offerings, inputs.now);
+  progress.wakes.Step(ShownGroups(inputs.fleet.groups, progress, set_aside),
+                      inputs.with_devices.value_or(std::set<InstanceId>()), inputs.now);
+  // A Node that is set aside has not gone, so moves go by whole pools.
+  FleetSnapshot whole = inputs.fleet;
+  std::erase_if(whole.groups, [](const auto& pool) { return pool->gone; });
+  return progress.moves.Step(whole, inputs.offerings, inputs.now);
 }
 
 const char* NameOf(Reason reason) {
-  constexpr std::array kNames = {
-      "configured", "retired",       "replacement", "family",           "headroom",
-      "surge",      "architecture",  "restart",     "awaiting-devices", "stale-copy",
-      "gpu-label",  "starting-node", "paused"};
+  constexpr std::array kNames = {"configured",       "retired",    "replacement",  "family",
+                                 "headroom",         "surge",      "architecture", "restart",
+                                 "awaiting-devices", "stale-copy", "gpu-label",    "starting-node",
+                                 "zone-search",      "paused"};
   return kNames.at(static_cast<size_t>(reason));
 }
 

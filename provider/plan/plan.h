@@ -53,6 +53,7 @@ enum class Reason {
   kStaleCopy,
   kGpuLabel,
   kStartingNode,
+  kZoneSearch,
   kPaused
 };
 
@@ -82,6 +83,9 @@ struct GroupPlan : Bounds {
   std::string zone;
   // See architecture.h.
   Labels asked_for_by;
+  // Machines on their way that the target leaves out until the autoscaler asks for them. It grows
+  // no group that lacks more than three nodes which it did not ask for.
+  int untold = 0;
   // False for a loop in which the autoscaler is to forget its copy of a Node.
   bool listed = true;
 };

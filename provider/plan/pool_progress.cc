@@ -25,6 +25,21 @@ bool HasOtherTaint(const Node& node, const NodeTemplate& promised) {
   });
 }
 
+// If another Node has the taint too, it may be that every new one gets it.
+bool IsSingledOut(const Node& node, const NodeTemplate& promised, const GroupView& pool,
+                  const Loop& loop) {
+  return node.tainted_by_hand && std::ranges::any_of(node.taints, [&](const Node::Taint& taint) {
+           const auto has_it = [&](const MachineView& machine) {
+             const Node* other = loop.NodeOf(machine.id);
+             return other != nullptr &&
+                    std::ranges::count(other->taints, taint.key, &Node::Taint::key) > 0;
+           };
+           return taint.effect != "PreferNoSchedule" && !IsLifecycleTaint(taint.key) &&
+                  !promised.taints.contains({taint.key, taint.effect}) &&
+                  std::ranges::count_if(*pool.machines, has_it) == 1;
+         });
+}
+
 bool PromisesDevices(const NodeTemplate& node) {
   return std::ranges::any_of(
       node.allocatable, [](const auto& resource) { return IsExtendedResource(resource.first); });
@@ -39,10 +54,10 @@ bool PromisesASelectedLabel(const NodeTemplate& node, const Selections& selected
 }
 
 // A Node with none of a device is faulty only if it or another shows that a plugin offers them.
+// When a plugin stops, the kubelet keeps its resource, at zero.
 bool IsFaulty(const Node& node, const Shortfall& lacks, const GroupView& pool, const Loop& loop) {
-  const Resources capacity = ParseAmounts(node.capacity);
   return std::ranges::any_of(lacks.devices, [&](const auto& device) {
-    return AmountOf(capacity, device.first) > Quantity() ||
+    return node.capacity.contains(device.first) ||
            std::ranges::any_of(*pool.machines, [&](const MachineView& machine) {
              const Node* other = loop.NodeOf(machine.id);
              return other != nullptr && !pool.IsUnlikeNewOnes(machine) &&
@@ -121,8 +136,9 @@ void PoolProgress::Step(const GroupView& pool, const Loop& loop) {
   copy_.Step(facts);
 
   const bool has_options = profile.options.any() && loop.autoscaler.options_end_allowance;
-  withholds_options_ = has_options && (arrivals_.MayHaveUnreadyNode(loop.nodes != nullptr) ||
-                                       (!loop.nodes && coming > 0));
+  withholds_options_ =
+      has_options && !arrivals_.NeedsOwnProvisionTime(loop) &&
+      (arrivals_.MayHaveUnreadyNode(loop.nodes != nullptr) || (!loop.nodes && coming > 0));
   needs_surge_ = NeedsSurge(pool, loop);
   depends_on_nodes_ = loop.nodes && profile.node.ok() &&
                       (has_options || profile.awaits_sample || PromisesDevices(*profile.node) ||
@@ -156,7 +172,7 @@ void PoolProgress::ExamineNodes(const GroupView& pool, const Loop& loop, KeptCop
     const bool faulty = !lacks.empty() && IsFaulty(*node, lacks, pool, loop);
     if (faulty) health_.faulty_nodes.push_back(node->name);
     if (profile.split_outdated &&
-        (faulty || Exceeds(*node, withheld) ||
+        (faulty || Exceeds(*node, withheld) || IsSingledOut(*node, promised, pool, loop) ||
          (!zone.empty() && ZoneOf(machine.availability_domain) != zone))) {
       misleading_.insert(machine.id);
     } else if (IsCopied(*node, loop.wall_now)) {

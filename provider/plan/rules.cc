@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_join.h"
 #include "provider/plan/architecture.h"
+#include "provider/replacement/outdated.h"
 
 namespace provider {
 namespace {
@@ -39,8 +40,12 @@ void FollowNodes(const Inputs& inputs, const Progress& progress, Plan& plan) {
 
 void Replace(const Inputs&, const Progress& progress, Plan& plan) {
   for (auto& [id, group] : plan.groups) {
-    Raise(group.min, progress.moves.MinimumOf(id), Reason::kReplacement);
-    if (progress.moves.Drains(id))
+    const auto aside = plan.groups.find(OutdatedGroupOf(id));
+    Raise(group.min,
+          progress.moves.MinimumOf(id) -
+              (aside != plan.groups.end() ? aside->second.view->target : 0),
+          Reason::kReplacement);
+    if (progress.moves.Drains(WholeGroupOf(id)))
       group.options.scale_down_utilization = group.options.scale_down_gpu_utilization =
           kAnyUtilisation;
   }
@@ -89,7 +94,9 @@ void ResumeGrowths(const Inputs&, const Progress& progress, Plan& plan) {
       std::ranges::any_of(
           progress.pools, [](const auto& pool) { return pool.second.unclaimed() > 0; });
   for (auto& [id, group] : plan.groups) {
-    if (const int unclaimed = progress.Of(id).unclaimed(); unclaimed > 0) {
+    if (const int unclaimed = progress.Of(id).unclaimed(); unclaimed > 0 && resuming) {
+      group.untold = std::min(unclaimed, group.view->target);
+    } else if (unclaimed > 0) {
       Raise(group.max, group.view->target + unclaimed, Reason::kRestart);
     } else if (resuming) {
       Lower(group.max, std::max(group.min.value, group.view->target), Reason::kRestart);
@@ -112,6 +119,14 @@ void KeepAllowance(const Inputs&, const Progress& progress, Plan& plan) {
     group.options = {};
     // An idle node must not go for want of its option.
     Raise(group.min, group.view->target, Reason::kStartingNode);
+  }
+}
+
+// OCI fills the emptiest domain, so the machines in the wrong ones must stay for now.
+void KeepOtherZonesFilled(const Inputs&, const Progress& progress, Plan& plan) {
+  for (auto& [id, group] : plan.groups) {
+    if (progress.Of(WholeGroupOf(id)).zones().buying())
+      Raise(group.min, group.view->target, Reason::kZoneSearch);
   }
 }
 
@@ -144,8 +159,9 @@ void Pause(const Inputs&, const Progress&, Plan& plan) {
 
 std::vector<Rule> RulesFor(const Settings& settings) {
   std::vector<Rule> rules = {
-      FollowNodes,   Replace,      LimitFamilies,     LimitToHeadroom, Surge, KeepToArchitecture,
-      ResumeGrowths, AwaitDevices, BuyNothingUseless, KeepAllowance,   Pause};
+      FollowNodes,          Replace,       LimitFamilies, LimitToHeadroom,   Surge,
+      KeepToArchitecture,   ResumeGrowths, AwaitDevices,  BuyNothingUseless, KeepAllowance,
+      KeepOtherZonesFilled, Pause};
   if (!settings.check_limits) std::erase(rules, &LimitToHeadroom);
   if (!settings.has_kubernetes()) std::erase(rules, &AwaitDevices);
   return rules;

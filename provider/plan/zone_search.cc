@@ -33,14 +33,16 @@ void ZoneSearch::Step(const GroupView& pool, bool growing, const Loop& loop) {
       vacant.erase(ZoneOf(machine.availability_domain));
   }
   const bool empty = vacant.size() == all.size();
+  if (vacant.contains(zone()) && growths_ >= std::ssize(all))
+    given_up_[zone()] = loop.now + kAfterBuyingInVain;
+  for (const auto& [other, until] : given_up_) {
+    if (loop.now < until) vacant.erase(other);
+  }
   if (zones_.empty()) {
     // A pool's own Nodes get the first chance.
     if (loop.now < next_search_ || (!empty && ++loops_unhelped_ < kLoopsForAZone)) return;
     zones_.assign(vacant.rbegin(), vacant.rend());
     loops_shown_ = growths_ = 0;
-  } else if (vacant.contains(zone()) && growths_ >= std::ssize(all)) {
-    zones_.clear();
-    next_search_ = loop.now + kAfterBuyingInVain;
   } else if (!vacant.contains(zone()) || ++loops_shown_ >= kLoopsForAZone) {
     zones_.pop_back();
     std::erase_if(zones_, [&](const std::string& other) { return !vacant.contains(other); });

@@ -4,6 +4,7 @@
 // does, since OCI evens the zones out. Time is passed in. Not thread-safe.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ class ZoneSearch {
   // Empty unless a search is under way.
   std::string zone() const { return zones_.empty() ? "" : zones_.back(); }
 
+  // The zone has got the pool grown, and has no machine yet.
+  bool buying() const { return !zones_.empty() && growths_ > 0; }
+
  private:
   // Those that are still to be shown, the present one last.
   std::vector<std::string> zones_;
@@ -27,6 +31,8 @@ class ZoneSearch {
   int last_target_ = 0;
   // For how many loops some such pod has been pending while the pool did not grow.
   int loops_unhelped_ = 0;
+  // Until when each zone is passed over in which no machine would land.
+  std::map<std::string, absl::Time> given_up_;
   absl::Time next_search_ = absl::InfinitePast();
 };
 

@@ -46,8 +46,7 @@ struct Service {
 
   absl::Status NodeGroups(const pb::NodeGroupsRequest&, pb::NodeGroupsResponse& response,
                           Call&) const {
-    fleet.planner().OnListing();
-    for (const auto plan = fleet.planner().Current(); const auto& [id, group] : plan->groups) {
+    for (const auto plan = fleet.planner().OnListing(); const auto& [id, group] : plan->groups) {
       if (group.listed) ToWire(group, *response.add_nodegroups());
     }
     return absl::OkStatus();
@@ -63,7 +62,8 @@ struct Service {
   absl::Status NodeGroupTargetSize(const pb::NodeGroupTargetSizeRequest& request,
                                    pb::NodeGroupTargetSizeResponse& response, Call&) const {
     ASSIGN_OR_RETURN(const auto group, fleet.Group(GroupId(request.id())));
-    response.set_targetsize(group->target);
+    const GroupPlan plan = PlanFor(group);
+    response.set_targetsize(plan.view->target - plan.untold);
     return absl::OkStatus();
   }
 

@@ -80,7 +80,9 @@ std::optional<Learnt> LearntFor(const PoolSummary& summary, const PoolDescriptio
 void KeepSound(SeenAmounts& amounts, const SeenAmounts& others) {
   for (const auto& [name, seen] : others) {
     SeenAmount& kept = amounts.try_emplace(name, seen).first->second;
-    if (IsExtendedResource(name) ? seen.amount > kept.amount : seen.amount < kept.amount)
+    const auto [less, more] = std::minmax(seen.amount, kept.amount);
+    const bool shared = IsGpuResource(name) && less.units() > 0 && more.units() % less.units() == 0;
+    if (IsExtendedResource(name) && !shared ? seen.amount > kept.amount : seen.amount < kept.amount)
       kept = seen;
   }
 }

@@ -80,7 +80,8 @@ std::optional<Learnt> LearntFor(const PoolSummary& summary, const PoolDescriptio
                                 const LearntTemplates& all);
 
 // Of two amounts for one resource keeps the lesser, but of devices the greater, since a Node with
-// fewer is faulty. One that only `others` has is added.
+// fewer is faulty. A multiple of the GPUs is no such case: only some Nodes share their cards. One
+// that only `others` has is added.
 void KeepSound(SeenAmounts& amounts, const SeenAmounts& others);
 // Keeps the labels and taints that both have. Fresh Nodes outweigh others.
 void KeepAgreed(LearntTemplate& agreed, const LearntTemplate& other);

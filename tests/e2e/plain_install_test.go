@@ -299,10 +299,18 @@ func TestByDefaultAnAutoscalerThatRestartsBuysNothingAgain(t *testing.T) {
 		}
 		c.createPod("another", large, nil)
 		eventually(t, "the purchase for another pod", func() bool { return launches() == 2 })
+		// The autoscaler takes a group that lacks more than three nodes for unhealthy.
+		for i := range 6 {
+			c.createPod(fmt.Sprint("more-", i), large, nil)
+		}
+		eventually(t, "the purchase for six more", func() bool { return launches() == 8 })
+		c.autoscaler.kill()
+		p.runOwnAutoscaler(autoscaler)
+		c.awaitLoops(8)
 		c.runKubelets(basicNodes)
 		c.poolOfPod("pod")
 		c.poolOfPod("another")
-		expect(t, "launches in all", launches(), 2)
+		expect(t, "launches in all", launches(), 8)
 	})
 }
 

@@ -427,6 +427,8 @@ TEST_F(Families, AnEditPastTheBoundOnMembersIsRefusedAndTheLastGoodSettingsStay)
   EXPECT_THAT(Status()["configError"].String(), HasSubstr("4 members, over the bound of 3"));
   EXPECT_THAT(Groups(), ElementsAre(kFirst, kSecond));
   EXPECT_EQ(Increase(1), "OK");
+  RestartProvider(SIGKILL);
+  EXPECT_THAT(Groups(), testing::IsSupersetOf({"f.e4-1x8-ad1", "f.e4-1x8-ad2", "f.e4-2x8-ad1"}));
 }
 
 TEST_F(Families, ARetiredPoolsRefillIsGivenBackAndItsNodesAreAProblem) {

@@ -174,5 +174,17 @@ TEST_P(Outdated, TheImageIsReadOnceAndARefusalCostsOnlyAccuracy) {
   EXPECT_THAT(checked.output, HasSubstr("GetImage is refused"));
 }
 
+// The autoscaler crashes if a machine without a Node is in a group that its loop has not listed.
+TEST_P(Outdated, AMachineWithoutANodeIsOnlyInAGroupThatWasListed) {
+  Start(1);
+  const Node unregistered = FakeNode(Machines().at(0), "unregistered");
+  EXPECT_THAT(Groups(), ElementsAre(pool_));
+  Halve();
+  ASSERT_TRUE(Eventually([&] { return GroupOf(RealNode(Machines().at(0))) != pool_; }));
+  EXPECT_EQ(GroupOf(unregistered), pool_);
+  EXPECT_THAT(Groups(), testing::Contains(pool_ + "-outdated"));
+  EXPECT_EQ(GroupOf(unregistered), pool_ + "-outdated");
+}
+
 }  // namespace
 }  // namespace testing_support

@@ -346,7 +346,7 @@ TEST_F(Family, MembersPauseHoldsForItsRetiredPool) {
 
 TEST_F(Family, PastTheBoundKeepsOnlyTheMembersThatItHad) {
   const std::string copy = Resolve("", "maxFamilyMembers: 1").copy();
-  EXPECT_EQ(Groups(), "");
+  EXPECT_EQ(Groups(), "general.e4-4x32-ad1=<=5") << "at the start, as many as are allowed";
   EXPECT_THAT(Text(desired_.families.at(0).outcome.value_or(absl::OkStatus())),
               HasSubstr("2 members, over the bound of 1"));
   List("first", 1, copy);

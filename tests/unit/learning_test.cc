@@ -188,6 +188,16 @@ TEST_F(Learning, ANodeThatIsShortOfDevicesLowersNothing) {
   EXPECT_EQ(Amounts("nvidia.com/rdma-vf"), "16/16");
 }
 
+TEST_F(Learning, OneNodeThatSharesItsCardsRaisesNothing) {
+  pool_.shape.gpus = 1;
+  for (const auto& [name, gpus] : {std::pair("a", "1"), {"b", "4"}}) {
+    Node node = Fresh(name);
+    Give(node, "nvidia.com/gpu", gpus);
+    See(node);
+  }
+  EXPECT_EQ(Amounts("nvidia.com/gpu"), "1/1");
+}
+
 TEST_F(Learning, AnOldNodeGivesItsFiguresAndOnlyOkesLabels) {
   const Node node = Fresh("a");
   now_ += absl::Hours(48);

@@ -141,5 +141,30 @@ TEST_F(MovingBack, PrefersTheSameDomainAndThenTriesAnother) {
   EXPECT_THAT(After(absl::Hours(2)), HasSubstr("of other"));
 }
 
+TEST_F(MovingBack, GoesOnWhenTheDearNodeIsSetAside) {
+  Progress progress{moves_};
+  const auto step = [&] {
+    clock_.SleepFor(absl::Minutes(1));
+    const Inputs inputs{snapshot_.Read(), CurrentOfferings(), {}, clock_.Now()};
+    const bool news = Advance(progress, inputs, {}).has_value();
+    return std::pair(news, MakePlan(RulesFor({}), inputs, progress));
+  };
+  clock_.SleepFor(absl::Minutes(30));
+  EXPECT_TRUE(step().first);
+  Run("cheap", 1);
+  step();
+  Change("dear", [](GroupView& view) {
+    PoolProfile profile = *view.profile;
+    profile.split_outdated = true;
+    profile.revision = Revision::Of("new");
+    view.profile = std::make_shared<PoolProfile>(profile);
+    view.machines = std::make_shared<std::vector<MachineView>>(
+        2, MachineView{.state = MachineState::kRunning, .revision = Revision::Of("old")});
+  });
+  const auto [news, plan] = step();
+  EXPECT_FALSE(news);
+  EXPECT_GT(plan.groups.at(GroupId("dear-outdated")).options.scale_down_utilization, 1);
+}
+
 }  // namespace
 }  // namespace provider

@@ -235,9 +235,11 @@ TEST_F(Loops, ANewAutoscalerAsksForWhatIsComingBeforeItMayBuyElsewhere) {
   EXPECT_EQ(planner_.Claim(GroupId("pool")), 0);
   planner_.OnNewAutoscaler();
   EXPECT_EQ(others_max(), 0);
+  EXPECT_EQ(plan_->groups.at(GroupId("pool")).untold, 2);
   Register("b");
   EXPECT_EQ(others_max(), 0);
   EXPECT_EQ(others_max(), 100) << "no pod waits for it";
+  EXPECT_EQ(plan_->groups.at(GroupId("pool")).untold, 0);
   EXPECT_EQ(planner_.Claim(GroupId("pool")), 1);
   EXPECT_EQ(planner_.Claim(GroupId("pool")), 0);
 }
@@ -283,6 +285,60 @@ TEST_F(Loops, ANodeThatIsStartingIsNoProblemAndOneThatNeverComesIs) {
   EXPECT_THAT(problems(11), IsEmpty());
   EXPECT_THAT(problems(1),
               ElementsAre("1 Node(s) NotReady: slow", "1 machine(s) never joined: lost"));
+}
+
+TEST_F(Loops, MachinesInOtherZonesStayDuringASearchAndOneHopelessZoneHidesNoOther) {
+  profile_.zones = {"AD-1", "AD-2", "AD-3"};
+  pending_.zonal = true;
+  for (int loop = 0; loop < 4; ++loop) Run();
+  for (const char* name : {"a", "b", "c"}) {
+    EXPECT_EQ(Run().zone, "AD-2");
+    Launch(name);
+    Run();
+    const auto whole = snapshot_.Group(GroupId("pool"));
+    EXPECT_EQ(plan_->BoundsOf(whole).min.value, whole->target);
+    Register(name);
+  }
+  Run();
+  EXPECT_EQ(Run().zone, "AD-3");
+  EXPECT_EQ(plan_->BoundsOf(snapshot_.Group(GroupId("pool"))).min.value, 0);
+}
+
+TEST_F(Loops, ANodeThatHasLostAllItsCardsSizesNothingAndExcusesNoNewOne) {
+  Promise(kGpu, 8);
+  Establish("dead", {{kGpu, "0"}});
+  EXPECT_EQ(PlaceOf("dead"), "aside");
+  Launch("new");
+  Register("new");
+  EXPECT_EQ(PlaceOf("new"), "held");
+}
+
+TEST_F(Loops, ANodeThatSomeoneHasTaintedIsNotCopiedUnlessTheNextGetsTheSame) {
+  const auto taint = [&](const char* name) {
+    Establish(name);
+    nodes_[name].taints = {{.key = "debug", .effect = "NoSchedule"}};
+    nodes_[name].tainted_by_hand = true;
+  };
+  taint("first");
+  EXPECT_EQ(PlaceOf("first"), "aside");
+  taint("second");
+  EXPECT_EQ(PlaceOf("first"), "own");
+}
+
+TEST_F(Loops, APoolsLongerProvisionTimeHoldsAlsoWhileAnotherNodeStarts) {
+  Promise(kGpu, 8);
+  profile_.options.max_provision = absl::Hours(1);
+  Run();
+  Launch("slow");
+  Run(absl::Minutes(30));
+  EXPECT_THAT(plan_->health.at(GroupId("pool")).Describe(), IsEmpty());
+  Launch("quick");
+  Register("quick").ready = false;
+  EXPECT_TRUE(Run().options.any());
+  Remove("quick");
+  Register("slow");
+  EXPECT_EQ(PlaceOf("slow", absl::Minutes(11)), "held");
+  EXPECT_EQ(PlaceOf("slow", absl::Minutes(1)), "own");
 }
 
 }  // namespace

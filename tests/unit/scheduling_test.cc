@@ -110,5 +110,17 @@ TEST(ManifestFiles, NameThePlaceOfAMistake) {
               HasSubstr("has no containers"));
 }
 
+TEST(Selections, ToRuleOutAnArchitectureIsToAskForTheOther) {
+  const auto asks_for_arm = [](const char* op, const std::vector<std::string>& values) {
+    Selections selected;
+    AddSelections("kubernetes.io/arch", op, values, selected);
+    return Selects(selected, {"kubernetes.io/arch", "arm64"});
+  };
+  EXPECT_FALSE(asks_for_arm("NotIn", {"arm64"}));
+  EXPECT_FALSE(asks_for_arm("NotIn", {"s390x"}));
+  EXPECT_FALSE(asks_for_arm("Exists", {}));
+  EXPECT_TRUE(asks_for_arm("NotIn", {"amd64"}));
+}
+
 }  // namespace
 }  // namespace provider

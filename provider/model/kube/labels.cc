@@ -99,6 +99,11 @@ void AddSelections(const std::string& key, const std::string& op,
                    const std::vector<std::string>& values, Selections& selections) {
   if (op == "In") {
     for (const std::string& value : values) selections.emplace_back(key, value);
+  } else if (key.ends_with("kubernetes.io/arch")) {
+    // To rule out one of the two that OCI has is to ask for the other.
+    const bool no_arm = std::ranges::count(values, "arm64") > 0;
+    if (no_arm || std::ranges::count(values, "amd64") > 0)
+      selections.emplace_back(key, no_arm ? "amd64" : "arm64");
   } else if (op != "DoesNotExist") {
     selections.emplace_back(key, "");
   }
