@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -163,6 +164,10 @@ func (p *pod) runProvider(c container) {
 func (p *pod) runAutoscaler(c container, program string, environment ...string) {
 	// Outside a pod it cannot find its service account by itself.
 	arguments := append(p.localiseAll(append(c.Command[1:], c.Args...)), "--kubeconfig="+p.kubeconfigFor(p.token()), p.localise("--address=:8085"))
+	// The chart would leave this out if it knew which program stands for its image.
+	if builtFor(program) < "v1.34" {
+		arguments = slices.DeleteFunc(arguments, func(flag string) bool { return flag == "--enable-dynamic-resource-allocation" })
+	}
 	p.autoscaler = start(p.t, environment, program, arguments...)
 	p.awaitLoops(2)
 	p.awaitProbes(c.LivenessProbe)

@@ -50,8 +50,9 @@ args:
   # A move begins by raising the cheaper pool's minimum.
   - --enforce-node-group-min-size
   {{- end }}
-  {{- if and .Values.dra.enabled (eq (semver .Capabilities.KubeVersion.Version).Minor 34) }}
-  # Later releases always have it on.
+  {{- $version := regexFind "1\\.\\d+\\." (toString $v.image.tag) | default (printf "1.%d." (semver .Capabilities.KubeVersion.Version).Minor) }}
+  {{- if and .Values.dra.enabled (eq $version "1.34.") (ge (semver .Capabilities.KubeVersion.Version).Minor 34) }}
+  # Later releases always have it on, and earlier ones would wait for an API that is not served.
   - --enable-dynamic-resource-allocation
   {{- end }}
   {{- if or .Values.splitOutdated .Values.families .Values.dra.enabled }}
