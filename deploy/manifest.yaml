@@ -286,7 +286,7 @@ spec:
             - --startup-taint=kubeip.com/not-ready
             - --startup-taint=node.cilium.io/agent-not-ready
             - --startup-taint=node.cluster.x-k8s.io/uninitialized
-            # Later releases always have it on.
+            # Later releases always have it on, and earlier ones would wait for an API that is not served.
             - --enable-dynamic-resource-allocation
             # The provider has it drop a misleading copy of a node, but not one from before its own restart.
             - --node-info-cache-expire-time=1ms
