@@ -73,6 +73,11 @@ class Poller {
     queue_.Wake();
   }
 
+  size_t size() const {
+    const MutexLock lock(mutex_);
+    return entries_.size();
+  }
+
   std::map<Key, Polled<Value>> All() const {
     const MutexLock lock(mutex_);
     std::map<Key, Polled<Value>> all;

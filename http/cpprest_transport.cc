@@ -142,6 +142,11 @@ class CpprestTransport final : public Transport {
   }
 
  private:
+  struct Reader {
+    PeerOptions peer;
+    web::http::client::http_client client;
+  };
+
   static absl::Status Stopping() { return absl::CancelledError("the process is stopping"); }
 
   // The library silently repeats a request whose reused connection closes before the reply. That
@@ -150,10 +155,11 @@ class CpprestTransport final : public Transport {
     const std::string url = request.origin.Url();
     if (request.method != "GET") return {url, Config(request)};
     const base::MutexLock lock(mutex_);
-    const auto key = std::make_pair(url, request.peer);
-    auto found = readers_.find(key);
-    if (found == readers_.end()) found = readers_.try_emplace(key, url, Config(request)).first;
-    return found->second;
+    auto found = readers_.find(url);
+    // Certificates are rotated, and a client with the old one is of no more use.
+    if (found == readers_.end() || found->second.peer != request.peer)
+      found = readers_.insert_or_assign(url, Reader{request.peer, {url, Config(request)}}).first;
+    return found->second.client;
   }
 
   web::http::client::http_client_config Config(const Request& request) const {
@@ -197,8 +203,7 @@ class CpprestTransport final : public Transport {
   const TransportOptions options_;
   const std::shared_ptr<TrustStore> roots_;
   base::Mutex mutex_;
-  std::map<std::pair<std::string, PeerOptions>, web::http::client::http_client> readers_
-      ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, Reader> readers_ ABSL_GUARDED_BY(mutex_);
   std::set<std::shared_ptr<Exchange>> open_ ABSL_GUARDED_BY(mutex_);
   bool stopped_ ABSL_GUARDED_BY(mutex_) = false;
 };

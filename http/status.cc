@@ -5,6 +5,7 @@ namespace http {
 absl::StatusCode StatusCodeOf(int http_status) {
   switch (http_status) {
     case 400:
+    case 422:
       return absl::StatusCode::kInvalidArgument;
     case 401:
       return absl::StatusCode::kUnauthenticated;

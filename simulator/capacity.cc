@@ -58,15 +58,23 @@ void VisitMachines(const Tenancy& tenancy, absl::Time as_of, const Visitor& visi
   }
 }
 
-bool HasReservedPlace(const Tenancy& tenancy, const std::string& id, const Json& launch) {
+// A default reservation also serves the on-demand launches of its domain that name none.
+bool Serves(const Tenancy& tenancy, const std::string& id, const Json& launch,
+            const std::string& domain) {
   const Json& reservation = tenancy.reservations.at(id);
-  const Json& configs = reservation.at("instanceReservationConfigs");
-  return reservation.value("isDefaultReservation", false) ||
-         std::any_of(configs.begin(), configs.end(), [&](const Json& config) {
-           return Suits(tenancy, config, launch) &&
-                  UseOfReservation(tenancy, id, config, absl::InfiniteFuture()) <
-                      config.at("reservedCount");
-         });
+  return ReservationOf(launch) == id ||
+         (reservation.value("isDefaultReservation", false) && ReservationOf(launch).empty() &&
+          DomainOfReservation(reservation) == domain &&
+          !launch.value("preemptibleInstanceConfig", Json()).is_object());
+}
+
+bool HasReservedPlace(const Tenancy& tenancy, const std::string& id, const Json& launch) {
+  const Json& configs = tenancy.reservations.at(id).at("instanceReservationConfigs");
+  return std::any_of(configs.begin(), configs.end(), [&](const Json& config) {
+    return Suits(tenancy, config, launch) &&
+           UseOfReservation(tenancy, id, config, absl::InfiniteFuture()) <
+               config.at("reservedCount");
+  });
 }
 
 }  // namespace
@@ -114,14 +122,19 @@ LimitUse UseOfLimit(const Tenancy& tenancy, const Json& limit, const std::string
   return {std::clamp(quota - in_compartment, 0.0, use.available), in_compartment, quota};
 }
 
+std::string DomainOfReservation(const Json& reservation) {
+  return reservation.value("availabilityDomain", "Uocm:US-ASHBURN-AD-1");
+}
+
 int UseOfReservation(const Tenancy& tenancy, const std::string& reservation, const Json& config,
                      absl::Time as_of) {
   int used = 0;
-  VisitMachines(tenancy, as_of,
-                [&](const Json& launch, const std::string&, const std::string&, int machines) {
-                  if (ReservationOf(launch) == reservation && Suits(tenancy, config, launch))
-                    used += machines;
-                });
+  VisitMachines(
+      tenancy, as_of,
+      [&](const Json& launch, const std::string&, const std::string& domain, int machines) {
+        if (Serves(tenancy, reservation, launch, domain) && Suits(tenancy, config, launch))
+          used += machines;
+      });
   return std::min(used, config.at("reservedCount").get<int>());
 }
 
@@ -139,9 +152,11 @@ std::optional<Error> RefusalOfLaunch(const Tenancy& tenancy, const PoolResource&
   if (tenancy.limits.empty() && tenancy.reservations.empty() && tenancy.shortages.empty())
     return std::nullopt;
   const Json launch = LaunchOf(tenancy, pool.fields, pool.is_node_pool, domain);
-  if (const std::string id = ReservationOf(launch); tenancy.reservations.contains(id)) {
+  for (const auto& [id, reservation] : tenancy.reservations) {
+    if (!Serves(tenancy, id, launch, domain)) continue;
     if (HasReservedPlace(tenancy, id, launch)) return std::nullopt;
-    return Error{400, "InvalidParameter", "Insufficient capacity in the reservation " + id};
+    if (!reservation.value("isDefaultReservation", false))
+      return Error{400, "InvalidParameter", "Insufficient capacity in the reservation " + id};
   }
   for (const auto& [name, limit] : tenancy.limits) {
     const double amount = AmountOf(tenancy, launch, limit);

@@ -22,6 +22,8 @@ struct LimitUse {
 // Of the quota, if that leaves less than the limit. Only machines launched by `as_of` count.
 LimitUse UseOfLimit(const Tenancy& tenancy, const Json& limit, const std::string& compartment,
                     const std::string& domain, absl::Time as_of);
+std::string DomainOfReservation(const Json& reservation);
+
 // Machines that run in one of a reservation's instanceReservationConfigs.
 int UseOfReservation(const Tenancy& tenancy, const std::string& reservation, const Json& config,
                      absl::Time as_of);

@@ -52,7 +52,7 @@ Reply GetAvailability(Tenancy& tenancy, const Request& request) {
 Reply GetReservation(Tenancy& tenancy, const Request& request) {
   if (!tenancy.reservations.contains(request.ids[0])) throw Refusal::NotFound();
   Json json = tenancy.reservations.at(request.ids[0]);
-  json.emplace("availabilityDomain", "Uocm:US-ASHBURN-AD-1");
+  json["availabilityDomain"] = DomainOfReservation(json);
   json.emplace("compartmentId", tenancy.compartment);
   json.emplace("lifecycleState", "ACTIVE");
   json.emplace("timeCreated", "2024-01-01T00:00:00.000Z");
@@ -63,6 +63,21 @@ Reply GetReservation(Tenancy& tenancy, const Request& request) {
     config["usedCount"] = used;
   }
   return {200, json, {{"etag", "etag-1"}}};
+}
+
+Reply ListReservations(Tenancy& tenancy, const Request& request) {
+  Json items = Json::array();
+  for (const auto& [id, reservation] : tenancy.reservations) {
+    const bool is_default = reservation.value("isDefaultReservation", false);
+    const std::string compartment = is_default ? kTenancyId : tenancy.compartment;
+    if (compartment != request.RequiredQuery("compartmentId")) continue;
+    items.push_back({{"id", id},
+                     {"availabilityDomain", DomainOfReservation(reservation)},
+                     {"compartmentId", compartment},
+                     {"isDefaultReservation", is_default},
+                     {"lifecycleState", reservation.value("lifecycleState", "ACTIVE")}});
+  }
+  return Page(tenancy, request, items);
 }
 
 // A shape is also out of capacity while any pool of that shape has used up its launches.
@@ -93,6 +108,8 @@ std::vector<Route> CapacityRoutes() {
            "GetResourceAvailability", GetAvailability},
           {"GET", "/20160918/computeCapacityReservations/([^/]+)", "GetComputeCapacityReservation",
            GetReservation},
+          {"GET", "/20160918/computeCapacityReservations", "ListComputeCapacityReservations",
+           ListReservations},
           {"POST", "/20160918/computeCapacityReports", "CreateComputeCapacityReport",
            ReportCapacity, true}};
 }

@@ -196,15 +196,17 @@ Reply ListInstances(Tenancy& tenancy, const Request& request) {
 
 Reply ListShapes(Tenancy& tenancy, const Request& request) {
   request.RequiredQuery("compartmentId");
-  if (const std::string domain = request.Query("availabilityDomain"); !domain.empty())
-    RequireDomain(domain);
+  const std::string domain = request.Query("availabilityDomain");
+  if (!domain.empty()) RequireDomain(domain);
   Json items = Json::array();
   for (Json shape : tenancy.shapes) {
     shape.emplace("isFlexible", false);
     shape.emplace("gpus", 0);
-    items.push_back(WithNulls(
-        shape, {"gpuDescription", "localDisksTotalSizeInGBs", "ocpuOptions", "memoryOptions",
-                "maxVnicAttachmentOptions", "platformConfigOptions", "baselineOcpuUtilizations"}));
+    // Without a domain, there is an entry for each.
+    items.insert(items.end(), domain.empty() ? 3 : 1,
+                 WithNulls(shape, {"gpuDescription", "localDisksTotalSizeInGBs", "ocpuOptions",
+                                   "memoryOptions", "maxVnicAttachmentOptions",
+                                   "platformConfigOptions", "baselineOcpuUtilizations"}));
   }
   return Page(tenancy, request, items);
 }

@@ -19,6 +19,7 @@ Json RenderNodePoolSummary(const Tenancy& tenancy, const PoolResource& resource,
                                   "initialNodeLabels", "quantityPerSubnet"});
   json.erase("nodeMetadata");
   json.emplace("kubernetesVersion", kDefaultVersion);
+  json.emplace("sshPublicKey", "");
   if (const Json source = json["nodeSourceDetails"];
       source.contains("imageId") && tenancy.images.contains(source["imageId"])) {
     json.emplace(
@@ -64,6 +65,7 @@ Reply GetNodePool(Tenancy& tenancy, const Request& request) {
                          {"opc-request-id", absl::StrCat("launch-", state.version)}}}});
     }
   }
+  if (nodes.empty()) json.erase("nodes");
   return {200, json, {{"etag", state.etag()}}};
 }
 

@@ -87,9 +87,10 @@ Reply GetCreation(Tenancy& tenancy, const Request& request) {
   return {200,
           {{"id", request.ids[0]},
            {"operationType", "NODEPOOL_CREATE"},
-           {"status", !over            ? "IN_PROGRESS"
-                      : creation.error ? "FAILED"
-                                       : "SUCCEEDED"},
+           {"status", request.now < creation.accepted + tenancy.creation_time / 2 ? "ACCEPTED"
+                      : !over                                                     ? "IN_PROGRESS"
+                      : creation.error                                            ? "FAILED"
+                                                                                  : "SUCCEEDED"},
            {"compartmentId", creation.compartment},
            {"resources", Json::array({pool, cluster})},
            {"timeAccepted", Timestamp(creation.accepted)},

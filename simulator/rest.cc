@@ -23,6 +23,8 @@ void RequireDomain(const std::string& availability_domain) {
 
 // A page's token needs escaping, as real ones do.
 constexpr std::string_view kPagePrefix = "AAAA+/=";
+// OCI's tokens have been seen with 1,756 characters.
+constexpr size_t kPageDigits = 1756 - kPagePrefix.size();
 
 PageRange RequestedPage(const Tenancy& tenancy, const Request& request) {
   const std::string token = request.Query("page");
@@ -42,7 +44,8 @@ Reply Page(const Tenancy& tenancy, const Request& request, const Json& items) {
   Reply reply{.body = Json::array()};
   for (size_t i = first; i < std::min(end, items.size()); ++i) reply.body.push_back(items[i]);
   if (end < items.size()) {
-    reply.headers["opc-next-page"] = absl::StrCat(std::string(kPagePrefix), end);
+    reply.headers["opc-next-page"] = absl::StrCat(
+        std::string(kPagePrefix), std::string(kPageDigits - std::to_string(end).size(), '0'), end);
   }
   return reply;
 }

@@ -38,7 +38,7 @@ project_executable(integration_tests
     integration/monitoring_test.cc integration/tls_test.cc integration/limits_test.cc
     integration/acceptance_test.cc integration/outdated_test.cc integration/day_two_test.cc
     integration/headroom_test.cc integration/expander_test.cc integration/family_test.cc
-    integration/socket_test.cc
+    integration/socket_test.cc integration/family_stress_test.cc integration/family_model_test.cc
   LINK protos test_support GTest::gmock_main)
 target_compile_definitions(integration_tests PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(integration_tests acceptance oci-autoscaler-provider oci-sim)

@@ -124,8 +124,8 @@ absl::StatusOr<ReplyInfo> Connection::FetchJson(const Call& call, const CallOpti
 }
 
 absl::Status Connection::ForEachItem(const Call& call, const CallOptions& options,
-                                     const Visitor& visit) {
-  std::string limit = kLargestPage;
+                                     std::optional<size_t> enough, const Visitor& visit) {
+  std::string limit = enough ? absl::StrCat(*enough) : kLargestPage;
   std::string next;
   std::set<std::string> pages;
   size_t bytes = 0;
@@ -150,7 +150,7 @@ absl::Status Connection::ForEachItem(const Call& call, const CallOptions& option
           absl::StrCat(Describe(call), ": the list is over 200,000 items or 128 MiB"));
     }
     // A short or empty page is not the end; only a missing token is.
-    if (next.empty()) return absl::OkStatus();
+    if (next.empty() || (enough && items >= *enough)) return absl::OkStatus();
     if (!pages.insert(next).second || pages.size() >= kMaxPages) {
       return absl::DataLossError(absl::StrCat(Describe(call), ": the pages never end"));
     }

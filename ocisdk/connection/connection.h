@@ -78,13 +78,14 @@ class Connection {
     return Reply<T>{std::move(value), std::move(info)};
   }
 
-  // All pages or an error, never a part.
+  // All pages or an error, never a part. With `enough`, only the pages that hold so many items.
   template <typename T>
   absl::StatusOr<std::vector<T>> List(const Call& call, const CallOptions& options,
-                                      T (*read)(const base::Json&)) {
+                                      T (*read)(const base::Json&),
+                                      std::optional<size_t> enough = {}) {
     std::vector<T> items;
-    RETURN_IF_ERROR(
-        ForEachItem(call, options, [&](const base::Json& json) { items.push_back(read(json)); }));
+    RETURN_IF_ERROR(ForEachItem(call, options, enough,
+                                [&](const base::Json& json) { items.push_back(read(json)); }));
     return items;
   }
 
@@ -99,7 +100,8 @@ class Connection {
   absl::Status AwaitTurn(const CallOptions& options);
   absl::StatusOr<ReplyInfo> FetchJson(const Call& call, const CallOptions& options,
                                       const Visitor& visit);
-  absl::Status ForEachItem(const Call& call, const CallOptions& options, const Visitor& visit);
+  absl::Status ForEachItem(const Call& call, const CallOptions& options,
+                           std::optional<size_t> enough, const Visitor& visit);
 
   http::Transport& transport_;
   Credentials& credentials_;

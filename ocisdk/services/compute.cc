@@ -62,6 +62,13 @@ Reservation ReadReservation(const base::Json& json) {
   return reservation;
 }
 
+// The OCID is empty unless it is a default one.
+std::pair<std::string, ReservationId> ReadDefaultReservation(const base::Json& json) {
+  const bool in_use = json["isDefaultReservation"].Bool().value_or(false) &&
+                      !json["lifecycleState"].Enum().starts_with("DELET");
+  return {json["availabilityDomain"].String(), ReservationId(in_use ? json["id"].Word() : "")};
+}
+
 std::vector<std::string> ReadAvailabilities(const base::Json& json) {
   std::vector<std::string> statuses;
   for (const base::Json& entry : json["shapeAvailabilities"].Required().Items()) {
@@ -125,6 +132,20 @@ absl::StatusOr<Reservation> ComputeClient::GetReservation(const ReservationId& r
                                                                 {"GET", origin_, target.str()}},
                                                                options, ReadReservation));
   return std::move(reply.value);
+}
+
+absl::StatusOr<std::map<std::string, ReservationId>> ComputeClient::ListDefaultReservations(
+    const CallOptions& options) const {
+  // Only the root compartment can have them.
+  ASSIGN_OR_RETURN(const CompartmentId tenancy, connection_.Tenancy(options.deadline));
+  const http::Target target =
+      http::Target("/20160918/computeCapacityReservations").Query("compartmentId", tenancy.str());
+  ASSIGN_OR_RETURN(auto listed, connection_.List({"ListComputeCapacityReservations",
+                                                  tenancy.str(),
+                                                  {"GET", origin_, target.str()}},
+                                                 options, ReadDefaultReservation));
+  std::erase_if(listed, [](const auto& entry) { return entry.second.empty(); });
+  return std::map(listed.begin(), listed.end());
 }
 
 absl::StatusOr<std::vector<std::string>> ComputeClient::ReportCapacity(

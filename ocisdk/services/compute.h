@@ -31,6 +31,10 @@ class ComputeClient {
   absl::StatusOr<Reservation> GetReservation(const ReservationId& reservation,
                                              const CallOptions& options) const;
 
+  // By availability domain, those that serve every launch there which names none.
+  absl::StatusOr<std::map<std::string, ReservationId>> ListDefaultReservations(
+      const CallOptions& options) const;
+
   // One status per fault domain of the placement, or one for its whole availability domain:
   // AVAILABLE, OUT_OF_HOST_CAPACITY or HARDWARE_NOT_SUPPORTED.
   absl::StatusOr<std::vector<std::string>> ReportCapacity(const std::string& shape,

@@ -14,16 +14,18 @@ std::vector<std::string> ReadAddresses(const base::Json& json) {
   return addresses;
 }
 
-bool ReadIsRegional(const base::Json& json) { return json["availabilityDomain"].String().empty(); }
+Subnet ReadSubnet(const base::Json& json) {
+  return {CompartmentId(json["compartmentId"].Word()), json["availabilityDomain"].String().empty()};
+}
 
 }  // namespace
 
-absl::StatusOr<bool> NetworkClient::IsRegional(const SubnetId& subnet,
-                                               const CallOptions& options) const {
+absl::StatusOr<Subnet> NetworkClient::GetSubnet(const SubnetId& subnet,
+                                                const CallOptions& options) const {
   const http::Target target = http::Target("/20160918/subnets").Segment(subnet.str());
-  ASSIGN_OR_RETURN(const Reply<bool> reply,
+  ASSIGN_OR_RETURN(const Reply<Subnet> reply,
                    connection_.Fetch({"GetSubnet", subnet.str(), {"GET", origin_, target.str()}},
-                                     options, ReadIsRegional));
+                                     options, ReadSubnet));
   return reply.value;
 }
 

@@ -8,6 +8,12 @@
 
 namespace ocisdk {
 
+struct Subnet {
+  CompartmentId compartment;
+  // It serves every availability domain.
+  bool regional = false;
+};
+
 class NetworkClient {
  public:
   NetworkClient(Connection& connection, http::Origin origin)
@@ -17,8 +23,7 @@ class NetworkClient {
   absl::StatusOr<std::vector<std::string>> AddressesOf(const CompartmentId& compartment,
                                                        const InstanceId& instance,
                                                        const CallOptions& options) const;
-  // A regional subnet serves every availability domain.
-  absl::StatusOr<bool> IsRegional(const SubnetId& subnet, const CallOptions& options) const;
+  absl::StatusOr<Subnet> GetSubnet(const SubnetId& subnet, const CallOptions& options) const;
 
  private:
   Connection& connection_;

@@ -8,25 +8,25 @@
 namespace ocisdk {
 namespace {
 
+constexpr size_t kNewest = 100;
+
+// OCI has written both "InProgress" and "IN_PROGRESS".
+std::string Letters(const base::Json& word) {
+  return absl::StrReplaceAll(word.Enum(), {{"_", ""}});
+}
+
 WorkRequest ReadWorkRequest(const base::Json& json) {
   PoolId node_pool;
   for (const base::Json& resource : json["resources"].Items()) {
-    if (absl::StrContains(resource["entityType"].Enum(), "NODEPOOL"))
+    if (absl::StrContains(Letters(resource["entityType"]), "NODEPOOL"))
       node_pool = PoolId(resource["identifier"].Word());
   }
   return {.id = WorkRequestId(json["id"].Required().Word()),
-          .operation = json["operationType"].Enum(),
-          // Compute has also written "InProgress".
-          .status = absl::StrReplaceAll(json["status"].Enum(), {{"INPROGRESS", "IN_PROGRESS"}}),
+          .operation = Letters(json["operationType"]),
+          .status = Letters(json["status"]),
           .accepted = json["timeAccepted"].Time().value_or(absl::InfinitePast()),
           .finished = json["timeFinished"].Time(),
           .node_pool = node_pool};
-}
-
-std::vector<WorkRequest> ReadPage(const base::Json& json) {
-  std::vector<WorkRequest> requests;
-  for (const base::Json& item : json.Items()) requests.push_back(ReadWorkRequest(item));
-  return requests;
 }
 
 WorkRequestError ReadError(const base::Json& json) {
@@ -55,19 +55,14 @@ absl::StatusOr<std::vector<WorkRequest>> WorkRequestClient::List(const Compartme
   if (service_ == Service::kContainerEngine) {
     target.Query("resourceType", "NODEPOOL")
         .Query("sortBy", "TIME_ACCEPTED")
-        .Query("sortOrder", "DESC")
-        .Query("limit", "100");
+        .Query("sortOrder", "DESC");
   }
   const Call call{"ListWorkRequests", pool.str(), {"GET", origin_, target.str()}};
-  std::vector<WorkRequest> requests;
-  if (service_ == Service::kCore) {
-    // Compute cannot sort, so the newest may be on any page.
-    ASSIGN_OR_RETURN(requests, connection_.List(call, options, ReadWorkRequest));
-  } else {
-    ASSIGN_OR_RETURN(Reply<std::vector<WorkRequest>> page,
-                     connection_.Fetch(call, options, ReadPage));
-    requests = std::move(page.value);
-  }
+  // Compute cannot sort, so its newest may be on any page.
+  ASSIGN_OR_RETURN(
+      std::vector<WorkRequest> requests,
+      connection_.List(call, options, ReadWorkRequest,
+                       service_ == Service::kCore ? std::nullopt : std::optional(kNewest)));
   std::ranges::sort(requests, std::greater(), &WorkRequest::accepted);
   return requests;
 }

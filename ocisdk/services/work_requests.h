@@ -12,9 +12,9 @@ namespace ocisdk {
 
 struct WorkRequest {
   WorkRequestId id;
-  // In upper case, as the status is.
+  // In upper case and without underscores, as the status is.
   std::string operation;
-  // ACCEPTED, IN_PROGRESS, FAILED, SUCCEEDED, CANCELING or CANCELED.
+  // ACCEPTED, INPROGRESS, FAILED, SUCCEEDED, CANCELING or CANCELED.
   std::string status;
   absl::Time accepted;
   std::optional<absl::Time> finished;

@@ -8,6 +8,15 @@ void Links::Read(const base::Json& json) {
   for (const auto& [name, tags] : json["definedTags"].Members())
     tag_namespaces.insert(absl::AsciiStrToLower(name));
   if (const std::string key = json["kmsKeyId"].String(); !key.empty()) kms_keys.insert(key);
+  for (const base::Json& id :
+       {json["subnetId"], json["primarySubnetId"], json["primaryVnicSubnets"]["subnetId"]})
+    subnets.insert(id.String());
+  for (const std::string& id : json["podSubnetIds"].Strings()) subnets.insert(id);
+  for (const base::Json& vnic : json["secondaryVnicSubnets"].Items())
+    subnets.insert(vnic["subnetId"].String());
+  subnets.erase("");
+  dedicated_host |= !json["dedicatedVmHostId"].String().empty();
+  placement_group |= !json["clusterPlacementGroupId"].String().empty();
   security_groups |= !json["nsgIds"].Items().empty() || !json["podNsgIds"].Items().empty();
   compute_cluster |= !json["computeClusterId"].String().empty();
   host_group |=
@@ -20,6 +29,9 @@ void Links::Add(const Links& other) {
   security_groups |= other.security_groups;
   compute_cluster |= other.compute_cluster;
   host_group |= other.host_group;
+  dedicated_host |= other.dedicated_host;
+  placement_group |= other.placement_group;
+  subnets.insert(other.subnets.begin(), other.subnets.end());
 }
 
 }  // namespace ocisdk

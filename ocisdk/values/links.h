@@ -17,9 +17,12 @@ struct Links {
   // In lower case, since OCI ignores it.
   std::set<std::string> tag_namespaces;
   std::set<std::string> kms_keys;
+  std::set<std::string> subnets;
   bool security_groups = false;
   bool compute_cluster = false;
   bool host_group = false;
+  bool dedicated_host = false;
+  bool placement_group = false;
 };
 
 }  // namespace ocisdk

@@ -39,6 +39,7 @@ NodePool NodePoolIn(const base::Json& json) {
                 .tags = ReadTags(json),
                 .metadata = json["nodeMetadata"].StringMap(),
                 .lists_nodes = json["nodes"].present()};
+  pool.encrypts_in_transit = config["isPvEncryptionInTransitEnabled"].Bool().value_or(false);
   for (const base::Json& placement : config["placementConfigs"].Items()) {
     pool.placements.push_back(ReadPlacement(placement));
     pool.placements.back().constrained |= ConstrainsHosts(config);

@@ -53,6 +53,7 @@ struct NodePool {
   std::vector<Node> nodes;
   // False if `nodes` was null or absent, rather than a list.
   bool lists_nodes = false;
+  bool encrypts_in_transit = false;
 };
 
 // With all that a copy needs.

@@ -82,6 +82,10 @@ void AddTags(const Tags& tags, Fields& request) {
 Fields RequestFor(const Json& original, const CopyChanges& changes) {
   Fields request = FieldsIn(original);
   request["name"] = changes.name;
+  // OKE shows a missing key as "", and is not known to take that. Without a name the request is
+  // only hashed, and stored hashes have it.
+  if (!changes.name.empty() && original["sshPublicKey"].String().empty())
+    request.erase("sshPublicKey");
   AddTags(changes.tags, request);
   request["nodeShape"] = changes.shape;
   request.erase("nodeShapeConfig");

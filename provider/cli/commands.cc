@@ -29,7 +29,7 @@ absl::StatusOr<Report> Why(const CommandLine& command) {
     RETURN_IF_ERROR(ReadManifests(manifests, text, command.file));
     if (manifests.pods.empty()) {
       return absl::InvalidArgumentError(
-          command.file + " has no Pod, Deployment, StatefulSet, ReplicaSet, Job or CronJob");
+          command.file + " has no Pod, and no object with a pod template but DaemonSets");
     }
   }
   absl::Status lookup;

@@ -121,6 +121,23 @@ std::map<GroupId, LaunchFailure> RecentFailures(Session& session, const FleetSta
   return recent;
 }
 
+std::map<std::string, ocisdk::CompartmentId> SubnetCompartments(Session& session,
+                                                                const FleetStatus& fleet) {
+  const ocisdk::CallOptions options{session.clock.Now() + kPatience};
+  std::set<std::string> subnets;
+  for (const PoolStatus& pool : fleet.pools) {
+    if (pool.description.ok())
+      subnets.insert(pool.description->links.subnets.begin(),
+                     pool.description->links.subnets.end());
+  }
+  std::map<std::string, ocisdk::CompartmentId> compartments;
+  for (const std::string& id : subnets) {
+    const auto subnet = session.client.network.GetSubnet(ocisdk::SubnetId(id), options);
+    if (subnet.ok() && !subnet->compartment.empty()) compartments[id] = subnet->compartment;
+  }
+  return compartments;
+}
+
 // Any service account may ask, so in a pod this needs no --in-cluster.
 std::string KubernetesVersion(Session& session, const base::Environment& environment) {
   const absl::StatusOr<KubeAccess> access =
@@ -150,6 +167,8 @@ void Look(const CommandLine& command, Session& session, Survey& survey) {
     if (!command.settings.autoscaler_version.empty())
       survey.kubernetes_version = KubernetesVersion(session, command.sources.environment);
   }
+  if (command.subcommand == Subcommand::kPolicy)
+    survey.subnet_compartments = SubnetCompartments(session, survey.fleet);
   if (command.subcommand == Subcommand::kWhy)
     survey.launch_failures = RecentFailures(session, survey.fleet);
   if (check && session.store)

@@ -59,6 +59,8 @@ absl::StatusOr<std::string> Call(const KubeAccess& access, http::Transport& tran
                                  const std::string& body = "",
                                  const char* body_type = "application/json") {
   http::Request request{method, access.server, access.path + target.str(), {}, body, access.peer};
+  // The HTTP library takes the name that it sends and verifies from this header.
+  if (!access.tls_name.empty()) request.headers["host"] = access.tls_name;
   if (!body.empty()) request.headers["content-type"] = body_type;
   ASSIGN_OR_RETURN(std::string token, access.token_file.empty()
                                           ? access.token
@@ -81,8 +83,9 @@ absl::StatusOr<std::string> Call(const KubeAccess& access, http::Transport& tran
 
 // A server-side apply, since RBAC can limit a creation to one name only if that is in the path.
 absl::Status Apply(const KubeAccess& access, http::Transport& transport, http::Target target,
-                   const base::JsonText& object) {
-  target.Query("fieldManager", "oci-autoscaler-provider").Query("force", "true");
+                   const base::JsonText& object,
+                   const std::string& manager = "oci-autoscaler-provider") {
+  target.Query("fieldManager", manager).Query("force", "true");
   return Call(access, transport, "PATCH", target, object.str(), "application/apply-patch+yaml")
       .status();
 }
@@ -112,6 +115,13 @@ absl::StatusOr<KubeAccess> KubeAccess::FromKubeconfig(const std::string& file,
     user["auth-provider"].Check(
         absl::InvalidArgumentError("not supported; use exec, a token or a client certificate"));
   }
+  if (!cluster["proxy-url"].String().empty())
+    cluster["proxy-url"].Check(
+        absl::InvalidArgumentError("not supported; set HTTPS_PROXY instead"));
+  for (const char* key : {"as", "as-uid", "as-groups", "as-user-extra"}) {
+    if (user[key].present())
+      user[key].Check(absl::InvalidArgumentError("not supported; use that user's own credentials"));
+  }
   const http::BaseUrl url =
       cluster["server"].Check(http::BaseUrl::Parse(cluster["server"].String()));
   cluster["server"].Check(http::CheckMayGetCredentials(url.origin));
@@ -120,6 +130,7 @@ absl::StatusOr<KubeAccess> KubeAccess::FromKubeconfig(const std::string& file,
                     .peer = {Pem(file, cluster, "certificate-authority"),
                              Pem(file, user, "client-certificate"), Pem(file, user, "client-key"),
                              cluster["insecure-skip-tls-verify"].Bool().value_or(false)},
+                    .tls_name = cluster["tls-server-name"].String(),
                     .token = user["token"].String(),
                     .token_file = PathIn(file, user["tokenFile"])};
   if (context["namespace"].present()) access.default_namespace = context["namespace"].String();
@@ -192,13 +203,16 @@ absl::StatusOr<KubeAccess::Data> KubeAccess::GetConfigMap(http::Transport& trans
 }
 
 absl::Status KubeAccess::ApplyConfigMap(http::Transport& transport, const ObjectName& name,
-                                        const Data& data, bool dry_run) const {
+                                        const std::string& key, const std::string& value,
+                                        bool dry_run) const {
   using base::JsonText;
+  // An apply removes whatever else its manager has set, so each key has a manager of its own.
   return Apply(*this, transport, Named("configmaps", name).Query("dryRun", dry_run ? "All" : ""),
                JsonText::Object({{"apiVersion", "v1"},
                                  {"kind", "ConfigMap"},
                                  {"metadata", JsonText::Object({{"name", name.name}})},
-                                 {"data", data}}));
+                                 {"data", Data{{key, value}}}}),
+               "oci-autoscaler-provider/" + key);
 }
 
 absl::StatusOr<KubeAccess::Data> KubeAccess::GetSecret(http::Transport& transport,

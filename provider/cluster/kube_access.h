@@ -18,6 +18,8 @@ struct KubeAccess {
   // Some gateways put the API under a path.
   std::string path;
   http::PeerOptions peer;
+  // The name in its certificate, if that is not its host's.
+  std::string tls_name;
   std::string token;
   // Read for each call, since the kubelet rotates it.
   std::string token_file;
@@ -48,9 +50,9 @@ struct KubeAccess {
 
   using Data = std::map<std::string, std::string>;
   absl::StatusOr<Data> GetConfigMap(http::Transport& transport, const ObjectName& name) const;
-  // Sets those keys, and creates the ConfigMap if need be.
-  absl::Status ApplyConfigMap(http::Transport& transport, const ObjectName& name, const Data& data,
-                              bool dry_run) const;
+  // Leaves its other keys alone, and creates the ConfigMap if need be.
+  absl::Status ApplyConfigMap(http::Transport& transport, const ObjectName& name,
+                              const std::string& key, const std::string& value, bool dry_run) const;
 
   // The same for a TLS Secret, whose values are given and returned decoded.
   absl::StatusOr<Data> GetSecret(http::Transport& transport, const ObjectName& name) const;

@@ -42,7 +42,7 @@ void Identify(const Node& node, const MachineView& machine, const GroupView& gro
       group.pool.str();
 
   Labels topology = {{kZoneLabel, ZoneOf(machine.availability_domain)},
-                     {"oci.oraclecloud.com/fault-domain", machine.fault_domain}};
+                     {kFaultDomainLabel, machine.fault_domain}};
   for (const char* key : {"topology.kubernetes.io/region", kInstanceTypeLabel}) {
     if (group.profile->node.ok() && group.profile->node->labels.contains(key))
       topology[key] = group.profile->node->labels.at(key);

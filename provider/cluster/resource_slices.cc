@@ -30,9 +30,11 @@ std::string CopyOfDevice(const Json& device) {
     if (!IdentifiesACard(name)) attributes[name] = JsonText::Raw(value.Serialize());
   }
   // With sorted keys, as it is when it is read back from the store.
-  return JsonText::SparseObject({{"attributes", attributes},
-                                 {"capacity", JsonText::Raw(device["capacity"].Serialize())},
-                                 {"name", device["name"].String()}})
+  return JsonText::SparseObject(
+             {{"allowMultipleAllocations", device["allowMultipleAllocations"].Bool()},
+              {"attributes", attributes},
+              {"capacity", JsonText::Raw(device["capacity"].Serialize())},
+              {"name", device["name"].String()}})
       .str();
 }
 

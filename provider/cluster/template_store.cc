@@ -1,5 +1,7 @@
 #include "provider/cluster/template_store.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -23,14 +25,19 @@ absl::StatusOr<LearntTemplates> TemplateStore::Load() const {
   if (absl::IsNotFound(data.status()) || (data.ok() && !data->contains(kDataKey)))
     return LearntTemplates();
   RETURN_IF_ERROR(base::WithContext(data.status(), Context()));
-  return base::WithContext(ParseTemplates(data->at(kDataKey)), Context());
+  return base::WithContext(ParseTemplates(data->at(kDataKey),
+                                          [&](const absl::Status& why) {
+                                            LOG_FIRST_N(WARNING, 10)
+                                                << Context() << ": dropping an entry: "
+                                                << base::Printable(why.message());
+                                          }),
+                           Context());
 }
 
 absl::Status TemplateStore::Write(const LearntTemplates& templates, bool dry_run) const {
-  return base::WithContext(
-      access_.ApplyConfigMap(transport_, config_map_, {{kDataKey, FormatTemplates(templates)}},
-                             dry_run),
-      Context());
+  return base::WithContext(access_.ApplyConfigMap(transport_, config_map_, kDataKey,
+                                                  FormatTemplates(templates), dry_run),
+                           Context());
 }
 
 }  // namespace provider

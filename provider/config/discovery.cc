@@ -58,7 +58,7 @@ std::vector<const PoolSummary*> Tagged(const DiscoverySpec& spec,
                                        std::set<std::string>& warnings) {
   std::vector<const PoolSummary*> tagged;
   for (const PoolSummary& pool : listing) {
-    if (pool.gone || KindOf(pool.id) != spec.kind || pool.tags.contains(kMemberTag) ||
+    if (pool.gone || KindOf(pool.id) != spec.kind || IsOfAFamily(pool) ||
         (!spec.cluster.empty() && pool.cluster != spec.cluster))
       continue;
     if (std::ranges::includes(pool.tags, spec.tags)) {

@@ -12,6 +12,7 @@
 #include "base/status.h"
 #include "provider/config/settings.h"
 #include "provider/config/yaml.h"
+#include "provider/model/kube/labels.h"
 
 namespace provider {
 namespace {
@@ -50,6 +51,11 @@ bool ReadIsPreemptible(const Yaml& yaml) {
   return type == "preemptible";
 }
 
+bool IsOneDomain(const std::string& text) {
+  return RE2::FullMatch(text, R"((?i)([\w:-]*AD-?)?[1-9])") &&
+         !RE2::PartialMatch(text, R"((?i)\bAD-?\d.)");
+}
+
 FamilySpec ReadFamily(const Yaml& yaml) {
   yaml.Only(
       {"name", "base", "max", "shapes", "sizes", "domains", "capacity", "images", "multiArch"});
@@ -75,10 +81,13 @@ FamilySpec ReadFamily(const Yaml& yaml) {
     family.shapes.push_back(Word(shape));
   }
   for (const Yaml& size : Choices(yaml["sizes"])) family.sizes.push_back(ReadSize(size));
-  for (const Yaml& domain : Choices(yaml["domains"])) {
-    Require(domain, RE2::FullMatch(Word(domain), "(?i)(.*AD-?)?[1-9]"),
-            "expected an availability domain, such as AD-1");
-    family.domains.push_back(Word(domain));
+  for (const Yaml& domains : Choices(yaml["domains"])) {
+    const std::vector<std::string> listed = SplitList(domains.String());
+    Require(domains,
+            !listed.empty() && listed.size() <= kLongestChoice &&
+                std::ranges::all_of(listed, IsOneDomain),
+            "expected an availability domain, such as AD-1, or several with commas between");
+    family.domains.insert(family.domains.end(), listed.begin(), listed.end());
   }
   for (const Yaml& type : Choices(yaml["capacity"]))
     family.preemptible.push_back(ReadIsPreemptible(type));

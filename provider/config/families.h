@@ -17,7 +17,12 @@ inline constexpr char kMemberTag[] = "oci-autoscaler-member";
 // Its value is a version, a colon, and a hash of all that the pool's nodes were to be.
 inline constexpr char kCopyTag[] = "oci-autoscaler-copy";
 
-// Empty for a pool that no family made.
+// Someone may have edited or removed one of the two.
+inline bool IsOfAFamily(const PoolSummary& pool) {
+  return pool.tags.contains(kMemberTag) || pool.tags.contains(kCopyTag);
+}
+
+// Empty unless it has the member's tag.
 std::string FamilyOf(const PoolSummary& pool);
 
 // An empty list stands for what the base has.

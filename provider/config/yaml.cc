@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <sstream>
@@ -16,13 +17,14 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/files.h"
+#include "base/json.h"
 #include "base/status.h"
+#include "re2/re2.h"
 
 namespace provider {
 
 namespace {
 
-constexpr int kMaxDocuments = 100;
 constexpr int kMaxDepth = 100;
 // yaml-cpp takes about 500 bytes for each.
 constexpr int kMaxNodes = 200'000;
@@ -30,9 +32,13 @@ constexpr int kMaxNodes = 200'000;
 constexpr size_t kMaxWork = 3'000'000;
 constexpr size_t kLongestPath = 1000;
 
-class DocumentFinder final : public YAML::EventHandler {
+class BoundsCheck final : public YAML::EventHandler {
  public:
-  void OnDocumentStart(const YAML::Mark& mark) override { last = mark; }
+  // yaml-cpp takes a stray comma for an empty document, over and over.
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a stray comma");
+  }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t) override { Count(mark); }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t) override { Count(mark); }
@@ -51,8 +57,6 @@ class DocumentFinder final : public YAML::EventHandler {
   }
   void OnMapEnd() override { --depth_; }
 
-  YAML::Mark last;
-
  private:
   void Count(const YAML::Mark& mark) {
     if (++nodes_ > kMaxNodes) throw YAML::ParserException(mark, "over 200,000 values");
@@ -64,6 +68,7 @@ class DocumentFinder final : public YAML::EventHandler {
     if (++depth_ > kMaxDepth) throw YAML::ParserException(mark, "nested over 100 levels deep");
   }
 
+  int last_start_ = -1;
   int nodes_ = 0;
   int depth_ = 0;
 };
@@ -75,6 +80,27 @@ bool IsIndentedByTab(const std::string& text, int number) {
       return absl::StrContains(line.substr(0, line.find_first_not_of(" \t")), '\t');
   }
   return false;
+}
+
+// JSON writes an emoji as a pair of escapes, which YAML does not have. As for kubectl, text that
+// starts with a brace is JSON.
+std::string WithoutSurrogates(const std::string& text) {
+  if (!absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "{")) return text;
+  static const RE2 kEscape(R"((?is)(\\u[dD][89ab]\w\w\\u[dD][c-f]\w\w)|\\.)", RE2::Latin1);
+  std::string plain;
+  re2::StringPiece rest(text);
+  for (std::array<re2::StringPiece, 2> found;
+       kEscape.Match(rest, 0, rest.size(), RE2::UNANCHORED, found.data(), 2);) {
+    const std::string escape(found[0]);
+    const auto start = static_cast<size_t>(found[0].data() - rest.data());
+    const auto decoded = found[1].empty()
+                             ? absl::StatusOr<std::string>(escape)
+                             : base::ReadJson("\"" + escape + "\"",
+                                              [](const base::Json& json) { return json.String(); });
+    plain.append(rest.data(), start).append(decoded.value_or(escape));
+    rest.remove_prefix(start + escape.size());
+  }
+  return plain.append(rest.data(), rest.size());
 }
 
 // Levenshtein's, ignoring case.
@@ -97,10 +123,7 @@ size_t EditDistance(const std::string& a, const std::string& b) {
 std::vector<YAML::Node> LoadDocuments(const std::string& text) {
   std::istringstream input(text);
   YAML::Parser parser(input);
-  DocumentFinder finder;
-  for (int documents = 0; parser.HandleNextDocument(finder); ++documents) {
-    if (documents > kMaxDocuments)
-      throw YAML::ParserException(finder.last, "a stray comma, or too many documents");
+  for (BoundsCheck check; parser.HandleNextDocument(check);) {
   }
   return YAML::LoadAll(text);
 }
@@ -143,7 +166,7 @@ absl::StatusOr<std::vector<Yaml>> Yaml::ParseAll(const std::string& text, const 
   try {
     const auto shared = std::make_shared<Document>(Document{file});
     std::vector<Yaml> all;
-    for (const YAML::Node& node : LoadDocuments(text)) {
+    for (const YAML::Node& node : LoadDocuments(WithoutSurrogates(text))) {
       if (!node.IsNull()) all.push_back({shared, node, "", node.Mark().line + 1});
     }
     return all;
@@ -232,13 +255,19 @@ std::vector<Yaml> Yaml::Items() const {
   return items;
 }
 
-bool Yaml::HasKeyWithin(const std::string& key) const {
-  if (node_->IsScalar() || !Holds(path_.size() < kLongestPath, "less nesting")) return false;
-  if (node_->IsSequence())
-    return std::ranges::any_of(Items(), [&](const Yaml& item) { return item.HasKeyWithin(key); });
-  return std::ranges::any_of(Members(), [&](const auto& member) {
-    return member.first == key || member.second.HasKeyWithin(key);
-  });
+std::vector<Yaml> Yaml::WithListNamed(const std::string& key) const {
+  if (node_->IsScalar() || !Holds(path_.size() < kLongestPath, "less nesting")) return {};
+  std::vector<Yaml> parts = node_->IsSequence() ? Items() : std::vector<Yaml>();
+  for (const auto& [name, member] : node_->IsMap() ? Members() : std::map<std::string, Yaml>()) {
+    if (name == key && member.node_->IsSequence() && member.node_->size() > 0 &&
+        (*member.node_)[0].IsMap())
+      return {*this};
+    parts.push_back(member);
+  }
+  std::vector<Yaml> found;
+  for (const Yaml& part : parts)
+    std::ranges::move(part.WithListNamed(key), std::back_inserter(found));
+  return found;
 }
 
 std::string Yaml::String() const {

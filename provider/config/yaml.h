@@ -40,8 +40,10 @@ class Yaml {
   // So is, here, any key but these.
   const Yaml& Only(const std::vector<std::string>& keys) const;
   std::vector<Yaml> Items() const;
-  // At any depth, in a value of any form.
-  bool HasKeyWithin(const std::string& key) const;
+  // The maps, at any depth, in which that key holds a list of maps.
+  std::vector<Yaml> WithListNamed(const std::string& key) const;
+  // From the top of its document, such as "spec.template".
+  const std::string& path() const { return path_; }
 
   std::string String() const;
   std::map<std::string, std::string> StringMap() const;

@@ -22,24 +22,33 @@ class Decider {
     FindTaggedPools();
     for (const FamilySpec& family : settings_.families) AddFamily(family);
     for (const PoolSummary& pool : tagged_) AddUnlessClaimed(pool);
+    for (const auto& [id, group] : desired_.groups) {
+      if (KindOf(group.spec.id) == PoolKind::kNodePool && group.spec.max > kLargestNodePool)
+        desired_.warnings.insert(absl::StrCat("the maximum of ", id.str(), " is ", group.spec.max,
+                                              ", and OKE allows a node pool ", kLargestNodePool,
+                                              " nodes"));
+    }
     return std::move(desired_);
   }
 
  private:
   void FindTaggedPools() {
-    for (const auto& [scope, listing] : facts_.listings) {
-      for (const PoolSummary& pool : listing) {
-        if (scope.first != PoolKind::kNodePool || pool.gone || !pool.tags.contains(kMemberTag) ||
-            !facts_.clusters.contains(pool.cluster) || named_.contains(pool.id))
-          continue;
-        if (facts_.deleted.contains(pool.id)) {
-          desired_.deleted.insert(pool.id);
-          continue;
-        }
-        tagged_.push_back(pool);
-        desired_.scopes.insert(scope);
+    std::set<PoolId> seen;
+    const auto consider = [&](const PoolSummary& pool) {
+      if (!seen.insert(pool.id).second || pool.gone || !IsOfAFamily(pool) ||
+          !facts_.clusters.contains(pool.cluster) || named_.contains(pool.id))
+        return;
+      if (facts_.deleted.contains(pool.id)) {
+        desired_.deleted.insert(pool.id);
+        return;
       }
+      tagged_.push_back(pool);
+      desired_.scopes.emplace(PoolKind::kNodePool, pool.compartment);
+    };
+    for (const auto& [scope, listing] : facts_.listings) {
+      if (scope.first == PoolKind::kNodePool) std::ranges::for_each(listing, consider);
     }
+    for (const auto& [id, unlisted] : facts_.awaiting_listing) consider(unlisted.pool);
   }
 
   // Null unless a group of that id is a member, and may keep its pool.
@@ -63,14 +72,15 @@ class Decider {
   }
 
   void AddFamily(const FamilySpec& family) {
-    auto [resolved, outcome] = facts_.families.contains(family.name)
-                                   ? facts_.families.at(family.name)
-                                   : FleetFacts::Family();
+    auto [resolved, outcome, compartment] = facts_.families.contains(family.name)
+                                                ? facts_.families.at(family.name)
+                                                : FleetFacts::Family();
     const bool failing = outcome && !outcome->ok();
     if (failing && resolved && resolved->base.id != family.base) resolved = nullptr;
     FamilyStatus& status = desired_.families.emplace_back(FamilyStatus{
         family.name, resolved ? resolved->base : PoolSummary{family.base}, family.max, 0, outcome});
     if (!resolved) {
+      if (!compartment.empty()) desired_.scopes.emplace(PoolKind::kNodePool, compartment);
       (failing ? in_doubt_ : undecided_).insert(family.name);
       for (const auto& member : failing ? MembersByTheirPools(family) : MemberSpecs())
         AddMember(family, member);
@@ -144,17 +154,34 @@ class Decider {
     return members;
   }
 
+  // A pool's tags may be edited to name a second member.
+  std::vector<PoolSummary> Unclaimed(const MemberSpec& member) const {
+    std::vector<PoolSummary> pools;
+    for (const PoolSummary& pool : tagged_) {
+      if (member.IsTaggedOn(pool) && !claimed_.contains(pool.id) &&
+          std::ranges::none_of(facts_.groups, [&](const auto& other) {
+            return other.second.member && other.second.pool == pool.id &&
+                   other.first.str() != member.id();
+          }))
+        pools.push_back(pool);
+    }
+    return pools;
+  }
+
   void AddMember(const FamilySpec& family, const std::shared_ptr<const MemberSpec>& member) {
     const FleetFacts::Group* present = Present(member->id());
     DesiredGroup& group = desired_.groups[GroupId(member->id())];
-    group.spec.max = family.max;
+    group.spec.max = std::min(family.max, kLargestNodePool);
     group.family = family.name;
     group.member = member;
     group.continues = present != nullptr &&
                       (!member->revision.known() || member->revision == present->member->revision ||
                        member->Accepts(present->member->copy()));
-    group.spec.id =
-        group.continues && !present->pool.empty() ? present->pool : FindPoolOf(*member, tagged_);
+    group.spec.id = group.continues && !present->pool.empty()
+                        ? present->pool
+                        : FindPoolOf(*member, Unclaimed(*member));
+    // Without its tags, a member's pool may be discovered too.
+    desired_.groups.erase(GroupIdOf(group.spec.id));
     group.listed_size = LastKnown(group.spec.id).target;
     claimed_.insert(group.spec.id);
     ++members_;
@@ -162,7 +189,9 @@ class Decider {
 
   void AddUnlessClaimed(const PoolSummary& pool) {
     const std::string family = FamilyOf(pool);
-    if (claimed_.contains(pool.id) || undecided_.contains(family)) return;
+    if (claimed_.contains(pool.id) || undecided_.contains(family) ||
+        (family.empty() && !undecided_.empty()))
+      return;
     const FleetFacts::Group known = LastKnown(pool.id);
     if (known.target == 0 && !known.has_machines) return;
     const auto status = std::ranges::find(desired_.families, family, &FamilyStatus::name);
@@ -170,7 +199,7 @@ class Decider {
                                                          status->pools_in_doubt.contains(pool.id));
     DesiredGroup& group = desired_.groups[GroupIdOf(pool.id)] = DesiredGroup();
     group.spec.id = pool.id;
-    group.family = base::Printable(family);
+    group.family = family.empty() ? "(unknown)" : base::Printable(family);
     group.retired = !in_doubt;
     group.listed_size = known.target;
   }

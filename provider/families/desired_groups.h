@@ -31,6 +31,8 @@ struct FleetFacts {
     // The last that could be resolved, if any.
     std::shared_ptr<const ResolvedFamily> resolved;
     std::optional<absl::Status> outcome;
+    // The base's. Empty until that has been read.
+    ocisdk::CompartmentId compartment;
   };
   struct Group {
     // Null unless it is a member.
@@ -41,6 +43,12 @@ struct FleetFacts {
   };
 
   Listings listings;
+  // Families' pools that are known to exist, and that listings may not show yet.
+  struct Unlisted {
+    PoolSummary pool;
+    absl::Time since;
+  };
+  std::map<PoolId, Unlisted> awaiting_listing;
   // By name.
   std::map<std::string, Family> families;
   // Those that there are now.

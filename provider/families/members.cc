@@ -1,7 +1,5 @@
 #include "provider/families/members.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
@@ -15,6 +13,7 @@
 #include "ocisdk/values/node_pool_copy.h"
 #include "provider/families/images.h"
 #include "provider/families/inheritance.h"
+#include "provider/families/launchable.h"
 
 namespace provider {
 namespace {
@@ -34,13 +33,6 @@ struct Combination {
 template <typename... Parts>
 absl::Status Impossible(const Parts&... parts) {
   return absl::FailedPreconditionError(absl::StrCat(parts...));
-}
-
-// From Oracle's page "Preemptible Instances".
-bool CanBePreemptible(const std::string& shape) {
-  static const RE2 kSeries(
-      R"(VM\.(Standard[1-3]|Standard\.(B1|E[2-6]|A1|A4)|Optimized3|DenseIO[12]|GPU[23])\.(\d+|Flex))");
-  return RE2::FullMatch(shape, kSeries);
 }
 
 // Such as "general.e4-2x16-ad1-preemptible".
@@ -134,6 +126,9 @@ class Resolver {
                         ": OCI does not offer it there; check its spelling and its service limit");
     const double ocpus = what.size.ocpus.value_or(base_shape_.ocpus);
     const double gb = what.size.memory_gb.value_or(base_shape_.memory_gb);
+    if (listed->flexible && ocpus == 0)
+      return Impossible(listed->name,
+                        ": OCI no longer lists the base's shape, so give the family sizes");
     const std::string subject =
         absl::StrCat(listed->name, " with ", ocpus, " OCPUs and ", gb, " GB");
     for (const auto& [range, value, unit] :
@@ -149,6 +144,9 @@ class Resolver {
                                           *listed, config_.catalog.processors));
     if (what.preemptible && !CanBePreemptible(shape.name))
       return Impossible("preemptible ", shape.name, ": OCI has no such machines");
+    RETURN_IF_ERROR(
+        base::WithContext(CheckLaunchable(shape, what.preemptible, base_.encrypts_in_transit),
+                          shape.flexible ? subject : shape.name));
     if (shape.max_vnics && std::ssize(base_.secondary_vnics) >= *shape.max_vnics)
       return Impossible(shape.flexible ? subject : shape.name,
                         ": it has too few VNICs for the base's secondary ones");
@@ -244,6 +242,12 @@ class Resolver {
 
 }  // namespace
 
+bool MemberSpec::IsTaggedOn(const PoolSummary& pool) const {
+  const std::string tag = TagOf(pool, kCopyTag);
+  return !pool.gone && pool.cluster == summary.cluster && !named->contains(pool.id) &&
+         ((!tag.empty() && tag == copy()) || (TagOf(pool, kMemberTag) == id() && Accepts(tag)));
+}
+
 bool MemberSpec::IsYetToCompare(const PoolSummary& pool) const {
   const std::string tag = TagOf(pool, kCopyTag);
   return TagOf(pool, kMemberTag) == id() && !pool.gone && pool.cluster == summary.cluster &&
@@ -288,17 +292,23 @@ absl::StatusOr<ResolvedFamily> ResolveFamily(const FamilySpec& family, const Fam
         ocisdk::ResolveShape({base.shape, base.shape_config}, *listed, config.catalog.processors));
     return Resolver(family, facts, config, std::move(shape)).Run();
   }
-  return Impossible("OCI does not offer the base's shape ", base::Printable(base.shape),
-                    "; check its service limit");
+  // Of a shape that it no longer lists, only the name and the size are needed.
+  ASSIGN_OR_RETURN(ocisdk::MachineShape shape,
+                   ocisdk::ResolveShape({base.shape, base.shape_config},
+                                        {.name = base.shape,
+                                         .flexible = true,
+                                         .ocpus = 1,
+                                         .memory_gb = 16,
+                                         .gpus = absl::StrContains(base.shape, ".GPU") ? 1 : 0},
+                                        config.catalog.processors));
+  if (!base.shape_config.ocpus && family.sizes.empty()) shape.ocpus = shape.memory_gb = 0;
+  return Resolver(family, facts, config, std::move(shape)).Run();
 }
 
 ocisdk::PoolId FindPoolOf(const MemberSpec& member, const std::vector<PoolSummary>& listing) {
   const PoolSummary* best = nullptr;
   for (const PoolSummary& pool : listing) {
-    if (pool.gone || pool.cluster != member.summary.cluster ||
-        TagOf(pool, kMemberTag) != member.id() || !member.Accepts(TagOf(pool, kCopyTag)) ||
-        member.named->contains(pool.id))
-      continue;
+    if (pool.broken || !member.IsTaggedOn(pool)) continue;
     if (best == nullptr || std::tie(pool.size, pool.id) > std::tie(best->size, best->id))
       best = &pool;
   }

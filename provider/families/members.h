@@ -50,6 +50,8 @@ struct MemberSpec {
   bool Accepts(const std::string& tag) const {
     return tag == copy() || (other_copies.contains(tag) && other_copies.at(tag));
   }
+  // Its own hash is enough, so a pool is found whatever has become of its other tag.
+  bool IsTaggedOn(const PoolSummary& pool) const;
   // It is tagged as this member's, and only a read can tell whether it makes such nodes.
   bool IsYetToCompare(const PoolSummary& pool) const;
 };

@@ -41,8 +41,9 @@ void EventPublisher::RunTurn() {
     const absl::Status status = Publish(record);
     LOG_IF(WARNING, !status.ok() && !failing_) << "cannot record an Event: " << status.message();
     failing_ = !status.ok();
-    // An outage passes. What the API server refuses, it would refuse again.
-    if (!absl::IsUnavailable(status) && !absl::IsDeadlineExceeded(status))
+    // An outage passes, and so does throttling. Anything else it would refuse again.
+    if (!absl::IsUnavailable(status) && !absl::IsDeadlineExceeded(status) &&
+        !absl::IsResourceExhausted(status))
       published_ = record.serial;
     if (failing_) pause = kPauseAfterFailedEvent;
     if (failing_ || ++sent == kEventsPerTurn) break;

@@ -62,6 +62,14 @@ std::vector<GroupId> Expander::Choose(std::vector<ScaleUpOption> options) {
   return chosen;
 }
 
+void Expander::OnRefusal(const absl::Status& why) {
+  LOG(WARNING) << "expander: refused a request, so the next expander chooses without regard to "
+                  "prices and shortages: "
+               << why.message();
+  const base::MutexLock lock(mutex_);
+  ++status_.refusals;
+}
+
 void Expander::OnGrowth(const GroupId& group) {
   const std::shared_ptr<const Plan> plan = planner_.Current();
   // No expander is asked about a growth to the minimum.

@@ -20,6 +20,7 @@ struct Decision {
 
 struct ExpanderStatus {
   int64_t requests = 0;
+  int64_t refusals = 0;
   // The last pool that was grown for pods was chosen without us.
   bool bypassed = false;
   // Oldest first.
@@ -36,6 +37,9 @@ class Expander {
 
   // Empty only if `options` is.
   std::vector<GroupId> Choose(std::vector<ScaleUpOption> options);
+  // A request could not be read.
+  void OnRefusal(const absl::Status& why);
+
   // Before the autoscaler grows the group. It passes over an expander that it cannot reach, and
   // says nothing.
   void OnGrowth(const GroupId& group);

@@ -33,8 +33,10 @@ Fleet::Fleet(std::shared_ptr<const Config> config, Cloud& cloud, const base::Clo
                std::bind_front(&Fleet::Look, this)),
       admission_(snapshot_, book_, config->settings.check_limits),
       queue_(clock),
-      context_{cloud,  clock,   snapshot_,        nodes_,
-               queue_, events_, options.families, DrainCheckIn(cluster_)},
+      boots_(clock),
+      context_{cloud,         clock,   snapshot_,        nodes_,
+               queue_,        events_, options.families, DrainCheckIn(cluster_),
+               family_mutex_, boots_},
       first_sync_(std::make_shared<FirstSync>(clock, std::move(options.first_sync_extras))),
       membership_(context_, *first_sync_,
                   std::make_shared<const LearntTemplates>(std::move(options.learnt))) {
@@ -121,6 +123,7 @@ NodeMatch Fleet::Identify(const NodeRef& node) {
   for (const GroupId& id : match.suspects) {
     if (const auto worker = Find(id); worker.ok()) (*worker)->RequestPoll();
   }
+  if (!match.group && node.label(kFamilyLabel) != nullptr) membership_.Seek(ClaimedPool(node));
   if (match.corrects_revision) {
     // Published at once, so that the autoscaler never takes the Node for a current one.
     if (const auto worker = Find(match.group->id); worker.ok())
@@ -210,13 +213,18 @@ absl::StatusOr<std::function<void()>> Fleet::Delete(const GroupId& id,
   for (const Deletion& deletion : deletions) {
     if (const auto* machine = std::get_if<InstanceId>(&deletion.what)) machines.insert(*machine);
   }
-  return [worker, machines = std::move(machines)] {
-    worker->group().Apply([&](NodeGroup& group, absl::Time now) {
-      group.WithdrawRemovals(
-          machines,
-          absl::AbortedError("its deletion was withdrawn, since the autoscaler missed the answer"),
-          now);
-    });
+  // Another group may have taken the pool over by then.
+  return [this, machines = std::move(machines)] {
+    for (const auto workers = membership_.workers(); const auto& [other, owner] : *workers) {
+      if (!owner->group().OwesWrites()) continue;
+      owner->group().Apply([&](NodeGroup& group, absl::Time now) {
+        group.WithdrawRemovals(
+            machines,
+            absl::AbortedError(
+                "its deletion was withdrawn, since the autoscaler missed the answer"),
+            now);
+      });
+    }
   };
 }
 

@@ -100,6 +100,8 @@ class Fleet {
   Planner planner_;
   Admission admission_;
   base::WorkQueue queue_;
+  base::Mutex family_mutex_;
+  BootCache boots_;
   const PoolWorker::Context context_;
   const std::shared_ptr<FirstSync> first_sync_;
   Membership membership_;

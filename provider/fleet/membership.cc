@@ -9,6 +9,8 @@ namespace {
 
 // Longer than a loop of the autoscaler, which abandons the loop if a group vanishes within it.
 constexpr absl::Duration kLastViewKeptFor = absl::Minutes(2);
+// One pool leads to all of its compartment, and Nodes may name any number.
+constexpr size_t kMostSought = 100;
 
 }  // namespace
 
@@ -28,6 +30,16 @@ Membership::Membership(const PoolWorker::Context& context, FirstSync& first_sync
             return base::Shared(Resolve(family, last));
           },
           std::bind_front(&Membership::OnResolution, this)),
+      sought_(
+          context.queue, context.clock,
+          [this](const auto& pool, const auto& last) -> decltype(sought_)::Result {
+            if (last.value) return last.value;
+            ASSIGN_OR_RETURN(PoolReading reading,
+                             context_.cloud.Open(pool)->Read(
+                                 ReadFor::kRemoval, {context_.clock.Now() + kLongestRead}));
+            return std::make_shared<const PoolSummary>(std::move(reading.summary));
+          },
+          std::bind_front(&Membership::OnSought, this)),
       learnt_(std::move(learnt)) {}
 
 void Membership::SetConfig(std::shared_ptr<const Config> config) {
@@ -73,8 +85,8 @@ absl::StatusOr<Membership::Listing> Membership::List(const ListScope& scope,
   return listing;
 }
 
-absl::StatusOr<Membership::Resolution> Membership::Resolve(
-    const std::string& family, const base::Polled<Resolution>& last) const {
+absl::StatusOr<Membership::Resolution> Membership::Resolve(const std::string& family,
+                                                           const base::Polled<Resolution>& last) {
   mutex_.Lock();
   const std::shared_ptr<const Config> config = config_;
   const bool to_compare = std::ranges::any_of(desired_.families, [&](const FamilyStatus& one) {
@@ -87,8 +99,13 @@ absl::StatusOr<Membership::Resolution> Membership::Resolve(
   const absl::Time now = context_.clock.Now();
   const bool holds =
       !to_compare && last.value && last.value->config == config && now < last.value->expires;
+  PoolSummary read;
   const auto resolved =
-      context_.families->Resolve(*spec, *config, holds ? last.value->family : nullptr);
+      context_.families->Resolve(*spec, *config, holds ? last.value->family : nullptr, &read);
+  if (const base::MutexLock lock(mutex_); !read.id.empty() && facts_.families.contains(family)) {
+    facts_.families.at(family).compartment = read.compartment;
+    facts_.clusters.insert(read.cluster);
+  }
   LOG_IF(WARNING, !resolved.ok() && !last.failing() && !absl::IsCancelled(resolved.status()))
       << "the family " << family << " cannot grow: " << resolved.status().message();
   RETURN_IF_ERROR(resolved.status());
@@ -105,15 +122,35 @@ void Membership::OnResolution(const std::string& family,
   if (known == facts_.families.end() ||
       (known->second.resolved == read.resolved && known->second.outcome == read.outcome))
     return;
-  known->second = read;
-  if (read.resolved) facts_.clusters.insert(read.resolved->base.cluster);
+  known->second.resolved = read.resolved;
+  known->second.outcome = read.outcome;
   Update();
+}
+
+void Membership::Seek(const PoolId& pool) {
+  if (KindOf(pool) == PoolKind::kNodePool && sought_.size() < kMostSought)
+    sought_.Add(pool, {kOkeLane, absl::Seconds(30), absl::Hours(1)});
+}
+
+void Membership::OnSought(const PoolId& pool, const base::Polled<PoolSummary>& read) {
+  const base::MutexLock lock(mutex_);
+  if (!read.value || !found_.insert(pool).second || !IsOfAFamily(*read.value)) return;
+  facts_.clusters.insert(read.value->cluster);
+  facts_.awaiting_listing[pool] = {*read.value, context_.clock.Now()};
+  Update();
+}
+
+bool Membership::HasNewPool(const PoolWorker& worker) const {
+  const auto desired = desired_.groups.find(worker.id());
+  return worker.member() && !worker.pool().empty() && desired != desired_.groups.end() &&
+         desired->second.spec.id.empty();
 }
 
 bool Membership::IsDeleted(const PoolWorker& member, SyncState sync) const {
   const auto current = workers();
   if (!current->contains(member.id()) || current->at(member.id()).get() != &member) return false;
-  if (sync != SyncState::kRefused) return member.summary().gone;
+  if (sync != SyncState::kRefused) return member.summary().gone || member.summary().broken;
+  if (facts_.awaiting_listing.contains(member.pool())) return false;
   // OCI answers alike for what is missing and for what is forbidden.
   const auto listed = listed_.find(member.scope());
   return listed != listed_.end() && listed->second == absl::OkStatus() &&
@@ -123,6 +160,7 @@ bool Membership::IsDeleted(const PoolWorker& member, SyncState sync) const {
 
 void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
   const base::MutexLock lock(mutex_);
+  if (HasNewPool(worker)) Update();
   if (worker.member() && IsDeleted(worker, sync)) {
     facts_.deleted.insert(worker.pool());
     return Update();
@@ -153,7 +191,7 @@ void Membership::OnListing(const ListScope& scope, const base::Polled<Listing>& 
   if (!listing.failing()) {
     for (const PoolSummary& summary : *listing.value) listed[summary.id] = &summary;
     context_.nodes.NoteListing(*listing.value);
-    TakeListing(scope, *listing.value);
+    TakeListing(scope, *listing.value, listing.asked);
   }
   Update();
 
@@ -167,16 +205,24 @@ void Membership::OnListing(const ListScope& scope, const base::Polled<Listing>& 
   context_.queue.Wake();
 }
 
-void Membership::TakeListing(const ListScope& scope, Listing listing) {
+void Membership::TakeListing(const ListScope& scope, Listing listing, absl::Time asked) {
   std::set<PoolId> listed;
   for (const PoolSummary& pool : listing) listed.insert(pool.id);
   std::erase_if(unlisted_, [&](const auto& entry) { return entry.second == scope; });
-  for (const auto current = workers(); const PoolSummary& pool : facts_.listings[scope]) {
+  Listing& last = facts_.listings[scope];
+  std::erase_if(facts_.awaiting_listing, [&](const auto& entry) {
+    const auto& [pool, since] = entry.second;
+    const bool overdue = scope == ListScope(PoolKind::kNodePool, pool.compartment) &&
+                         asked > since + config_->settings.read_lag;
+    if (overdue && std::ranges::count(last, pool.id, &PoolSummary::id) == 0) last.push_back(pool);
+    return overdue || listed.contains(pool.id);
+  });
+  for (const auto current = workers(); const PoolSummary& pool : last) {
     if (listed.contains(pool.id) || !current->contains(GroupIdOf(pool.id))) continue;
     listing.push_back(pool);
     unlisted_[pool.id] = scope;
   }
-  facts_.listings[scope] = std::move(listing);
+  last = std::move(listing);
 }
 
 void Membership::Watch(const ListScope& scope, absl::Duration first_delay) {
@@ -192,10 +238,16 @@ void Membership::UpdateFacts() {
   for (const auto current = workers(); const auto& [id, worker] : *current) {
     if (worker->kind() != PoolKind::kNodePool) continue;
     FleetFacts::Group& group = facts_.groups[id] = {worker->member(), worker->pool()};
+    if (group.member && !group.pool.empty() && HasNewPool(*worker)) {
+      PoolSummary pool = group.member->summary;
+      pool.id = group.pool;
+      facts_.awaiting_listing[group.pool] = {std::move(pool), context_.clock.Now()};
+    }
     const auto view = context_.snapshot.Group(id);
-    if (!view || view->pool != group.pool) continue;
+    // A new pool may be growing before a poll has shown it.
+    if (!view || (view->pool != group.pool && !view->pool.empty())) continue;
     facts_.clusters.insert(view->cluster);
-    group.target = view->target;
+    group.target = std::max(view->target, view->size_in_oci);
     group.has_machines = std::ranges::any_of(*view->machines, IsLive, &MachineView::state);
   }
 }
@@ -230,6 +282,8 @@ void Membership::UpdateWorkers() {
   for (const FamilyStatus& family : desired_.families) {
     families[family.name].max = family.max;
     families[family.name].architecture = family.architecture;
+    families[family.name].has_base =
+        SyncStateOf(facts_.families.at(family.name).outcome) != SyncState::kRefused;
   }
   for (const auto& [id, group] : desired_.groups) {
     if (!group.family.empty()) families[group.family].groups[id] = group.listed_size;
@@ -250,17 +304,18 @@ void Membership::UpdateWorkers() {
                                                       std::bind_front(&Membership::OnPoll, this)));
     }
   }
-  for (const auto& [id, worker] : before) {
-    context_.queue.Remove(worker.get());
-    worker->group().Apply([](NodeGroup& group, absl::Time) { group.Leave(); });
-    left_[id] = now;
-  }
-  // Only now, since one may have the id of one that has just left.
   for (const std::shared_ptr<PoolWorker>& worker : joining) {
     // A member's last view answers for it until the first new one, in the middle of a loop.
     if (left_.erase(worker->id()) > 0 && !worker->member()) context_.snapshot.Remove(worker->id());
-    context_.queue.Add(worker, LaneOf(worker->kind()));
   }
+  for (const auto& [id, worker] : before) {
+    context_.queue.Remove(worker.get());
+    worker->Leave(joining);
+    if (!after->contains(id)) left_[id] = now;
+  }
+  // Only now, since one may have the id or the pool of one that has just left.
+  for (const std::shared_ptr<PoolWorker>& worker : joining)
+    context_.queue.Add(worker, LaneOf(worker->kind()));
   std::erase_if(left_, [&](const auto& entry) {
     const bool expired = now - entry.second > kLastViewKeptFor;
     if (expired) context_.snapshot.Remove(entry.first);

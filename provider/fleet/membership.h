@@ -25,6 +25,10 @@ class Membership {
   void SetLearnt(std::shared_ptr<const LearntTemplates> learnt);
   std::shared_ptr<const LearntTemplates> learnt() const;
 
+  // A Node of this cluster says that a family made this pool. Never waits for a decision to be
+  // made.
+  void Seek(const PoolId& pool);
+
   // Never waits for a decision to be made.
   std::shared_ptr<const Workers> workers() const;
   FleetStatus Status() const;
@@ -40,14 +44,17 @@ class Membership {
 
   absl::StatusOr<Listing> List(const ListScope& scope, bool was_failing) const;
   absl::StatusOr<Resolution> Resolve(const std::string& family,
-                                     const base::Polled<Resolution>& last) const;
+                                     const base::Polled<Resolution>& last);
   void OnListing(const ListScope& scope, const base::Polled<Listing>& listing);
   void OnResolution(const std::string& family, const base::Polled<Resolution>& resolution);
+  void OnSought(const PoolId& pool, const base::Polled<PoolSummary>& read);
   void OnPoll(const PoolWorker& worker, SyncState sync);
+  bool HasNewPool(const PoolWorker& worker) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   bool IsDeleted(const PoolWorker& member, SyncState sync) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void TakeListing(const ListScope& scope, Listing listing) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void TakeListing(const ListScope& scope, Listing listing, absl::Time asked)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Watch(const ListScope& scope, absl::Duration first_delay)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Update() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -62,6 +69,8 @@ class Membership {
   base::Poller<ListScope, Listing> listings_;
   // By the family's name. A listing would not do, since it shows no user data.
   base::Poller<std::string, Resolution> bases_;
+  // Each is read until that has worked once.
+  base::Poller<PoolId, PoolSummary> sought_;
 
   // Taken before any other lock, and never by an RPC.
   mutable base::Mutex mutex_;
@@ -73,6 +82,7 @@ class Membership {
   std::map<PoolId, ListScope> unlisted_ ABSL_GUARDED_BY(mutex_);
   // How each scope's last listing went, once the facts have it.
   std::map<ListScope, std::optional<absl::Status>> listed_ ABSL_GUARDED_BY(mutex_);
+  std::set<PoolId> found_ ABSL_GUARDED_BY(mutex_);
   Desired desired_ ABSL_GUARDED_BY(mutex_);
   // When each left whose last view is still published.
   std::map<GroupId, absl::Time> left_ ABSL_GUARDED_BY(mutex_);

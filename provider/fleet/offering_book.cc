@@ -6,7 +6,7 @@ std::vector<PoolDemand> OfferingBook::Demands(const GroupViews& pools) const {
   const absl::Time since = clock_.Now() - Ledger::kBelievedFor - Ledger::kCountedWithin;
   std::vector<PoolDemand> demands;
   for (const auto& pool : pools) {
-    if (std::optional<PoolDemand> demand = DemandOf(*pool, definitions_, since))
+    if (std::optional<PoolDemand> demand = DemandOf(*pool, definitions_, defaults_, since))
       demands.push_back(*std::move(demand));
   }
   return demands;
@@ -48,6 +48,11 @@ std::vector<std::string> OfferingBook::DisprovedLimits() const {
 void OfferingBook::SetDefinitions(LimitDefinitions definitions) {
   const base::MutexLock lock(mutex_);
   definitions_ = std::move(definitions);
+}
+
+void OfferingBook::SetDefaultReservations(DefaultReservations defaults) {
+  const base::MutexLock lock(mutex_);
+  defaults_ = std::move(defaults);
 }
 
 void OfferingBook::Record(const Account& account, const Balance& balance, absl::Time asked,

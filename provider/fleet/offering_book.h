@@ -22,6 +22,7 @@ class OfferingBook {
   std::vector<std::string> DisprovedLimits() const;
 
   void SetDefinitions(LimitDefinitions definitions);
+  void SetDefaultReservations(DefaultReservations defaults);
   void Record(const Account& account, const Balance& balance, absl::Time asked,
               const GroupViews& pools);
   void Forget(const Account& account);
@@ -34,6 +35,7 @@ class OfferingBook {
   const base::Clock& clock_;
   mutable base::Mutex mutex_;
   LimitDefinitions definitions_ ABSL_GUARDED_BY(mutex_);
+  DefaultReservations defaults_ ABSL_GUARDED_BY(mutex_);
   Ledger ledger_ ABSL_GUARDED_BY(mutex_);
   LimitTrials trials_ ABSL_GUARDED_BY(mutex_);
   Supply supply_ ABSL_GUARDED_BY(mutex_);

@@ -160,6 +160,9 @@ absl::StatusOr<LimitDefinitions> OfferingReader::ReadDefinitions() const {
                    client_.limits.ListDefinitions({clock_.Now() + absl::Seconds(30)}));
   LimitDefinitions definitions;
   for (const ocisdk::LimitDefinition& limit : listed) definitions[limit.name] = limit;
+  // Without the permission, a limit that a reservation has used up is found out by a trial.
+  if (const auto defaults = client_.compute.ListDefaultReservations(Options()); defaults.ok())
+    fleet_.book().SetDefaultReservations(*defaults);
   fleet_.book().SetDefinitions(definitions);
   return definitions;
 }
@@ -206,7 +209,7 @@ absl::StatusOr<bool> OfferingReader::ReadReport(const ReportSubject& subject) co
   // Without a pool of that kind any more, the query is empty, and asks nothing.
   absl::StatusOr<bool> room =
       cloud_.HasRoom(QueriesFor(fleet_.snapshot().Groups())[subject], Options());
-  fleet_.book().RecordReport(subject, room.value_or(true));
+  if (room.ok()) fleet_.book().RecordReport(subject, *room);
   return room;
 }
 

@@ -51,7 +51,34 @@ PoolWorker::PoolWorker(const GroupId& id, const DesiredGroup& desired, const Fle
              retired_, context.clock, context.snapshot, context.nodes, context.queue,
              context.events),
       spec_(desired.spec),
-      profiles_(inputs) {}
+      profiles_(inputs, std::bind_front(&BootCache::Read, &context.boots)) {}
+
+void PoolWorker::Leave(const std::vector<std::shared_ptr<PoolWorker>>& successors) {
+  const auto has_pool = [own = pool()](const auto& other) {
+    return !own.empty() && other->pool() == own;
+  };
+  const auto has_id = [&](const auto& other) { return other->id() == id(); };
+  const bool id_goes_on = std::ranges::any_of(successors, has_id);
+  const bool pool_goes_on = std::ranges::any_of(successors, has_pool);
+  std::optional<NodeGroup> last;
+  group_.Apply([&](NodeGroup& group, absl::Time) {
+    group.Leave(id_goes_on || pool_goes_on);
+    last.emplace(group);
+  });
+  if (!last) return;
+  const std::shared_ptr<const GroupView> view = context_.snapshot.Group(id());
+  for (const std::shared_ptr<PoolWorker>& other : successors) {
+    const NodeGroup::Succession what{has_pool(other), has_id(other), pool_goes_on, id_goes_on};
+    if (!what.pool && !what.growth) continue;
+    other->group_.Apply(
+        [&](NodeGroup& group, absl::Time now) { group.TakeOver(*last, what, now); });
+    if (!what.pool || !view || view->pool != pool()) continue;
+    // So that its machines are in a group, and count against their limits, before its first read.
+    const PoolSummary known = summary();
+    const base::MutexLock lock(other->mutex_);
+    other->group_.Configure(known, view->profile, other->spec_.min, other->spec_.max, {});
+  }
+}
 
 void PoolWorker::Reconfigure(const DesiredGroup& desired, const FleetInputs& inputs) {
   const PoolSpec& spec = desired.spec;
@@ -134,16 +161,30 @@ void PoolWorker::RunTurn() {
   }
   // A write follows its read in the same turn, so that no queue stands between them.
   for (int step = 0; step < 2; ++step) {
-    std::optional<Action> action;
-    group_.Apply([&](NodeGroup& group, absl::Time now) {
-      if (step == 0 || group.WriteDue() <= now) action = group.Next(now);
-    });
+    const std::optional<Action> action = NextAction(step > 0);
     if (!action) return;
     if (const auto* write = std::get_if<WriteAction>(&*action)) return Send(*write);
     const ReadFor purpose = std::get<ReadAction>(*action).purpose;
     const SyncState sync = Read(purpose);
     if (purpose == ReadFor::kPoll) return on_poll_(*this, sync);
   }
+}
+
+std::optional<Action> PoolWorker::NextAction(bool only_write) {
+  std::optional<Action> action;
+  const auto decide = [&](std::optional<int> ceiling) {
+    group_.Apply([&](NodeGroup& group, absl::Time now) {
+      if (ceiling) group.SetCeiling(*ceiling);
+      if (!only_write || group.WriteDue() <= now) action = group.Next(now);
+    });
+  };
+  if (member_) {
+    const base::MutexLock lock(context_.family_mutex);
+    decide(context_.snapshot.CeilingOf(id(), family_));
+  } else {
+    decide(std::nullopt);
+  }
+  return action;
 }
 
 SyncState PoolWorker::Read(ReadFor purpose) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 
+#include "provider/fleet/boot_cache.h"
 #include "provider/fleet/profile_cache.h"
 #include "provider/fleet/registry/node_registry.h"
 #include "provider/fleet/shared_group.h"
@@ -36,6 +37,10 @@ class PoolWorker final : public base::Job {
     // Null only if the settings never have a family.
     FamilyCloud* families;
     DrainCheck check_drained;
+    // Held while a member decides on a write, so that two cannot both have their family's last
+    // room.
+    base::Mutex& family_mutex;
+    BootCache& boots;
   };
   // Is told how each poll went. No lock is held.
   using PollObserver = std::function<void(const PoolWorker&, SyncState)>;
@@ -57,6 +62,10 @@ class PoolWorker final : public base::Job {
   // Stays kLoaded once the pool has been read. Takes no lock.
   SyncState sync() const { return sync_; }
 
+  // Those of `successors` that have its pool or its id carry on with what it owed. They must not
+  // have run yet.
+  void Leave(const std::vector<std::shared_ptr<PoolWorker>>& successors);
+
   void Reconfigure(const DesiredGroup& desired, const FleetInputs& inputs);
   // Reads the pool again if a listing disagrees with the last read, or if the instances that the
   // read awaited have come. Null: the pool was not listed.
@@ -75,6 +84,7 @@ class PoolWorker final : public base::Job {
   void RunTurn() override;
 
  private:
+  std::optional<Action> NextAction(bool only_write);
   SyncState Read(ReadFor purpose);
   void Describe(const PoolReading& reading);
   void Send(const WriteAction& action);

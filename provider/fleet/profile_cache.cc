@@ -44,8 +44,8 @@ void ProfileCache::Build(std::vector<Event>& events) {
   const std::shared_ptr<const PoolProfile> last =
       profile_ ? profile_ : std::make_shared<PoolProfile>();
   learnt_ = FindLearnt();
-  profile_ =
-      std::make_shared<PoolProfile>(BuildProfile(summary_, description_, *inputs_.config, learnt_));
+  profile_ = std::make_shared<PoolProfile>(
+      BuildProfile(summary_, description_, *inputs_.config, learnt_, read_boot_));
   for (const auto& [list, severity] : {std::pair(&PoolProfile::errors, base::Severity::kError),
                                        {&PoolProfile::warnings, base::Severity::kWarning}}) {
     for (const std::string& text : (*profile_).*list) {

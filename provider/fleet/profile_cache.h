@@ -1,5 +1,5 @@
-// A pool's profile, with what it was built from. Reading a pool's user data is slow, so it is built
-// again only when one of those changes. Not thread-safe.
+// A pool's profile, with what it was built from. It is built again only when one of those changes.
+// Not thread-safe.
 #pragma once
 
 #include <memory>
@@ -19,7 +19,8 @@ struct FleetInputs {
 
 class ProfileCache {
  public:
-  explicit ProfileCache(FleetInputs inputs) : inputs_(std::move(inputs)) {}
+  explicit ProfileCache(FleetInputs inputs, BootReader read_boot = ReadBootFacts)
+      : inputs_(std::move(inputs)), read_boot_(std::move(read_boot)) {}
 
   // Each returns what the change amounts to for users.
   std::vector<Event> SetInputs(const FleetInputs& inputs);
@@ -38,6 +39,7 @@ class ProfileCache {
   void Build(std::vector<Event>& events);
 
   FleetInputs inputs_;
+  const BootReader read_boot_;
   PoolSummary summary_;
   absl::StatusOr<PoolDescription> description_ =
       absl::UnavailableError("the pool has not been described");

@@ -16,6 +16,15 @@ std::optional<LaunchError> LaunchErrorIn(const Event& event) {
   return LaunchError{refused->outcome.code, std::string(refused->outcome.status.message())};
 }
 
+// For want of a permission or of the base, or over the cluster's limit on node pools.
+bool BarsEveryCreation(const Event& event) {
+  const auto* failed = std::get_if<event::WriteFailed>(&event);
+  const std::optional<LaunchError> error = LaunchErrorIn(event);
+  return failed != nullptr && error &&
+         (absl::IsNotFound(failed->outcome.status) ||
+          absl::IsPermissionDenied(failed->outcome.status) || error->IsOverLimitOrQuota());
+}
+
 }  // namespace
 
 SharedGroup::SharedGroup(NodeGroup::Options options, std::string family, bool retired,
@@ -123,6 +132,9 @@ void SharedGroup::Report(const Event& event) {
   if (const std::optional<LaunchError> error = LaunchErrorIn(event);
       outline_.profile && error && error->IsOutOfResources())
     shortage_ = {clock_.Now(), outline_.profile, *error};
+  if (outline_.profile && outline_.pool.empty() && BarsEveryCreation(event))
+    shortage_ = {clock_.Now(), outline_.profile, LaunchErrorIn(event).value_or(LaunchError()),
+                 true};
 }
 
 void SharedGroup::Publish() {
@@ -141,7 +153,9 @@ void SharedGroup::Publish() {
   GroupView view = outline_;
   view.limits = group_.VisibleLimits();
   view.target = group_.Target();
-  view.owed_shrink = group_.Count(clock_.Now()).owed_shrink;
+  const Counts counts = group_.Count(clock_.Now());
+  view.owed_decrease = counts.owed_shrink + static_cast<int>(counts.owed_removals.size());
+  view.size_in_oci = group_.SizeInOci();
   view.gone = group_.gone() || group_.left();
   view.slots = group_.ListSlots();
   // A shortage goes on for as long as OCI keeps trying.

@@ -51,18 +51,31 @@ void Snapshot::SetFamilies(std::map<std::string, Family> families) {
   ++version_;
 }
 
+int Snapshot::CeilingOf(const GroupId& id, const std::string& family) const {
+  const base::MutexLock lock(mutex_);
+  const auto found = families_.find(family);
+  if (found == families_.end()) return 0;
+  int ceiling = found->second.max;
+  for (const auto& [other, listed] : found->second.groups) {
+    const auto view = views_.find(other);
+    if (other != id)
+      ceiling -= view != views_.end() && !view->second->gone ? view->second->size_in_oci : listed;
+  }
+  return ceiling;
+}
+
 FleetSnapshot Snapshot::Read() const {
   const base::MutexLock lock(mutex_);
   FleetSnapshot fleet;
   fleet.groups.reserve(views_.size());
   for (const auto& [id, view] : views_) fleet.groups.push_back(view);
   for (const auto& [name, family] : families_) {
-    FamilySize& total =
-        fleet.families[name] = {.max = family.max, .architecture = family.architecture};
+    FamilySize& total = fleet.families[name] = {
+        .max = family.max, .architecture = family.architecture, .has_base = family.has_base};
     for (const auto& [id, listed] : family.groups) {
       const auto view = views_.find(id);
       const bool published = view != views_.end() && !view->second->gone;
-      total.size += published ? view->second->target + view->second->owed_shrink : listed;
+      total.size += published ? view->second->target + view->second->owed_decrease : listed;
     }
   }
   return fleet;

@@ -27,10 +27,13 @@ class Snapshot {
     std::map<GroupId, int> groups;
     // See FamilySize.
     std::string architecture;
+    bool has_base = true;
   };
   void SetFamilies(std::map<std::string, Family> families);
 
-  // Rises with each of those calls. Takes no lock.
+  // The size that the group may have in OCI, beside the rest of its family's.
+  int CeilingOf(const GroupId& id, const std::string& family) const;
+  // Rises with each change. Takes no lock.
   int64_t version() const { return version_; }
   FleetSnapshot Read() const;
 

@@ -101,7 +101,16 @@ absl::Status StandInKeeper::Publish(const std::vector<StandIn>& stand_ins) {
   }
   for (const auto& [name, stand_in] : wanted) {
     if (existing_.contains(name)) continue;
-    const absl::Status created = slices_.Create(stand_in, owner_);
+    absl::Status created = slices_.Create(stand_in, owner_);
+    if (absl::IsInvalidArgument(created) && !stand_in.dra.catalogued.empty()) {
+      LOG(WARNING) << stand_in.group
+                   << ": its stand-in has the catalogue's devices, since those that were learnt "
+                      "are refused: "
+                   << created.message();
+      StandIn plain = stand_in;
+      plain.dra.devices = stand_in.dra.catalogued;
+      created = slices_.Create(plain, owner_);
+    }
     if (created.ok()) existing_.insert(name);
     status.Update(created);
   }

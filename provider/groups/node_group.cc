@@ -157,10 +157,41 @@ void NodeGroup::Withdraw(
   }
 }
 
-void NodeGroup::Leave() {
+void NodeGroup::Leave(bool has_successor) {
   left_ = true;
-  events_.emplace_back(event::Left{{}, OwesWrites()});
-  queue_.FailCallers(NoLongerManaged());
+  events_.emplace_back(event::Left{{}, OwesWrites() && !has_successor});
+  queue_.ReleaseCallers(RequestQueue::kGrowths);
+  queue_.FailCallers(has_successor ? RequestQueue::kDecreases : RequestQueue::kAll,
+                     NoLongerManaged());
+}
+
+void NodeGroup::TakeOver(const NodeGroup& last, const Succession& what, absl::Time now) {
+  RequestQueue owed = last.queue_;
+  // A write that may have reached the pool stays with the pool.
+  const bool in_doubt =
+      what.pool_goes_on && last.write_.get() != nullptr && last.pool_.etag() != kNoPoolEtag;
+  if (!in_doubt) owed.RequeueSent();
+  for (const Ticket ticket : owed.OpenTickets()) {
+    if (!owed.AnswerTo(ticket).ok()) owed.Refuse(ticket, NoLongerManaged());
+    owed.Close(ticket).IgnoreError();
+  }
+  const int growth = what.growth_goes_on ? owed.TakeUnsentGrowth() : 0;
+  if (what.pool && last.loaded()) {
+    queue_ = std::move(owed);
+    pool_ = last.pool_;
+    slots_.TakeOver(last.slots_);
+    if (in_doubt) {
+      // Its reply, if one comes, goes to the other group.
+      write_ = last.write_;
+      write_.OnReply({Outcome::Kind::kUnknown}, now);
+      write_.StopRepeating();
+    }
+  }
+  if (what.growth) {
+    inherited_growth_ = growth + last.inherited_growth_;
+    slots_.TakeOverLost(last.slots_);
+  }
+  Settle(now);
 }
 
 void NodeGroup::Refuse(const std::set<Ticket>& tickets, const Outcome& why, absl::Time now) {

@@ -7,6 +7,8 @@
 // Not thread-safe.
 #pragma once
 
+#include <algorithm>
+#include <limits>
 #include <optional>
 #include <set>
 #include <string>
@@ -57,8 +59,23 @@ class NodeGroup {
   void SetSurge(int machines) { surge_ = machines; }
 
   void SetLimits(const SizeRange& limits) { limits_ = limits; }
-  // The pool is no longer ours: nothing more is sent, and every caller gets an error.
-  void Leave();
+  // Families share a maximum. No resize passes this size, from now on.
+  void SetCeiling(int size) { ceiling_ = size; }
+  // The pool is no longer ours: nothing more is sent, and every caller gets an error. With a
+  // successor, what is owed is not lost, and so a growth is answered as owed.
+  void Leave(bool has_successor = false);
+
+  // From a group that has left, before this one's first action. Its pool comes with all that is
+  // known of it and owed to it. Its growth is what it was asked for under its id, and has yet to
+  // deliver.
+  struct Succession {
+    bool pool = false;
+    bool growth = false;
+    // Whether any group takes them.
+    bool pool_goes_on = false;
+    bool growth_goes_on = false;
+  };
+  void TakeOver(const NodeGroup& last, const Succession& what, absl::Time now);
 
   // OCI's side. Each action's outcome must be reported before Next is called again.
   std::optional<Action> Next(absl::Time now);
@@ -73,8 +90,14 @@ class NodeGroup {
   bool loaded() const { return pool_.loaded(); }
   bool gone() const { return pool_.gone(); }
   bool left() const { return left_; }
-  bool OwesWrites() const { return queue_.WantsResize() || !queue_.removals().empty(); }
+  bool OwesWrites() const {
+    return queue_.WantsResize() || !queue_.removals().empty() || inherited_growth_ > 0;
+  }
   int Target() const;
+  // What OCI has accepted, or may have.
+  int SizeInOci() const {
+    return std::max(pool_.size(), write_.get() != nullptr ? write_.get()->to : 0);
+  }
   // As the autoscaler is told them: both are the target while it must leave the pool alone.
   SizeRange VisibleLimits() const;
   // With those that were terminated lately, whose Nodes may linger.
@@ -126,12 +149,15 @@ class NodeGroup {
   const NodeLookup nodes_;
   SizeRange limits_;
   int surge_ = 0;
+  int ceiling_ = std::numeric_limits<int>::max();
   bool left_ = false;
 
   RequestQueue queue_;
   PendingWrite write_;
   ObservedPool pool_;
   Slots slots_;
+  // Taken over, and queued once a poll has shown the pool and its limits.
+  int inherited_growth_ = 0;
   PollSchedule polls_;
   ReadFreshness reads_;
   base::Backoff resize_retry_{absl::Milliseconds(200), absl::Seconds(30)};

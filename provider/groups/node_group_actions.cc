@@ -114,17 +114,20 @@ std::optional<Action> NodeGroup::PlanResize(const std::optional<ReadFreshness::R
 }
 
 void NodeGroup::RefuseImpossibleGrowths(absl::Time now) {
-  const bool stopped = pool_.phase() == PoolPhase::kStopped;
-  while (!queue_.growths().empty() &&
-         (stopped || Target() - slots_.lost() > limits_.max + surge_)) {
-    Refuse({queue_.growths().back().ticket},
-           {.status = stopped ? absl::FailedPreconditionError(
-                                    "the pool is stopped and launches nothing; start it")
-                              : absl::OutOfRangeError(absl::StrCat(
-                                    "the size is now ", pool_.size(),
-                                    ", so that growth would pass the maximum of ", limits_.max))},
-           now);
-  }
+  const auto objection = [&] {
+    if (pool_.phase() == PoolPhase::kStopped)
+      return absl::FailedPreconditionError("the pool is stopped and launches nothing; start it");
+    if (Target() - slots_.lost() > limits_.max + surge_) {
+      return absl::OutOfRangeError(absl::StrCat("the size is now ", pool_.size(),
+                                                ", so that growth would pass the maximum of ",
+                                                limits_.max));
+    }
+    return SizeAfterResizes() > ceiling_
+               ? absl::OutOfRangeError("that growth would now pass its family's maximum")
+               : absl::OkStatus();
+  };
+  while (!queue_.growths().empty() && !objection().ok())
+    Refuse({queue_.growths().back().ticket}, {.status = objection()}, now);
   Settle(now);
 }
 
@@ -189,6 +192,13 @@ void NodeGroup::OnRead(const Observation& observation, absl::Time now) {
 
   if (reads_.purpose() != ReadFor::kPoll) return;
   OnFailures(observation.launches.failures, now);
+  if (const int growth = std::exchange(inherited_growth_, 0); growth > 0) {
+    const Ticket ticket = queue_.Open();
+    queue_.AddGrowth(ticket, growth, now);
+    slots_.Add(growth);
+    queue_.Close(ticket).IgnoreError();
+    Settle(now);
+  }
   polls_.OnPolled(Activity(now), now);
 }
 

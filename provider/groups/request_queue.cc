@@ -15,6 +15,13 @@ absl::Status RequestQueue::Close(Ticket ticket) {
   return caller.empty() ? absl::OkStatus() : caller.mapped().answer;
 }
 
+std::vector<Ticket> RequestQueue::OpenTickets() const {
+  std::vector<Ticket> tickets;
+  tickets.reserve(callers_.size());
+  for (const auto& [ticket, caller] : callers_) tickets.push_back(ticket);
+  return tickets;
+}
+
 void RequestQueue::Fail(Ticket ticket, const absl::Status& why) {
   if (const auto caller = callers_.find(ticket); caller != callers_.end()) {
     caller->second.waiting = false;
@@ -22,8 +29,8 @@ void RequestQueue::Fail(Ticket ticket, const absl::Status& why) {
   }
 }
 
-void RequestQueue::FailCallers(const absl::Status& why) {
-  ForEach(kAll, [&](const Request& request) { Fail(request.ticket, why); });
+void RequestQueue::FailCallers(Kinds kinds, const absl::Status& why) {
+  ForEach(kinds, [&](const Request& request) { Fail(request.ticket, why); });
 }
 
 void RequestQueue::ReleaseCallers(Kinds kinds) {
@@ -120,6 +127,13 @@ std::vector<std::pair<InstanceId, absl::Status>> RequestQueue::WithdrawRemovals(
   }
   EraseRemovals([](const Removal& removal) { return removal.withdrawn && !removal.sent; });
   return withdrawn;
+}
+
+int RequestQueue::TakeUnsentGrowth() {
+  int growth = 0;
+  for (const Ticket ticket : Tickets(kGrowths, false))
+    growth += Refuse(ticket, absl::OkStatus()).lost_growth;
+  return growth;
 }
 
 void RequestQueue::EraseRemovals(const std::function<bool(const Removal&)>& matches) {

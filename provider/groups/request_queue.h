@@ -45,20 +45,28 @@ class RequestQueue {
     absl::Status refusal;
   };
   // Bits, to choose among the three.
-  enum Kinds : unsigned { kGrowths = 1, kShrinks = 2, kRemovals = 4, kResizes = 3, kAll = 7 };
+  enum Kinds : unsigned {
+    kGrowths = 1,
+    kShrinks = 2,
+    kRemovals = 4,
+    kResizes = 3,
+    kDecreases = 6,
+    kAll = 7
+  };
 
   // Each ticket must be closed once. That gives the caller's answer.
   Ticket Open();
   absl::Status Close(Ticket ticket);
   // The caller is still there.
   bool IsOpen(Ticket ticket) const { return callers_.contains(ticket); }
+  std::vector<Ticket> OpenTickets() const;
   // The answer so far, to a caller that is still there.
   const absl::Status& AnswerTo(Ticket ticket) const { return callers_.at(ticket).answer; }
   // True while waiting longer might bring OCI's verdict on the ticket's requests of those kinds.
   bool Undecided(Ticket ticket, Kinds kinds) const;
   // OCI is busy, so there is no point in these requests' callers waiting.
   void ReleaseCallers(Kinds kinds);
-  void FailCallers(const absl::Status& why);
+  void FailCallers(Kinds kinds, const absl::Status& why);
 
   void AddGrowth(Ticket ticket, int count, absl::Time now);
   void AddShrinks(Ticket ticket, std::vector<Slot> slots, absl::Time now);
@@ -84,6 +92,8 @@ class RequestQueue {
   // The same for each removal that `objection` finds fault with. Returns those, with the faults.
   std::vector<std::pair<InstanceId, absl::Status>> WithdrawRemovals(
       const std::function<absl::Status(const Removal&)>& objection);
+  // Takes those out, less the slots that have been given up since, and returns their sum.
+  int TakeUnsentGrowth();
   // For machines that need no removing any more.
   void EraseRemovals(const std::function<bool(const Removal&)>& matches);
   void NoteRefusal(const InstanceId& instance, const absl::Status& refusal);

@@ -92,7 +92,21 @@ std::vector<Slot> Slots::TakeAtMost(int64_t count) {
 }
 
 void Slots::PutBack(std::vector<Slot> slots) {
-  std::ranges::move(slots, std::back_inserter(slots_));
+  for (Slot& slot : slots) {
+    if (!slot.id.starts_with(prefix_)) slot.id = Make(std::nullopt).id;
+    slots_.push_back(std::move(slot));
+  }
+}
+
+void Slots::TakeOver(const Slots& last) {
+  PutBack(last.slots_);
+  current_failures_ = last.current_failures_;
+  past_failures_ = last.past_failures_;
+}
+
+void Slots::TakeOverLost(const Slots& last) {
+  lost_ = last.lost_;
+  for (Lost& lost : lost_) lost.slot.id = Make(std::nullopt).id;
 }
 
 std::vector<SlotError> Slots::OnFailures(const std::vector<LaunchFailure>& failures,

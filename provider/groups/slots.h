@@ -53,6 +53,10 @@ class Slots {
   std::vector<Slot> TakeAtMost(int64_t count);
   void PutBack(std::vector<Slot> slots);
 
+  // From another group, under ids of this one's.
+  void TakeOver(const Slots& last);
+  void TakeOverLost(const Slots& last);
+
   // Gives a poll's failures to the slots that they belong to, and returns how they apply.
   std::vector<SlotError> OnFailures(const std::vector<LaunchFailure>& failures, absl::Time now);
   // OCI has no place left to fill, so the failures seen so far are over, though lagging reads may

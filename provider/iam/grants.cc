@@ -14,6 +14,8 @@ const char* PurposeOf(Need need) {
   switch (need) {
     case Need::kScaling:
       return "Scaling";
+    case Need::kNetwork:
+      return "The subnets, in their own compartments too";
     case Need::kDefinedTags:
       return "Defined tags, the default ones included";
     case Need::kSecurityGroups:
@@ -26,6 +28,10 @@ const char* PurposeOf(Need need) {
       return "A compute cluster";
     case Need::kHostGroup:
       return "A host group";
+    case Need::kDedicatedHost:
+      return "A dedicated host";
+    case Need::kPlacementGroup:
+      return "A cluster placement group";
     case Need::kCapacityReports:
       return "Capacity reports, for --check-capacity and the expander";
     case Need::kLimits:
@@ -66,10 +72,10 @@ const std::vector<Grant>& Grants() {
        kBoth,
        "manage instance-family",
        {"ListShapes", "GetImage", "ListInstances", "ListVnicAttachments"}},
-      {kScaling, kBoth, "use subnets"},
-      {kScaling, kBoth, "use vnics"},
-      {kScaling, kBoth, "read virtual-network-family", {"GetVnic", "GetSubnet"}},
-      {kScaling, kBoth, "inspect compartments"},
+      {kNetwork, kBoth, "use subnets"},
+      {kNetwork, kBoth, "use vnics"},
+      {kNetwork, kBoth, "read virtual-network-family", {"GetVnic", "GetSubnet"}},
+      {kNetwork, kBoth, "inspect compartments"},
       {kDefinedTags,
        kBoth,
        "use tag-namespaces",
@@ -77,6 +83,14 @@ const std::vector<Grant>& Grants() {
        kTenancy,
        "",
        {"target.tag-namespace.name = '$'"}},
+      // The cluster needs it if the namespace is in another compartment than the pool.
+      {kDefinedTags,
+       kOke,
+       "use tag-namespaces",
+       {},
+       kTenancy,
+       "any-user",
+       {"request.principal.type = 'cluster'", "target.tag-namespace.name = '$'"}},
       {kSecurityGroups, kBoth, "use network-security-groups"},
       {kReservation, kBoth, "use compute-capacity-reservations", {"GetComputeCapacityReservation"}},
       {kReservation,
@@ -118,13 +132,21 @@ const std::vector<Grant>& Grants() {
        kCompartment,
        "any-user",
        {kAsNodePool}},
+      {kHostGroup, kCompute, "{HOST_GROUP_LAUNCH_INSTANCE}"},
+      {kDedicatedHost, kCompute, "use dedicated-vm-hosts"},
+      {kPlacementGroup, kBoth, "use cluster-placement-groups"},
       {kCapacityReports,
        kBoth,
        "manage compute-capacity-reports",
        {"CreateComputeCapacityReport"},
        kTenancy},
       {kLimits, kBoth, "inspect resource-availability", {"ListLimitDefinitions"}, kTenancy},
-      {kLimits, kBoth, "read resource-availability", {"GetResourceAvailability"}}};
+      {kLimits, kBoth, "read resource-availability", {"GetResourceAvailability"}},
+      {kLimits,
+       kBoth,
+       "read compute-capacity-reservations",
+       {"ListComputeCapacityReservations"},
+       kTenancy}};
   return grants;
 }
 
@@ -135,6 +157,7 @@ std::set<Use> UsesOf(PoolKind kind, const ocisdk::CompartmentId& compartment,
     uses.insert({need, kind, compartment, value});
   };
   add(Need::kScaling);
+  add(Need::kNetwork);
   add(Need::kDefinedTags, kDefaultTagNamespace);
   if (check_capacity) add(Need::kCapacityReports);
   if (pool == nullptr) return uses;
@@ -145,6 +168,8 @@ std::set<Use> UsesOf(PoolKind kind, const ocisdk::CompartmentId& compartment,
   if (links.security_groups) add(Need::kSecurityGroups);
   if (links.compute_cluster) add(Need::kComputeCluster);
   if (links.host_group) add(Need::kHostGroup);
+  if (links.dedicated_host) add(Need::kDedicatedHost);
+  if (links.placement_group) add(Need::kPlacementGroup);
   for (const ocisdk::Placement& placement : pool->placements) {
     if (!placement.reservation.empty()) add(Need::kReservation);
   }
@@ -165,7 +190,9 @@ std::set<Use> PossibleUsesOf(PoolKind kind, const ocisdk::CompartmentId& compart
           {Need::kReservation, kind, compartment},
           {Need::kKmsKey, kind, compartment, "<key-ocid>"},
           {Need::kComputeCluster, kind, compartment},
-          {Need::kHostGroup, kind, compartment}};
+          {Need::kHostGroup, kind, compartment},
+          {Need::kDedicatedHost, kind, compartment},
+          {Need::kPlacementGroup, kind, compartment}};
 }
 
 }  // namespace provider

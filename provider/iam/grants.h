@@ -13,12 +13,15 @@ namespace provider {
 
 enum class Need {
   kScaling,
+  kNetwork,
   kDefinedTags,
   kSecurityGroups,
   kReservation,
   kKmsKey,
   kComputeCluster,
   kHostGroup,
+  kDedicatedHost,
+  kPlacementGroup,
   kCapacityReports,
   kLimits,
 };

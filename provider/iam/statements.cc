@@ -10,6 +10,8 @@
 namespace provider {
 namespace {
 
+constexpr int kMostStatements = 50;
+
 // The language has no escapes, so text from OCI loses whatever could end a value.
 std::string AsValue(absl::string_view text) {
   return absl::StrReplaceAll(base::Printable(text), {{"'", "?"}, {" ", "?"}});
@@ -44,6 +46,21 @@ std::string StatementOf(const Grant& grant, const Use& use, const Identity& iden
                       conditions.empty()       ? ""
                       : conditions.size() == 1 ? " where " + all
                                                : absl::StrCat(" where ALL {", all, "}"));
+}
+
+std::vector<std::vector<PolicySection>> SplitIntoPolicies(
+    const std::vector<PolicySection>& sections) {
+  std::vector<std::vector<PolicySection>> policies;
+  int count = 0;
+  for (const PolicySection& section : sections) {
+    for (const std::string& statement : section.statements) {
+      if (count++ % kMostStatements == 0) policies.emplace_back();
+      std::vector<PolicySection>& policy = policies.back();
+      if (policy.empty() || policy.back().need != section.need) policy.push_back({section.need});
+      policy.back().statements.push_back(statement);
+    }
+  }
+  return policies;
 }
 
 std::vector<PolicySection> StatementsFor(const std::set<Use>& uses, const Identity& identity,

@@ -34,6 +34,10 @@ struct PolicySection {
   std::vector<std::string> statements;
 };
 
+// OCI allows a policy 50 statements.
+std::vector<std::vector<PolicySection>> SplitIntoPolicies(
+    const std::vector<PolicySection>& sections);
+
 // Each statement once, in the table's order. `read_only` gives what a paused provider needs.
 std::vector<PolicySection> StatementsFor(const std::set<Use>& uses, const Identity& identity,
                                          bool read_only);

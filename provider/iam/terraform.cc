@@ -44,30 +44,36 @@ std::string DynamicGroup(const Identity& identity,
                              : "var.matching_rule");
 }
 
-}  // namespace
-
-std::string AsTerraform(const std::vector<PolicySection>& sections, const Identity& identity,
-                        const std::set<ocisdk::CompartmentId>& compartments) {
+// `number` counts from 1, and the first is named without it.
+std::string Policy(const std::vector<PolicySection>& sections, int number, bool with_group) {
   std::string statements;
   for (const PolicySection& section : sections) {
     absl::StrAppend(&statements, "    # ", PurposeOf(section.need), "\n");
     for (const std::string& statement : section.statements)
       absl::StrAppend(&statements, "    ", HclString(statement), ",\n");
   }
-  // One of another identity domain is a resource of another kind, which its administrator makes.
-  const bool with_group = identity.IsDynamicGroup() && !absl::StrContains(identity.group, '/');
-  const std::string resources = absl::StrFormat(
-      R"(%sresource "oci_identity_policy" "autoscaler" {
+  return absl::StrFormat(
+      R"(%3$sresource "oci_identity_policy" "autoscaler%1$s" {
   compartment_id = var.tenancy_ocid
-  name           = "oci-autoscaler-provider"
+  name           = "oci-autoscaler-provider%1$s"
   description    = "Lets oci-autoscaler-provider scale its pools"
   statements = [
-%s  ]
-%s}
+%2$s  ]
+%4$s}
 )",
-      with_group ? DynamicGroup(identity, compartments) : "", statements,
+      number == 1 ? "" : absl::StrCat("-", number), statements, number == 1 ? "" : "\n",
       with_group ? "  depends_on = [oci_identity_dynamic_group.autoscaler]\n" : "");
+}
 
+}  // namespace
+
+std::string AsTerraform(const std::vector<PolicySection>& sections, const Identity& identity,
+                        const std::set<ocisdk::CompartmentId>& compartments) {
+  // One of another identity domain is a resource of another kind, which its administrator makes.
+  const bool with_group = identity.IsDynamicGroup() && !absl::StrContains(identity.group, '/');
+  std::string resources = with_group ? DynamicGroup(identity, compartments) : "";
+  for (int number = 0; const std::vector<PolicySection>& policy : SplitIntoPolicies(sections))
+    resources += Policy(policy, ++number, with_group);
   std::string text = R"(terraform {
   required_providers {
     oci = { source = "oracle/oci" }

@@ -27,6 +27,7 @@ const char* LossWithout(const std::string& operation, std::optional<PoolKind> ki
     return "matching Nodes by address";
   if (operation == "ListLimitDefinitions" || operation == "GetResourceAvailability")
     return "the headroom that service limits and quotas leave";
+  if (operation == "ListComputeCapacityReservations") return "the room in default reservations";
   if (operation == "GetComputeCapacityReservation") return "the room in that reservation";
   if (operation == "CreateComputeCapacityReport")
     return "knowing of a shortage before a launch fails";
@@ -56,6 +57,12 @@ std::set<Use> UsesOf(const Survey& survey, const Settings& settings) {
                       pool.description.ok() ? &*pool.description : nullptr,
                       pool.view->profile->check_capacity));
     uses.merge(UsesOf(pool.kind, pool.view->compartment, settings));
+    for (const auto& [subnet, compartment] : survey.subnet_compartments) {
+      if (!pool.description.ok() || !pool.description->links.subnets.contains(subnet)) continue;
+      uses.insert({Need::kNetwork, pool.kind, compartment});
+      if (pool.description->links.security_groups)
+        uses.insert({Need::kSecurityGroups, pool.kind, compartment});
+    }
   }
   const bool check_capacity =
       settings.check_capacity || std::ranges::any_of(settings.rules, [](const PoolRule& rule) {

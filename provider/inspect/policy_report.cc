@@ -40,7 +40,8 @@ std::optional<ocisdk::ClusterId> ClusterOf(const Survey& survey, const Settings&
 std::vector<std::string> NotesOn(const std::string& unread,
                                  const std::vector<PolicySection>& possible) {
   std::vector<std::string> notes = {
-      "Subnets, keys, reservations and images in another compartment need their statements there.",
+      "Keys, reservations, hosts and images in another compartment need their statements there.",
+      "So do subnets, if they could not be read.",
       "An image in another tenancy needs more; see docs/authentication.md."};
   if (unread.empty() || possible.empty()) return notes;
   notes.insert(notes.end(), {"", "Not every pool could be read: " + unread,
@@ -64,6 +65,7 @@ Report PolicyReport(const Survey& survey, const Settings& settings, PolicyReques
   std::set<ocisdk::CompartmentId> compartments;
   std::set<Use> possible_uses;
   for (const Use& use : uses) {
+    if (use.need != Need::kScaling) continue;
     compartments.insert(use.compartment);
     if (!unread.empty()) possible_uses.merge(PossibleUsesOf(use.kind, use.compartment));
   }
@@ -72,9 +74,15 @@ Report PolicyReport(const Survey& survey, const Settings& settings, PolicyReques
       StatementsFor(possible_uses, identity, request.read_only);
 
   std::string text;
-  for (const PolicySection& section : sections)
-    absl::StrAppend(&text, "# ", PurposeOf(section.need), "\n",
-                    absl::StrJoin(section.statements, "\n"), "\n");
+  const auto policies = SplitIntoPolicies(sections);
+  for (size_t i = 0; i < policies.size(); ++i) {
+    if (policies.size() > 1)
+      absl::StrAppend(&text, i == 0 ? "" : "\n", "# Policy ", i + 1, " of ", policies.size(),
+                      ", since each may have 50 statements\n");
+    for (const PolicySection& section : policies[i])
+      absl::StrAppend(&text, "# ", PurposeOf(section.need), "\n",
+                      absl::StrJoin(section.statements, "\n"), "\n");
+  }
   if (request.terraform) text = AsTerraform(sections, identity, compartments);
   const auto flat = [](const std::vector<PolicySection>& all) {
     std::vector<JsonText> statements;

@@ -162,8 +162,12 @@ void AddObject(const Yaml& object, std::string kind, Manifests& manifests) {
     PodSpec& pod = manifests.pods.emplace_back(PodIn(spec["template"]["spec"], kind, name));
     for (const Yaml& claim : spec["volumeClaimTemplates"].Items())
       pod.claim_templates[claim["metadata"]["name"].String()] = ClaimIn(claim["spec"]);
-  } else if (spec.HasKeyWithin("containers")) {
-    manifests.unread_workloads.push_back(kind + " " + name.name);
+  } else if (kind != "CustomResourceDefinition") {
+    const std::vector<Yaml> templates = object.WithListNamed("containers");
+    for (const Yaml& pod : templates) {
+      const std::string place = templates.size() > 1 ? " (" + pod.path() + ")" : "";
+      manifests.pods.push_back(PodIn(pod, kind, {name.in_namespace, name.name + place}));
+    }
   }
 }
 

@@ -24,11 +24,11 @@ void Emit(const YAML::Node& node, YAML::Emitter& out) {
     out << (node.size() == 0 ? YAML::Flow : YAML::Block) << YAML::BeginMap;
     for (const auto& member : node) {
       const std::string& key = member.first.Scalar();
-      // A label's key may look like a number, or like "on".
-      double number = 0;
-      const bool ambiguous = YAML::Node(key).as<bool>(true) == YAML::Node(key).as<bool>(false) ||
-                             absl::SimpleAtod(key, &number);
-      out << YAML::Key << (ambiguous ? YAML::DoubleQuoted : YAML::Auto) << key << YAML::Value;
+      // Helm takes many a key for a number, a date, a switch or null.
+      static const RE2 kWord(R"([A-Za-z][\w./-]*)");
+      static const RE2 kKeyword("(?i)y|n|yes|no|on|off|true|false|null");
+      const bool plain = RE2::FullMatch(key, kWord) && !RE2::FullMatch(key, kKeyword);
+      out << YAML::Key << (plain ? YAML::Auto : YAML::DoubleQuoted) << key << YAML::Value;
       Emit(member.second, out);
     }
     out << YAML::EndMap;

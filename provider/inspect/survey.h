@@ -36,6 +36,8 @@ struct Survey {
   LearntTemplates learnt;
   // Of reading their ConfigMap and of a trial write. Empty unless templates are learnt.
   std::optional<absl::Status> store;
+  // By OCID, those of the pools that could be read. Only `policy` looks for them.
+  std::map<std::string, ocisdk::CompartmentId> subnet_compartments;
   // All that were sent.
   std::vector<ocisdk::RequestReport> requests;
   // Empty without Kubernetes access.

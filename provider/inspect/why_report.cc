@@ -53,7 +53,10 @@ Obstacle ObstacleOf(Reason reason, const PoolStatus& pool, const FleetStatus& fl
     case Reason::kRetired:
       return {"maximum", "it is retired, and can only shrink", "use the family's members"};
     case Reason::kFamily:
-      if (family == fleet.families.end() || family->size < family->max) break;
+      if (family == fleet.families.end()) break;
+      if (family->size < family->max && family->outcome && !family->outcome->ok())
+        return {"base", std::string(family->outcome->message()), "run the check command"};
+      if (family->size < family->max) break;
       return {
           "maximum",
           absl::StrCat("its family has ", family->size, " node(s), and a maximum of ", family->max),
@@ -107,6 +110,20 @@ void AddPoolObstacles(const Survey& survey, const PoolStatus& pool,
                     failure.error.IsOutOfResources()
                         ? "add a pool of another shape or domain, or have the limit raised"
                         : "mend what OCI names")});
+}
+
+bool IsOfOke(const PoolStatus& pool) {
+  return pool.kind == PoolKind::kNodePool ||
+         (pool.view && pool.view->profile->node.ok() &&
+          pool.view->profile->node->labels.contains("oci.oraclecloud.com/node.info.byon"));
+}
+
+// As the admission plugin ExtendedResourceToleration makes it, which OKE runs.
+PodSpec ToleratingItsResources(PodSpec pod) {
+  for (const auto& [name, amount] : pod.requests) {
+    if (IsExtendedResource(name)) pod.tolerations.push_back({name, "Exists", "", "NoSchedule"});
+  }
+  return pod;
 }
 
 Selections SelectionsOf(const PodSpec& pod) {
@@ -204,14 +221,14 @@ Report ReportOn(const PodSpec& pod, const Survey& survey, const Manifests& manif
 
   const std::string name = base::Printable(KeyOf(pod.name));
   std::string text =
-      absl::StrCat(pod.kind, " ", name,
+      absl::StrCat(base::Printable(pod.kind), " ", name,
                    open.empty() ? " can wake no pool" : " can wake " + absl::StrJoin(open, ", "),
                    ".\n\n", Table(rows));
   if (!unchecked.empty())
     absl::StrAppend(&text, "\nIt uses what is not checked, and may be held by that: ",
                     absl::StrJoin(unchecked, "; "), ".\n");
   return {text,
-          JsonText::Object({{"kind", pod.kind},
+          JsonText::Object({{"kind", base::Printable(pod.kind)},
                             {"name", name},
                             {"wakes", !open.empty()},
                             {"obstacles", ObstaclesJson(own)},
@@ -233,17 +250,17 @@ Report WhyReport(const Survey& survey, const Manifests& manifests) {
                                         "the autoscaler's own limits and back-off"};
   if (!std::ranges::all_of(manifests.pods, &PodSpec::is_live))
     unchecked.emplace_back("what LimitRanges and webhooks will add to a pod");
-  for (const std::string& workload : manifests.unread_workloads)
-    unchecked.push_back("the pods of the " + base::Printable(workload));
   if (!survey.cluster) {
     unchecked.emplace_back("DaemonSets, volumes and Nodes that are only in the cluster");
   } else if (!survey.cluster->ok()) {
     unchecked.push_back("real Nodes (" + base::Printable(survey.cluster->status().message()) + ")");
   }
+  const bool oke = std::ranges::any_of(survey.fleet.pools, IsOfOke);
   Report report;
   std::vector<JsonText> pods;
   for (const PodSpec& pod : manifests.pods) {
-    const Report one = ReportOn(pod, survey, manifests);
+    const Report one =
+        ReportOn(oke && !pod.is_live ? ToleratingItsResources(pod) : pod, survey, manifests);
     absl::StrAppend(&report.text, one.text, "\n");
     pods.push_back(one.json);
     report.failed |= one.failed;

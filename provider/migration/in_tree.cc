@@ -21,6 +21,9 @@ namespace {
 
 using base::JsonText;
 
+// What Linux allows a program.
+constexpr size_t kMostArgumentBytes = size_t{2} << 20;
+
 struct Flag {
   std::string name;
   // Absent for a switch that stands alone.
@@ -79,10 +82,37 @@ class Migrator {
     unplaced_.push_back(absl::StrCat(what, ": ", advice));
   }
 
+  // With each "$(NAME)" replaced, as Kubernetes does. It stops once it is longer than `room`.
+  std::string Expanded(const std::string& word, size_t room) const {
+    std::string expanded;
+    bool first = true;
+    for (const absl::string_view part : absl::StrSplit(word, "$(")) {
+      const size_t end = part.find(')');
+      const auto value = variables_.find(std::string(part.substr(0, end)));
+      if (first || end == absl::string_view::npos || value == variables_.end()) {
+        absl::StrAppend(&expanded, first ? "" : "$(", part);
+      } else {
+        absl::StrAppend(&expanded, value->second, part.substr(end + 1));
+      }
+      first = false;
+      if (expanded.size() > room) break;
+    }
+    return expanded;
+  }
+
   // The program's words, also where a shell starts it from a script that is no more than those.
   std::vector<std::string> ReadWords() {
     std::vector<std::string> words = WordsOf(container_);
-    for (std::string& word : words) absl::StrReplaceAll(references_, &word);
+    size_t room = kMostArgumentBytes;
+    for (std::string& word : words) {
+      word = Expanded(word, room);
+      if (word.size() > room) {
+        container_.Check(
+            absl::InvalidArgumentError("its arguments come to over 2 MiB with their variables"));
+        return {};
+      }
+      room -= word.size();
+    }
     if (words.empty() || !words[0].ends_with("sh")) return words;
     const std::string script(
         absl::StripAsciiWhitespace(absl::StrReplaceAll(words.back(), {{"\\\n", " "}})));
@@ -192,7 +222,7 @@ class Migrator {
     const std::string name = variable["name"].String();
     const std::string value = variable["value"].String();
     const bool literal = !variable["valueFrom"].present();
-    if (literal) references_[absl::StrCat("$(", name, ")")] = value;
+    if (literal) variables_[name] = value;
     has_compartment_ |= name == "OCI_COMPARTMENT_ID";
     // Kubernetes wants text, also where YAML would read a switch or a number.
     const JsonText whole =
@@ -314,8 +344,7 @@ class Migrator {
   const Yaml deployment_;
   const Yaml pod_;
   const Yaml container_;
-  // What Kubernetes replaces each "$(NAME)" in an argument with.
-  std::map<std::string, std::string> references_;
+  std::map<std::string, std::string> variables_;
   std::string auth_ = "api-key";
   std::string namespace_ = deployment_["metadata"]["namespace"].String();
   bool has_compartment_ = false;

@@ -29,7 +29,11 @@ PoolSummary Summarize(const ocisdk::NodePool& pool) {
               " ", pool.boot_volume_gb.value_or(0), " ", pool.max_pods.value_or(0), " ",
               pool.kubernetes_version, " ", pool.image.str(), " ", pool.secondary_vnics.size(), " ",
               absl::StrJoin(pool.initial_labels, ",", absl::PairFormatter("="))),
-          .size = pool.size.value_or(0)};
+          .size = pool.size.value_or(0),
+          .broken = pool.state == "FAILED" && pool.size == 0 &&
+                    std::ranges::all_of(pool.nodes, [](const ocisdk::Node& node) {
+                      return node.state == "DELETED";
+                    })};
 }
 
 PoolDescription DescriptionOf(const ocisdk::NodePool& pool) {

@@ -19,6 +19,9 @@ namespace provider {
 // Far above any real pool. Every unfilled place costs memory.
 inline constexpr int kLargestPool = 100'000;
 
+// OKE's own limit, from Oracle's "Service Limits".
+inline constexpr int kLargestNodePool = 1000;
+
 // With VCN-native networking, each VNIC but the first holds this many.
 inline constexpr int kPodsPerVnic = 31;
 
@@ -45,6 +48,8 @@ struct PoolSummary {
   std::string fingerprint;
   // Only for a node pool.
   int size = 0;
+  // An empty node pool that OKE has given up on, as after a failed creation.
+  bool broken = false;
 
   bool operator==(const PoolSummary&) const = default;
 };

@@ -12,6 +12,8 @@ struct DraDevices {
   std::string driver;
   // Each is JSON, as in a ResourceSlice.
   std::vector<std::string> devices;
+  // The catalogue's, where those are learnt.
+  std::vector<std::string> catalogued;
 };
 
 // A stand-in's devices are only for nodes with this label, which only our templates have.

@@ -16,17 +16,21 @@ struct Shortage {
   // The pool's at that time. Never null.
   std::shared_ptr<const PoolProfile> profile;
   LaunchError error;
+  // Or it refused to create a member's pool, and would refuse any other's.
+  bool of_creation = false;
 };
 
 struct FamilySize {
   int room() const { return std::max(0, max - size); }
 
-  // Its groups' targets, and the slots that they are giving up, which OCI may yet fill.
+  // Its groups' targets, and what they are giving up until OCI has accepted that.
   int size = 0;
   int max = 0;
   // That of pods which name none, as Nodes' labels spell it. Members of another are only for pods
   // that ask for them. Empty if any will do.
   std::string architecture;
+  // False while OCI refuses its base, without which no member grows.
+  bool has_base = true;
 };
 // By name.
 using FamilySizes = std::map<std::string, FamilySize>;
@@ -41,7 +45,10 @@ struct GroupView {
   ocisdk::ClusterId cluster;
   SizeRange limits;
   int target = 0;
-  int owed_shrink = 0;
+  // Slots and machines that have left the target, and whose removal OCI has yet to accept.
+  int owed_decrease = 0;
+  // What OCI has accepted, or may have.
+  int size_in_oci = 0;
   // Deleted in OCI, or no longer ours. It is not offered, but a loop that is under way may still
   // ask about it.
   bool gone = false;
@@ -59,7 +66,8 @@ struct GroupView {
   // Its own maximum, or less if the rest of its family has used up the room.
   int MaxSize(const FamilySizes& families) const {
     if (family.empty()) return limits.max;
-    const int room = families.contains(family) ? families.at(family).room() : 0;
+    const int room =
+        families.contains(family) && families.at(family).has_base ? families.at(family).room() : 0;
     return std::max(target, std::min(limits.max, target + room));
   }
   // It is known to have been launched before the pool last changed.

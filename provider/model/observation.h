@@ -17,6 +17,9 @@ using ocisdk::InstanceId;
 using ocisdk::PoolId;
 
 // OCI's own words for why a machine did not come up.
+// Of a family's member that has no pool yet.
+inline constexpr char kNoPoolEtag[] = "none";
+
 struct LaunchError {
   std::string code;
   std::string message;

@@ -141,6 +141,9 @@ void AddProcess(const ProcessStatus& status, Samples& samples) {
   if (status.expander) {
     samples.Add("expander_requests_total", "Decisions that the autoscaler asked the expander for.",
                 static_cast<double>(status.expander->requests));
+    samples.Add("expander_refusals_total",
+                "Requests that were too large for the expander, or malformed.",
+                static_cast<double>(status.expander->refusals));
     samples.Add("expander_bypassed", "1 if the last growth was chosen without the expander.",
                 status.expander->bypassed ? 1 : 0);
   }

@@ -39,11 +39,10 @@ absl::Status FamilyCloud::ReadDomains(const FamilySpec& family, FamilyFacts& fac
 absl::Status FamilyCloud::FindRegionalSubnet(FamilyFacts& facts) {
   for (size_t i = 0; i < facts.base.subnets.size() && !facts.regional_placement; ++i) {
     const ocisdk::SubnetId& subnet = facts.base.subnets[i];
-    const auto regional = regional_.Get(subnet, absl::InfiniteDuration(), [&] {
-      return client_.network.IsRegional(subnet, Options());
-    });
-    RETURN_IF_ERROR(UnlessRefused(regional.status(), facts));
-    if (regional.ok() && **regional) facts.regional_placement = i;
+    const auto read = subnets_.Get(subnet, absl::InfiniteDuration(),
+                                   [&] { return client_.network.GetSubnet(subnet, Options()); });
+    RETURN_IF_ERROR(UnlessRefused(read.status(), facts));
+    if (read.ok() && (*read)->regional) facts.regional_placement = i;
   }
   return absl::OkStatus();
 }
@@ -63,10 +62,12 @@ absl::Status FamilyCloud::ReadImages(FamilyFacts& facts) {
 }
 
 absl::StatusOr<std::shared_ptr<const ResolvedFamily>> FamilyCloud::Resolve(
-    const FamilySpec& family, const Config& config, std::shared_ptr<const ResolvedFamily> last) {
+    const FamilySpec& family, const Config& config, std::shared_ptr<const ResolvedFamily> last,
+    PoolSummary* summary) {
   FamilyFacts facts;
   ASSIGN_OR_RETURN(facts.base, client_.node_pools.GetWhole(family.base, Options()));
   ocisdk::NodePool& base = facts.base.pool;
+  if (summary != nullptr) *summary = SummaryOfBase(base);
   RETURN_IF_ERROR(CheckBase(base));
   if (last && last->base == SummaryOfBase(base) &&
       Compare(last->base_revision, Revision::Of(facts.base.node_fields)) == Likeness::kSame)

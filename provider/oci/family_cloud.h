@@ -14,9 +14,11 @@ class FamilyCloud {
   FamilyCloud(const ocisdk::Client& client, Cloud& cloud, const base::Clock& clock)
       : client_(client), cloud_(cloud), clock_(clock) {}
 
-  // Returns `last`, which may be null, if the base is still as it was then.
+  // Returns `last`, which may be null, if the base is still as it was then. `summary` is set if it
+  // could be read, even if it cannot be copied.
   absl::StatusOr<std::shared_ptr<const ResolvedFamily>> Resolve(
-      const FamilySpec& family, const Config& config, std::shared_ptr<const ResolvedFamily> last);
+      const FamilySpec& family, const Config& config, std::shared_ptr<const ResolvedFamily> last,
+      PoolSummary* summary = nullptr);
   std::unique_ptr<PoolBackend> Open(std::shared_ptr<FamilyMember> member) const {
     return MakeMemberBackend(std::move(member), client_, cloud_, clock_);
   }
@@ -34,7 +36,7 @@ class FamilyCloud {
   // Each keeps its last good answer, so that members do not come and go with OCI's health.
   cache::ExpiringCache<std::pair<ocisdk::CompartmentId, std::string>, std::vector<ocisdk::Shape>>
       shapes_{clock_, absl::Seconds(5)};
-  cache::ExpiringCache<ocisdk::SubnetId, bool> regional_{clock_, absl::Seconds(5)};
+  cache::ExpiringCache<ocisdk::SubnetId, ocisdk::Subnet> subnets_{clock_, absl::Seconds(5)};
   cache::ExpiringCache<std::pair<ocisdk::ClusterId, ocisdk::ImageId>,
                        std::vector<ocisdk::NodeImage>>
       oke_images_{clock_, absl::Seconds(5)};

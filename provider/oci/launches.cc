@@ -17,8 +17,8 @@ constexpr char kReserveClusterNetwork[] = "CREATECLUSTERNETWORKRESERVATION";
 bool IsLaunch(const ocisdk::WorkRequest& request) {
   const std::string& operation = request.operation;
   return absl::StrContains(operation, "LAUNCH") || operation == kReserveClusterNetwork ||
-         operation == "NODEPOOL_CREATE" || operation == "NODEPOOL_UPDATE" ||
-         operation == "NODEPOOL_RECONCILE";
+         operation == "NODEPOOLCREATE" || operation == "NODEPOOLUPDATE" ||
+         operation == "NODEPOOLRECONCILE";
 }
 
 template <typename Item>
@@ -61,7 +61,7 @@ absl::StatusOr<Launches> ReadLaunches(const ocisdk::WorkRequestClient& client,
     // A retry can stand as accepted, and not started, while the failure before it still holds.
     if (request.status != "ACCEPTED" && started++ == 0) newest = request.accepted;
     const bool failed = request.status == "FAILED";
-    const bool under_way = request.status == "IN_PROGRESS";
+    const bool under_way = request.status == "INPROGRESS";
     if (failed && (started > kNewestFailed || request.finished.value_or(newest) < newest)) continue;
 
     std::optional<LaunchFailure> failure;

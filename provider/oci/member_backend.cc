@@ -2,12 +2,14 @@
 
 #include "provider/oci/creation.h"
 #include "provider/oci/outcome_of.h"
+#include "provider/oci/prune.h"
 
 namespace provider {
 namespace {
 
 // Within this, a failure is news, and a pool that cannot be read may only be too new.
 constexpr absl::Duration kJustNow = absl::Minutes(2);
+constexpr int kMostBroken = 3;
 
 class OkeCreationCalls final : public CreationCalls {
  public:
@@ -21,7 +23,9 @@ class OkeCreationCalls final : public CreationCalls {
     // Another replica may have made it since the member was planned.
     MemberSpec spec = spec_;
     RETURN_IF_ERROR(CompareCopies(spec, listing, client_, options_));
-    return FindPoolOf(spec, listing);
+    const PoolId found = FindPoolOf(spec, listing);
+    if (found.empty()) RETURN_IF_ERROR(DeleteBroken(listing));
+    return found;
   }
 
   absl::StatusOr<ocisdk::WorkRequestId> Create(const std::string& retry_token) override {
@@ -46,11 +50,25 @@ class OkeCreationCalls final : public CreationCalls {
     const auto pool = client_.node_pools.Get(work.node_pool, options_);
     if (absl::IsNotFound(pool.status())) return CreationProgress{.over = !recent};
     RETURN_IF_ERROR(pool.status());
-    return Summarize(pool->value).gone ? CreationProgress{.over = true}
-                                       : CreationProgress{work.node_pool};
+    const PoolSummary summary = Summarize(pool->value);
+    return summary.gone || summary.broken ? CreationProgress{.over = true}
+                                          : CreationProgress{work.node_pool};
   }
 
  private:
+  // Each failed creation can leave one, and they must not pile up.
+  absl::Status DeleteBroken(const std::vector<PoolSummary>& listing) const {
+    int left = 0;
+    for (const PoolSummary& pool : listing) {
+      if (pool.broken && spec_.IsTaggedOn(pool) &&
+          !DeleteIfEmpty(pool.id, true, client_, options_).ok() && ++left == kMostBroken) {
+        return absl::FailedPreconditionError(
+            "failed creations have left node pools that could not be deleted; run prune");
+      }
+    }
+    return absl::OkStatus();
+  }
+
   LaunchError ErrorOf(const ocisdk::WorkRequestId& id) const {
     const auto errors =
         client_.oke_work_requests.ListErrors(spec_.summary.compartment, id, options_);
@@ -79,7 +97,7 @@ class MemberBackend final : public PoolBackend {
     const std::shared_ptr<const MemberSpec> spec = member_->spec();
     if (const PoolId id = member_->pool(); !pool_ && !id.empty()) pool_ = cloud_.Open(id);
     if (!pool_) {
-      return PoolReading{.observation = {.etag = "none",
+      return PoolReading{.observation = {.etag = kNoPoolEtag,
                                          .server_time = clock_.WallNow(),
                                          .machines = std::vector<Machine>()},
                          .summary = spec->summary,

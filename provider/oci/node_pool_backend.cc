@@ -11,6 +11,8 @@
 namespace provider {
 namespace {
 
+constexpr absl::Duration kNoNodesBelievedAfter = absl::Minutes(5);
+
 PoolPhase NodePoolPhase(const ocisdk::NodePool& pool) {
   if (pool.state == "CREATING" || pool.state == "UPDATING") return PoolPhase::kMoving;
   return Summarize(pool).gone ? PoolPhase::kGone : PoolPhase::kSteady;
@@ -92,10 +94,15 @@ class NodePoolBackend final : public PoolBackend {
       return absl::FailedPreconditionError(absl::StrCat(
           id_.str(), " has no nodeConfigDetails.size; a pool sized per subnet cannot be scaled"));
     }
-    // Taken for an empty list, it would let a shrink pass the machines that exist.
+    // OKE leaves out an empty list. But if that is a glitch, a shrink would pass machines that
+    // exist.
+    const absl::Time now = reading.observation.server_time;
     if (!pool.lists_nodes && *pool.size > 0 && had_machines_) {
-      return absl::DataLossError("OCI's reply leaves out the pool's nodes");
+      unlisted_since_ = std::min(unlisted_since_, now);
+      if (now - unlisted_since_ < kNoNodesBelievedAfter)
+        return absl::DataLossError("OCI's reply leaves out the pool's nodes");
     }
+    unlisted_since_ = absl::InfiniteFuture();
     had_machines_ = std::ranges::any_of(*reading.observation.machines, IsLive, &Machine::state);
     if (purpose == ReadFor::kPoll) {
       reading.description = Describe(pool, options);
@@ -155,7 +162,7 @@ class NodePoolBackend final : public PoolBackend {
              });
     if (!requests.ok()) return requests.status();
     return std::ranges::any_of(*requests, [](const ocisdk::WorkRequest& request) {
-      return request.operation == "NODEPOOL_UPDATE" && request.status == "ACCEPTED";
+      return request.operation == "NODEPOOLUPDATE" && request.status == "ACCEPTED";
     });
   }
 
@@ -178,6 +185,7 @@ class NodePoolBackend final : public PoolBackend {
   // Until a read shows it, or shows nothing queued.
   std::optional<int> size_sent_;
   bool had_machines_ = false;
+  absl::Time unlisted_since_ = absl::InfiniteFuture();
 };
 
 }  // namespace

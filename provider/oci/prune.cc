@@ -5,7 +5,6 @@
 #include "provider/config/families.h"
 
 namespace provider {
-namespace {
 
 absl::Status DeleteIfEmpty(const PoolId& id, bool confirmed, const ocisdk::Client& client,
                            const ocisdk::CallOptions& options) {
@@ -26,8 +25,6 @@ absl::Status DeleteIfEmpty(const PoolId& id, bool confirmed, const ocisdk::Clien
   return confirmed ? client.node_pools.Delete(id, reply.info.etag, options).status()
                    : absl::OkStatus();
 }
-
-}  // namespace
 
 absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request, const Settings& settings,
                                           const std::vector<PoolSummary>& ours,

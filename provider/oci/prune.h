@@ -22,6 +22,11 @@ struct Pruned {
   absl::Status status;
 };
 
+// Fails, and deletes nothing, if it has machines or may be about to. Unless `confirmed`, it only
+// checks.
+absl::Status DeleteIfEmpty(const PoolId& id, bool confirmed, const ocisdk::Client& client,
+                           const ocisdk::CallOptions& options);
+
 // Looks at the compartment and the cluster of each of `ours`. `current` are the members' pools.
 // Nothing that the settings name is ever among the results.
 absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request, const Settings& settings,

@@ -5,17 +5,6 @@
 namespace provider {
 namespace {
 
-// OCI publishes no units, but the names are regular. Empty for a name of another form.
-std::optional<double> UseOf(const std::string& limit, const LaunchSpec& launch_spec) {
-  const ocisdk::MachineShape& shape = launch_spec.shape;
-  if (absl::StrContains(limit, "-memory-")) return shape.memory_gb;
-  // It is not documented how burstable machines count, so this takes the least that they can.
-  if (absl::StrContains(limit, "-core-"))
-    return shape.ocpus * ShareOfCores(launch_spec.size.baseline);
-  if (limit.starts_with("gpu") && shape.gpus > 0) return shape.gpus;
-  return std::nullopt;
-}
-
 // A shape also lists names that count nothing, such as "default-shape", and those of reservations.
 bool CountsLaunches(const std::string& limit) {
   return absl::StrContains(limit, "-count") && !absl::StrContains(limit, "-reserv");
@@ -30,19 +19,18 @@ const ocisdk::LimitDefinition* Followed(const std::string& limit, const LaunchSp
   return followed ? &found->second : nullptr;
 }
 
-bool UsesLimits(const ocisdk::Placement& placement, const LaunchSpec& launch_spec) {
-  // Both a reservation and a dedicated host were counted when they were made.
-  return placement.reservation.empty() && (!placement.constrained || launch_spec.compute_cluster);
-}
-
 PlacementDemand DemandIn(const ocisdk::Placement& placement, const LaunchSpec& launch_spec,
                          const ocisdk::CompartmentId& compartment,
-                         const LimitDefinitions& definitions) {
+                         const LimitDefinitions& definitions, const DefaultReservations& defaults) {
   const ocisdk::MachineShape& shape = launch_spec.shape;
   PlacementDemand demand{placement.availability_domain};
-  if (!placement.reservation.empty()) {
+  const bool by_default = UsesSharedOnDemandHosts(placement) && defaults.contains(demand.domain) &&
+                          ShareOfCores(launch_spec.size.baseline) == 1;
+  const ocisdk::ReservationId& reservation =
+      by_default ? defaults.at(demand.domain) : placement.reservation;
+  if (!reservation.empty()) {
     demand.uses.emplace_back(
-        ReservedAccount{placement.reservation, shape.name, shape.flexible ? shape.ocpus : 0,
+        ReservedAccount{reservation, shape.name, shape.flexible ? shape.ocpus : 0,
                         shape.flexible ? shape.memory_gb : 0, placement.fault_domains},
         1);
   }
@@ -59,13 +47,30 @@ PlacementDemand DemandIn(const ocisdk::Placement& placement, const LaunchSpec& l
 
 }  // namespace
 
+// OCI publishes no units, but the names are regular. Empty for a name of another form.
+std::optional<double> UseOf(const std::string& limit, const LaunchSpec& launch_spec) {
+  const ocisdk::MachineShape& shape = launch_spec.shape;
+  if (absl::StrContains(limit, "-memory-")) return shape.memory_gb;
+  // It is not documented how burstable machines count, so this takes the least that they can.
+  if (absl::StrContains(limit, "-core-"))
+    return shape.ocpus * ShareOfCores(launch_spec.size.baseline);
+  if (limit.starts_with("gpu") && shape.gpus > 0) return shape.gpus;
+  return std::nullopt;
+}
+
+bool UsesLimits(const ocisdk::Placement& placement, const LaunchSpec& launch_spec) {
+  // Both a reservation and a dedicated host were counted when they were made.
+  return placement.reservation.empty() && (!placement.constrained || launch_spec.compute_cluster);
+}
+
 std::optional<PoolDemand> DemandOf(const GroupView& group, const LimitDefinitions& definitions,
-                                   absl::Time since) {
+                                   const DefaultReservations& defaults, absl::Time since) {
   const std::optional<LaunchSpec>& launch_spec = group.profile->launch_spec;
   if (group.gone || !launch_spec || launch_spec->placements.empty()) return std::nullopt;
   PoolDemand demand{.group = group.id, .awaited = static_cast<int>(group.slots.size())};
   for (const ocisdk::Placement& placement : launch_spec->placements)
-    demand.placements.push_back(DemandIn(placement, *launch_spec, group.compartment, definitions));
+    demand.placements.push_back(
+        DemandIn(placement, *launch_spec, group.compartment, definitions, defaults));
   for (const MachineView& machine : *group.machines) {
     if (machine.born >= since && machine.state != MachineState::kTerminated)
       demand.launches.push_back({machine.born, machine.availability_domain});

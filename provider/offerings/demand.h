@@ -62,12 +62,20 @@ struct PoolDemand {
   std::vector<Launch> launches;
 };
 
+// What one machine takes of the limit. Empty if its name does not say.
+std::optional<double> UseOf(const std::string& limit, const LaunchSpec& launch_spec);
+
+bool UsesLimits(const ocisdk::Placement& placement, const LaunchSpec& launch_spec);
+
 // By name.
 using LimitDefinitions = std::map<std::string, ocisdk::LimitDefinition>;
 
+// By availability domain.
+using DefaultReservations = std::map<std::string, ocisdk::ReservationId>;
+
 // Empty if it is not known what the pool launches. `launches` go back to `since`.
 std::optional<PoolDemand> DemandOf(const GroupView& group, const LimitDefinitions& definitions,
-                                   absl::Time since);
+                                   const DefaultReservations& defaults, absl::Time since);
 // The pool's limits that cannot be followed, or the name of a shape that has none.
 std::set<std::string> UnknownLimitsOf(const GroupView& group, const LimitDefinitions& definitions);
 

@@ -82,11 +82,13 @@ class Ledger::Balances {
       bounded &= room.headroom.has_value();
       const int machines = room.headroom ? room.headroom->machines : 0;
       total = std::min(kLargestPool, total + machines);
+      const int spare = SpareIn(placement, taken);
       for (const auto& [account, each] : placement.uses) {
         const Line* line = Find(account);
         if (line == nullptr) continue;
         const bool reserved = std::holds_alternative<ReservedAccount>(account);
-        const int placed = reserved ? MachinesIn(line->left - taken[line], each) : machines;
+        const int placed =
+            reserved ? MachinesIn(line->left - taken[line], each) : std::max(0, machines - spare);
         room.prepaid += reserved ? placed : 0;
         taken[line] += placed * each;
       }
@@ -99,6 +101,15 @@ class Ledger::Balances {
  private:
   using Taken = std::map<const Line*, double>;
 
+  // A default reservation's free places. The limits have counted them already.
+  int SpareIn(const PlacementDemand& placement, const Taken& taken) const {
+    for (const auto& [account, each] : placement.uses) {
+      if (const Line* line = Find(account); line != nullptr && !line->entry->balance.binds)
+        return MachinesIn(line->left - (taken.contains(line) ? taken.at(line) : 0), each);
+    }
+    return 0;
+  }
+
   std::optional<Headroom> HeadroomOf(const PlacementDemand& placement, const Taken& taken) const {
     std::optional<Headroom> least;
     for (const auto& [account, each] : placement.uses) {
@@ -109,6 +120,8 @@ class Ledger::Balances {
       if (!least || machines < least->machines)
         least = HeadroomIn(account, line->entry->balance, machines);
     }
+    if (least)
+      least->machines = std::min(kLargestPool, least->machines + SpareIn(placement, taken));
     return least;
   }
 
@@ -119,11 +132,14 @@ class Ledger::Balances {
   }
 
   void Debit(const PlacementDemand& placement, int machines, absl::Time launched) {
+    const int unreserved = std::max(0, machines - SpareIn(placement, {}));
     for (const auto& [account, each] : placement.uses) {
+      const double amount =
+          each * (std::holds_alternative<LimitAccount>(account) ? unreserved : machines);
       for (Line* line : LinesSharing(account)) {
         if (launched < line->entry->asked - kCountedWithin) continue;
-        line->left -= machines * each;
-        if (launched != absl::InfiniteFuture()) line->launched += machines * each;
+        line->left -= amount;
+        if (launched != absl::InfiniteFuture()) line->launched += amount;
       }
     }
   }

@@ -26,6 +26,13 @@ bool IsAbout(const LaunchError& error, const ocisdk::Placement& placement,
          absl::StrContains(absl::AsciiStrToLower(error.message), absl::AsciiStrToLower(zone));
 }
 
+// The limits' definitions may not be readable, but their names say which cover the region.
+LimitAccount AccountOf(const std::string& limit, const ocisdk::Placement& placement,
+                       const ocisdk::CompartmentId& compartment) {
+  return {limit, absl::StrContains(limit, "-regional-") ? "" : placement.availability_domain,
+          compartment};
+}
+
 }  // namespace
 
 std::optional<ReportSubject> SubjectOf(const LaunchSpec& launch_spec,
@@ -35,8 +42,53 @@ std::optional<ReportSubject> SubjectOf(const LaunchSpec& launch_spec,
                        placement.availability_domain, placement.fault_domains};
 }
 
+bool Supply::NoteUsedUpLimits(const GroupView& group, const Shortage& shortage) {
+  const auto& [time, profile, error, of_creation] = shortage;
+  if (!error.IsOverLimitOrQuota() || !profile->launch_spec) return false;
+  const LaunchSpec& launch_spec = *profile->launch_spec;
+  bool named = false;
+  for (const std::string& limit : launch_spec.shape.quota_names) {
+    const std::optional<double> use = UseOf(limit, launch_spec);
+    if (!use || !absl::StrContains(error.message, limit)) continue;
+    named = true;
+    for (const ocisdk::Placement& placement : launch_spec.placements) {
+      const LimitAccount account = AccountOf(
+          limit, placement, error.IsOverQuota() ? group.compartment : ocisdk::CompartmentId());
+      if (!account.domain.empty() && !IsAbout(error, placement, launch_spec)) continue;
+      absl::Time& last = refusals_[account].try_emplace(*use, time).first->second;
+      last = std::max(last, time);
+    }
+  }
+  return named;
+}
+
+std::pair<absl::Time, std::string> Supply::LastRefusal(const GroupView& group,
+                                                       const ocisdk::Placement& placement) const {
+  const LaunchSpec& launch_spec = *group.profile->launch_spec;
+  std::pair<absl::Time, std::string> last(absl::InfinitePast(), "");
+  if (refusals_.empty() || !UsesLimits(placement, launch_spec)) return last;
+  for (const std::string& limit : launch_spec.shape.quota_names) {
+    for (const ocisdk::CompartmentId& compartment : {ocisdk::CompartmentId(), group.compartment}) {
+      const auto found = refusals_.find(AccountOf(limit, placement, compartment));
+      if (found == refusals_.end()) continue;
+      for (const auto& [amount, time] : found->second) {
+        if (UseOf(limit, launch_spec) >= amount && time > last.first) last = {time, limit};
+      }
+    }
+  }
+  return last;
+}
+
 void Supply::Observe(const GroupView& group) {
-  if (!group.shortage || !group.shortage->profile->launch_spec) return;
+  if (!group.shortage || !group.shortage->profile->launch_spec ||
+      NoteUsedUpLimits(group, *group.shortage))
+    return;
+  if (group.shortage->of_creation) {
+    absl::Time& last =
+        refused_creations_.try_emplace(group.family, group.shortage->time).first->second;
+    last = std::max(last, group.shortage->time);
+    return;
+  }
   const LaunchSpec& launch_spec = *group.shortage->profile->launch_spec;
   const LaunchError& error = group.shortage->error;
   for (const ocisdk::Placement& placement : launch_spec.placements) {
@@ -71,6 +123,12 @@ std::string Supply::WhyShort(const GroupView& group, const ocisdk::Placement& pl
     return base::Printable(absl::StrCat(CapacityTypeOf(placement), " ", launch_spec.shape.name,
                                         " in ", ZoneOf(placement.availability_domain)));
   };
+  if (const auto [time, limit] = LastRefusal(group, placement); now - time < kShortageLasts)
+    return base::Printable(limit) + " lately had no room";
+  if (const auto refused = refused_creations_.find(group.family);
+      refused != refused_creations_.end() && group.pool.empty() &&
+      now - refused->second < kShortageLasts)
+    return "OCI lately refused to create a node pool";
   if (now - LastFailure(group, placement) < kShortageLasts)
     return what() + " lately failed to launch";
   return IsReportedShort(launch_spec, placement, now) ? "OCI reports no " + what() : "";
@@ -89,7 +147,7 @@ absl::Time Supply::LastShort(const GroupView& group, absl::Time now) const {
   if (!launch_spec) return last;
   for (const ocisdk::Placement& placement : launch_spec->placements) {
     if (IsReportedShort(*launch_spec, placement, now)) return now;
-    last = std::max(last, LastFailure(group, placement));
+    last = std::max({last, LastFailure(group, placement), LastRefusal(group, placement).first});
   }
   return last;
 }

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "provider/model/group_view.h"
+#include "provider/offerings/demand.h"
 
 namespace provider {
 
@@ -55,6 +55,11 @@ class Supply {
   // The shape, the domain, the capacity type, and for a quota its compartment.
   using Kind = std::tuple<std::string, std::string, std::string, ocisdk::CompartmentId>;
 
+  // False if the error names none of the pool's limits.
+  bool NoteUsedUpLimits(const GroupView& group, const Shortage& shortage);
+  // The last time that a limit had no room for such a machine, and its name.
+  std::pair<absl::Time, std::string> LastRefusal(const GroupView& group,
+                                                 const ocisdk::Placement& placement) const;
   absl::Time LastFailure(const GroupView& group, const ocisdk::Placement& placement) const;
 
   Availability LevelOf(const GroupView& group, absl::Time now) const;
@@ -66,6 +71,10 @@ class Supply {
 
   // When each was last seen.
   std::map<Kind, absl::Time> shortages_;
+  // By the amount that was refused. An account has a compartment only for a quota.
+  std::map<LimitAccount, std::map<double, absl::Time>> refusals_;
+  // By family.
+  std::map<std::string, absl::Time> refused_creations_;
   std::map<ReportSubject, absl::Time> negative_reports_;
 };
 

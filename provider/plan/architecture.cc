@@ -32,6 +32,10 @@ Labels AskedForBy(const GroupView& group, const FleetSnapshot& fleet) {
   return labels;
 }
 
+bool CanAsk(const std::string& key) {
+  return key.ends_with("/arch") || key == kInstanceTypeLabel || key == kFamilyLabel;
+}
+
 bool Asks(const Selections& pod, const Labels& asked_for_by) {
   return asked_for_by.empty() || std::ranges::any_of(asked_for_by, [&](const auto& label) {
            // To rule out some other shape is not to ask for this one.

@@ -13,4 +13,7 @@ Labels AskedForBy(const GroupView& group, const FleetSnapshot& fleet);
 
 bool Asks(const Selections& pod, const Labels& asked_for_by);
 
+// Whether selecting that key can be such a request.
+bool CanAsk(const std::string& key);
+
 }  // namespace provider

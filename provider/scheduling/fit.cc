@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "provider/model/kube/well_known.h"
 
 namespace provider {
 namespace {
@@ -46,23 +47,38 @@ std::vector<ClaimedVolume> VolumesOf(const PodSpec& pod, const Manifests& cluste
   return volumes;
 }
 
+// OCI chooses among a pool's fault domains, so no label of the template's can help.
+std::string FixFor(const NodeSelector& selector, const NodeTemplate& node, const char* otherwise) {
+  for (const SelectorTerm& term : selector) {
+    for (const Requirement& one : term) {
+      if (one.key == kFaultDomainLabel && one.op == "In" && !Mismatch({{one}}, node.labels).empty())
+        return absl::StrCat("add a pool that is only in the fault domain ",
+                            absl::StrJoin(one.values, " or "));
+    }
+  }
+  return otherwise;
+}
+
 // The rules that also decide where a DaemonSet runs.
 Obstacles PlacementObstacles(const NodeTemplate& node, const PodSpec& pod) {
   Obstacles obstacles;
   for (const auto& [key, value] : pod.node_selector) {
-    const std::string miss = Mismatch({{Requirement{key, "In", {value}}}}, node.labels);
+    const NodeSelector selector = {{Requirement{key, "In", {value}}}};
+    const std::string miss = Mismatch(selector, node.labels);
     if (miss.empty()) continue;
     obstacles.push_back(
         {"selector", "the pod selects " + miss,
-         node.labels.contains(key)
-             ? "change the nodeSelector, or add a pool with that value"
-             : "change the nodeSelector, or label the pool's nodes; if they have the label, "
-               "declare it in the pool's tags, or let it be learnt from a new Node"});
+         FixFor(selector, node,
+                node.labels.contains(key)
+                    ? "change the nodeSelector, or add a pool with that value"
+                    : "change the nodeSelector, or label the pool's nodes; if they have the label, "
+                      "declare it in the pool's tags, or let it be learnt from a new Node")});
   }
   if (const std::string miss = pod.affinity ? Mismatch(*pod.affinity, node.labels) : "";
       !miss.empty()) {
     obstacles.push_back({"affinity", "the pod requires " + miss,
-                         "change the node affinity, or add a pool that meets it"});
+                         FixFor(pod.affinity.value_or(NodeSelector()), node,
+                                "change the node affinity, or add a pool that meets it")});
   }
   for (const auto& taint : node.taints) {
     const auto tolerates = [&](const Toleration& one) { return one.Tolerates(taint); };

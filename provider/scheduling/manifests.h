@@ -60,8 +60,6 @@ struct Manifests {
   std::map<std::string, std::vector<NodeSelector>> volumes;
   std::map<std::string, StorageClass> storage_classes;
   std::map<std::string, int> priority_classes;
-  // Objects of other kinds that have a pod template, as "Kind name".
-  std::vector<std::string> unread_workloads;
 };
 
 }  // namespace provider

@@ -1,50 +1,24 @@
 #include "provider/server/expander_server.h"
 
 #include <grpcpp/grpcpp.h>
+#include <grpcpp/resource_quota.h>
+#include <malloc.h>
 
-#include <unordered_map>
-
-#include "absl/hash/hash.h"
 #include "base/status.h"
 #include "protos/expander.grpc.pb.h"
+#include "provider/server/expander_request.h"
 #include "provider/server/listener.h"
 #include "provider/server/self_signed.h"
 #include "provider/server/tls_files.h"
-#include "provider/server/wire.h"
 
 namespace provider {
 namespace {
 
-// A request repeats whole pods for each option. This is also the most that the autoscaler takes.
-constexpr int kMaxExpanderRequestBytes = 128 << 20;
-
-std::vector<ScaleUpOption> OptionsOf(const grpcplugin::BestOptionsRequest& request,
-                                     const PodRates& rates) {
-  // Most options hold the same pods.
-  std::unordered_map<absl::string_view, std::pair<double, Selections>,
-                     absl::Hash<absl::string_view>>
-      read;
-  std::vector<ScaleUpOption> options;
-  for (const grpcplugin::Option& sent : request.options()) {
-    // Some releases fill both fields.
-    const auto& pods = sent.podbytes().empty() ? sent.pod() : sent.podbytes();
-    ScaleUpOption option{GroupId(sent.nodegroupid()), sent.nodecount(), pods.size()};
-    for (const std::string& pod : pods) {
-      const auto [known, is_new] = read.try_emplace(pod);
-      // One that cannot be read is worth nothing, which is no reason to give no answer.
-      if (is_new) {
-        k8s::Pod decoded;
-        if (decoded.ParseFromString(pod))
-          known->second = {HourlyPrice(RequestsOf(decoded).value_or(PodRequests()), rates),
-                           SelectionsOf(decoded)};
-      }
-      option.work += known->second.first;
-      option.selections.insert(known->second.second);
-    }
-    options.push_back(std::move(option));
-  }
-  return options;
-}
+// gRPC holds a request whole before it looks at its size. Only the quota, which is for all requests
+// together, cuts a larger one short. It leaves the rest of the provider room in the chart's 512
+// MiB.
+constexpr int kMaxExpanderRequestBytes = 256 << 20;
+constexpr size_t kMemoryQuota = size_t{288} << 20;
 
 class GrpcExpander final : public ExpanderServer, grpcplugin::Expander::Service {
  public:
@@ -54,6 +28,12 @@ class GrpcExpander final : public ExpanderServer, grpcplugin::Expander::Service 
     grpc::ServerBuilder builder;
     Listen(builder, *settings.address, settings.tls, port_);
     builder.SetMaxReceiveMessageSize(kMaxExpanderRequestBytes);
+    builder.SetResourceQuota(grpc::ResourceQuota("expander").Resize(kMemoryQuota));
+    // As a stream of bytes, so that the handler hears of a request that is cut short.
+    MarkMethodStreamed(
+        0,
+        new grpc::internal::StreamedUnaryHandler<grpc::ByteBuffer, grpcplugin::BestOptionsResponse>(
+            [this](grpc::ServerContext*, Stream* stream) { return Answer(*stream); }));
     builder.RegisterService(this);
     // With this, the server starts no thread that polls. gRPC has one set of sockets for the whole
     // process, so such a thread would take the provider's calls and make each change threads. The
@@ -74,12 +54,28 @@ class GrpcExpander final : public ExpanderServer, grpcplugin::Expander::Service 
   int port() const override { return port_; }
 
  private:
-  grpc::Status BestOptions(grpc::ServerContext* /*context*/,
-                           const grpcplugin::BestOptionsRequest* request,
-                           grpcplugin::BestOptionsResponse* response) override {
+  using Stream = grpc::ServerUnaryStreamer<grpc::ByteBuffer, grpcplugin::BestOptionsResponse>;
+
+  absl::StatusOr<std::vector<ScaleUpOption>> Read(Stream& stream) const {
+    grpc::ByteBuffer request;
+    if (stream.Read(&request)) return ReadOptions(request, rates_);
+    return absl::ResourceExhaustedError("it is over 256 MiB, or was cut short");
+  }
+
+  grpc::Status Answer(Stream& stream) {
+    absl::StatusOr<std::vector<ScaleUpOption>> options = Read(stream);
+    // Or the next large request, which another thread may receive, would add to this one's memory.
+    malloc_trim(0);
+    if (!options.ok()) {
+      expander_.OnRefusal(options.status());
+      return {static_cast<grpc::StatusCode>(options.status().code()),
+              std::string(options.status().message())};
+    }
     // The autoscaler reads only the ids.
-    for (const GroupId& id : expander_.Choose(OptionsOf(*request, rates_)))
-      response->add_options()->set_nodegroupid(id.str());
+    grpcplugin::BestOptionsResponse response;
+    for (const GroupId& id : expander_.Choose(*std::move(options)))
+      response.add_options()->set_nodegroupid(id.str());
+    stream.Write(response);
     return grpc::Status::OK;
   }
 

@@ -52,13 +52,28 @@ bool DependsOnShape(const std::string& key) {
          absl::StrContains(key, "amd.com/") || absl::StrContains(key, "accelerator");
 }
 
+bool IsPlausible(const LearntTemplate& seen, const ocisdk::MachineShape& shape) {
+  const auto within = [&](const char* name, double least, double most) {
+    if (!seen.capacity.contains(name) || !seen.allocatable.contains(name)) return false;
+    const Quantity capacity = seen.capacity.at(name).amount;
+    return seen.allocatable.at(name).amount <= capacity && capacity.value() >= least &&
+           capacity.value() <= most;
+  };
+  // What a settled Node lacks is taken off the template, so that must have its pods.
+  return within("cpu", 1, std::max<double>(2 * shape.ocpus, shape.vcpus)) &&
+         within("memory", 0x1p28, 1.25 * shape.memory_gb * 0x1p30) &&
+         (within("pods", 1, 1e9) || (!seen.settled && !seen.capacity.contains("pods")));
+}
+
 std::optional<Learnt> LearntFor(const PoolSummary& summary, const PoolDescription& pool,
                                 const LearntTemplates& all) {
   if (all.empty()) return std::nullopt;
   const TemplateKey key = TemplateKeyOf(summary, pool);
   // The Nodes of a pool with several sizes may all have been of the largest.
-  if (all.contains(key) && !pool.several_shapes && !pool.several_sizes)
+  if (all.contains(key) && !pool.several_shapes && !pool.several_sizes) {
+    if (!IsPlausible(all.at(key).learnt, pool.shape)) return std::nullopt;
     return Learnt{all.at(key).learnt, true};
+  }
 
   std::optional<Learnt> shared;
   for (auto at = all.lower_bound({key.setup}); at != all.end() && at->first.setup == key.setup;

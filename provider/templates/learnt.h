@@ -75,6 +75,10 @@ struct Learnt : LearntTemplate {
 
   bool operator==(const Learnt&) const = default;
 };
+// Whether a Node of that shape can be so. OCI does not show every change to a pool, and a stored
+// entry may have been edited.
+bool IsPlausible(const LearntTemplate& seen, const ocisdk::MachineShape& shape);
+
 // Empty if no Node with the pool's setup has been seen.
 std::optional<Learnt> LearntFor(const PoolSummary& summary, const PoolDescription& pool,
                                 const LearntTemplates& all);

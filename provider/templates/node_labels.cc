@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "provider/model/kube/well_known.h"
 
 namespace provider {
 namespace {
@@ -71,7 +72,7 @@ NodeTemplate MachineLabels(const PoolDescription& pool, const std::string& regio
   if (zones.empty()) return node;
   set("topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone", *zones.begin());
   if (fault_domains.size() == 1 && !fault_domains.begin()->empty()) {
-    node.labels["oci.oraclecloud.com/fault-domain"] = *fault_domains.begin();
+    node.labels[kFaultDomainLabel] = *fault_domains.begin();
   }
   return node;
 }

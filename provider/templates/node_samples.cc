@@ -63,13 +63,6 @@ bool HasGpus(const LearntTemplate& seen) {
                              [](const auto& one) { return IsGpuResource(one.first); });
 }
 
-// OCI does not show every change to a pool, but a Node that is too big for it is from before one.
-bool IsPlausible(const LearntTemplate& seen, const ocisdk::MachineShape& shape) {
-  return seen.capacity.contains("cpu") && seen.capacity.contains("memory") &&
-         seen.capacity.at("cpu").amount.value() <= std::max<double>(2 * shape.ocpus, shape.vcpus) &&
-         seen.capacity.at("memory").amount.value() <= 1.25 * shape.memory_gb * 0x1p30;
-}
-
 // Of two looks at one Node.
 LearntTemplate Follow(LearntTemplate last, const LearntTemplate& next) {
   last.settled = next.settled;
@@ -116,6 +109,8 @@ void NodeSamples::Add(const PoolSummary& summary, const PoolDescription& pool,
 
   const TemplateKey key = TemplateKeyOf(summary, pool);
   std::vector<Sample>& samples = samples_[key];
+  std::erase_if(samples,
+                [&](const Sample& sample) { return !IsPlausible(sample.seen, pool.shape); });
   // Before a restart, this Node may have been all that the template came from.
   const auto same = std::ranges::find_if(samples, [&](const Sample& sample) {
     const auto from_it = [&](const auto& amount) { return amount.second.node == node.name; };

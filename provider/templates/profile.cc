@@ -95,14 +95,13 @@ void WarnOfSeveralZones(const PoolDescription& pool, Warnings& warnings) {
       "; pods bound to another can wake it only if the provider has Kubernetes access"));
 }
 
-Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer>& layers,
-                    const Config& config, const std::optional<Learnt>& learnt,
-                    PoolProfile& profile) {
+Draft BuildTemplate(const PoolDescription& pool, const BootFacts& boot,
+                    const std::vector<SettingsLayer>& layers, const Config& config,
+                    const std::optional<Learnt>& learnt, PoolProfile& profile) {
   Warnings& warnings = profile.warnings;
   // These no longer matter once a fresh Node of this very kind has been seen.
   Warnings guesses;
   const PoolSettings settings = Merge(layers);
-  const BootFacts boot = ReadBootFacts(pool.metadata);
   WarnOfGuesses(pool, boot, settings, guesses);
   const bool oke_worker =
       settings.oke_worker.value_or(pool.kind == PoolKind::kNodePool || boot.joins_oke);
@@ -111,7 +110,7 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
 
   profile.dra = offer.dra;
   if (profile.dra && learnt && learnt->exact && !learnt->devices.empty())
-    profile.dra->devices = learnt->devices;
+    profile.dra->catalogued = std::exchange(profile.dra->devices, learnt->devices);
   if (profile.dra && !config.settings.has_kubernetes()) {
     warnings.emplace_back(
         "a resource claim cannot wake it from zero without Kubernetes access; give --in-cluster");
@@ -146,6 +145,12 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
     draft.Add(origin,
               {.labels = layer.labels, .taints = layer.taints, .capacity = layer.resources});
   }
+  const auto spreads = [](const ocisdk::Placement& one) { return one.fault_domains.size() != 1; };
+  if (std::ranges::any_of(pool.placements, spreads) && node.labels.erase(kFaultDomainLabel) > 0) {
+    warnings.push_back(
+        absl::StrCat("ignoring the label ", kFaultDomainLabel,
+                     ", since OCI may put a node in any of the pool's fault domains"));
+  }
   std::erase_if(node.labels,
                 [](const auto& label) { return !CheckLabel(label.first, label.second).ok(); });
 
@@ -172,7 +177,7 @@ Draft BuildTemplate(const PoolDescription& pool, const std::vector<SettingsLayer
 
 PoolProfile BuildProfile(const PoolSummary& summary,
                          const absl::StatusOr<PoolDescription>& description, const Config& config,
-                         const std::optional<Learnt>& learnt) {
+                         const std::optional<Learnt>& learnt, const BootReader& read_boot) {
   PoolProfile profile;
   const std::vector<SettingsLayer> layers =
       LayersFor(summary, config.settings.rules, profile.warnings);
@@ -188,7 +193,9 @@ PoolProfile BuildProfile(const PoolSummary& summary,
       config.settings.split_outdated && !settings.options.zero_or_max.value_or(false);
   if (config.settings.learns_templates()) profile.differences.emplace();
   if (description.ok()) {
-    profile.node = BuildTemplate(*description, layers, config, learnt, profile).node;
+    profile.node = BuildTemplate(*description, read_boot(description->metadata), layers, config,
+                                 learnt, profile)
+                       .node;
     if (!config.settings.has_kubernetes()) WarnOfSeveralZones(*description, profile.warnings);
     profile.revision = RevisionOf(*description);
     profile.sizing = SizingOf(*description);
@@ -212,8 +219,9 @@ PoolProfile BuildProfile(const PoolSummary& summary,
 TemplateOrigins ExplainTemplate(const PoolSummary& summary, const PoolDescription& description,
                                 const Config& config, const std::optional<Learnt>& learnt) {
   PoolProfile ignored;
-  return BuildTemplate(description, LayersFor(summary, config.settings.rules, ignored.warnings),
-                       config, learnt, ignored)
+  return BuildTemplate(description, ReadBootFacts(description.metadata),
+                       LayersFor(summary, config.settings.rules, ignored.warnings), config, learnt,
+                       ignored)
       .origins;
 }
 

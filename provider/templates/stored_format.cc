@@ -74,25 +74,27 @@ absl::Status ReadMarks(const Json& labels_json, const Json& taints_json, Labels&
   return absl::OkStatus();
 }
 
-absl::StatusOr<LearntTemplates> ReadDocument(const Json& document) {
-  if (document["version"].Count() != kVersion) return absl::DataLossError("its version is not 1");
-  LearntTemplates templates;
-  for (const Json& entry : document["templates"].Required().Items()) {
-    LearntTemplate learnt{.settled = entry["settled"].Bool().value_or(false),
-                          .fresh_nodes = std::min(entry["freshNodes"].Count().value_or(0), 2),
-                          .node = entry["node"].Word()};
-    RETURN_IF_ERROR(ReadSeen(entry["capacity"], learnt.capacity));
-    RETURN_IF_ERROR(ReadSeen(entry["allocatable"], learnt.allocatable));
-    RETURN_IF_ERROR(ReadMarks(entry["labels"], entry["taints"], learnt.labels, learnt.taints));
-    RETURN_IF_ERROR(ReadMarks(entry["laterLabels"], entry["laterTaints"], learnt.later_labels,
-                              learnt.later_taints));
-    for (const Json& device : entry["devices"].Items())
-      learnt.devices.push_back(device.Serialize());
-    templates[{entry["setup"].Word(), entry["size"].Word(),
-               entry["bootVolumeGB"].Count().value_or(0)}] = {
-        std::move(learnt), entry["updated"].Time().value_or(absl::UnixEpoch())};
-  }
-  return templates;
+absl::StatusOr<LearntTemplates::value_type> ReadEntry(const Json& entry) {
+  LearntTemplate learnt{.settled = entry["settled"].Bool().value_or(false),
+                        .fresh_nodes = std::min(entry["freshNodes"].Count().value_or(0), 2),
+                        .node = entry["node"].Word()};
+  RETURN_IF_ERROR(ReadSeen(entry["capacity"], learnt.capacity));
+  RETURN_IF_ERROR(ReadSeen(entry["allocatable"], learnt.allocatable));
+  RETURN_IF_ERROR(ReadMarks(entry["labels"], entry["taints"], learnt.labels, learnt.taints));
+  RETURN_IF_ERROR(ReadMarks(entry["laterLabels"], entry["laterTaints"], learnt.later_labels,
+                            learnt.later_taints));
+  for (const Json& device : entry["devices"].Items()) learnt.devices.push_back(device.Serialize());
+  return LearntTemplates::value_type(
+      {entry["setup"].Word(), entry["size"].Word(), entry["bootVolumeGB"].Count().value_or(0)},
+      {std::move(learnt), entry["updated"].Time().value_or(absl::UnixEpoch())});
+}
+
+// Each is read by itself, so that one which is invalid costs no other.
+std::vector<std::string> EntriesOf(const Json& document) {
+  std::vector<std::string> entries;
+  for (const Json& entry : document["templates"].Required().Items())
+    entries.push_back(entry.Serialize());
+  return entries;
 }
 
 }  // namespace
@@ -111,12 +113,31 @@ std::string FormatTemplates(const LearntTemplates& templates) {
   return JsonText::Object({{"version", kVersion}, {"templates", entries}}).str();
 }
 
-absl::StatusOr<LearntTemplates> ParseTemplates(const std::string& text) {
-  const auto read = base::ReadJson(text, ReadDocument);
-  const absl::Status status = read.ok() ? read->status() : read.status();
-  if (status.ok()) return *read;
-  return absl::DataLossError(
-      absl::StrCat("it is corrupt, and will be replaced: ", base::Printable(status.message())));
+absl::StatusOr<LearntTemplates> ParseTemplates(
+    const std::string& text, const std::function<void(const absl::Status&)>& dropped) {
+  const absl::StatusOr<int> version = base::ReadJson(text, [](const Json& document) {
+    return document["version"].Required().Count().value_or(0);
+  });
+  if (version.value_or(kVersion) > kVersion) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "it is of version ", *version, ", which is a later release's, and is left alone"));
+  }
+  const auto entries = base::ReadJson(text, EntriesOf);
+  if (const absl::Status status = version.ok() ? entries.status() : version.status();
+      !status.ok()) {
+    return absl::DataLossError(
+        absl::StrCat("it is corrupt, and will be replaced: ", base::Printable(status.message())));
+  }
+  LearntTemplates templates;
+  for (const std::string& entry : *entries) {
+    const auto read = base::ReadJson(entry, ReadEntry);
+    if (const absl::Status status = read.ok() ? read->status() : read.status(); status.ok()) {
+      templates.insert(**read);
+    } else {
+      dropped(status);
+    }
+  }
+  return templates;
 }
 
 }  // namespace provider

@@ -3,8 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"oci-autoscaler-provider/tests/bench/pb"
@@ -59,4 +62,21 @@ func (b *bench) decide(kinds []string) {
 	}
 	printTable([][]any{{"", "one decision, ms"}, {"the price expander's calls", price.times(1000)}, {"our expander", ours.times(1000)}})
 	fmt.Printf("ours takes %.1f%% of the time, and the provider's peak is %.0f MiB\n", 100*ours.median()/price.median(), s.mebibytes("VmHWM"))
+
+	// Bursts of pods of 2.3 KB over 24 options, of which the last is past the expander's bound.
+	pod := got(proto.Marshal(pods[0]))
+	pod = protowire.AppendBytes(protowire.AppendTag(pod, 99, protowire.BytesType), make([]byte, max(0, 2300-len(pod))))
+	rows := [][]any{{"pods", "request, MiB", "answer", "s", "the provider's peak so far, MiB"}}
+	for _, count := range []int{2600, 4600, 12000} {
+		var request pb.BestOptionsRequest
+		for _, pool := range t.pools[:24] {
+			request.Options = append(request.Options, &pb.Option{NodeGroupId: pool, NodeCount: 1, PodBytes: slices.Repeat([][]byte{pod}, count)})
+		}
+		var err error
+		took := seconds(func() {
+			err = expander.Invoke(context.Background(), "/grpcplugin.Expander/BestOptions", &request, &pb.BestOptionsResponse{})
+		})
+		rows = append(rows, []any{count, proto.Size(&request) >> 20, status.Code(err), fmt.Sprintf("%.1f", took), int(s.mebibytes("VmHWM"))})
+	}
+	printTable(rows)
 }

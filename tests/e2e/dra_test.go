@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -195,6 +196,27 @@ func TestAFamilysMemberWakesByTheDevicesThatItsNodeHad(t *testing.T) {
 			p.claim("second", 1, "'driverVersion' in device.attributes['gpu.nvidia.com']")
 			eventually(t, "a second launch", func() bool { return p.launches(pool) == 2 })
 		})
+}
+
+func TestAStandInThatIsRefusedHasTheCataloguesDevices(t *testing.T) {
+	withDRA(t, nil, func(t *testing.T, p *pod, autoscaler string) {
+		p.claim("first", 1, "card.productName == 'NVIDIA A10'")
+		p.startDriver(p.awaitNode(a10Pool), a10)
+		p.awaitStored("550.144.3")
+		p.autoscaler.kill()
+		p.provider.kill()
+		p.empty(a10Pool)
+		// No API server takes a device of that name.
+		var stored struct{ Data map[string]string }
+		must(t, p.api("GET", templatesPath, nil, &stored))
+		p.kubectl("patch", "configmap", release+"-templates", "--namespace="+namespace, "--patch="+string(got(json.Marshal(
+			object{"data": object{"templates.v1.json": strings.ReplaceAll(stored.Data["templates.v1.json"], "gpu-0", "GPU 0")}}))))
+		p.deletePod("first")
+		p.run(autoscaler)
+		p.provider.await(t, "its stand-in has the catalogue's devices")
+		p.claim("second", 1, "card.productName == 'NVIDIA A10'")
+		eventually(t, "a second launch", func() bool { return p.launches(a10Pool) == 2 })
+	})
 }
 
 func TestStandInsAreKeptByOneReplicaAndGoWhenTheyShould(t *testing.T) {

@@ -86,11 +86,15 @@ func TestWhatOneNodeShowedOutlivesItAndBothPrograms(t *testing.T) {
 		// A corrupt store is replaced.
 		must(t, c.api("POST", "/api/v1/namespaces/"+namespace+"/configmaps", object{
 			"metadata": object{"name": release + "-templates"}, "data": object{"templates.v1.json": "{"}}, nil))
+		// As a later release would leave it after a rollback.
+		c.kubectl("apply", "--server-side", "--field-manager=oci-autoscaler-provider", "--namespace="+namespace, "--filename="+writeFile(t, "later.yaml",
+			"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: "+release+"-templates}\ndata: {templates.v2.json: later}"))
 		p := c.runChart(autoscaler, []string{okePool}, nil, nil)
 
 		c.createPod("first", large, nil)
 		c.poolOfPod("first")
 		c.awaitStored("hugepages-2Mi")
+		expectText(t, c.kubectl("get", "--raw", templatesPath), `"templates.v2.json":"later"`)
 		node := c.live(okePool)[0].Name
 		// So is a lost one, and what is added by hand is not learnt.
 		must(t, c.api("DELETE", templatesPath, nil, nil))

@@ -189,11 +189,12 @@ TEST_P(DayTwo, PolicyAddsWhatThePoolUsesAndWorksWithoutPermission) {
   const std::string nodes = "--nodes=0:1:" + AddPool("main", R"("instanceConfigurationId":"keyed",
       "nodeConfigDetails":{"kmsKeyId":"KEY","definedTags":{"Ops":{"a":"b"}}})",
                                                      GetParam());
-  EXPECT_THAT(Run({"policy", nodes, "--for=instance-principal"}).output,
-              AllOf(HasSubstr("\nAllow dynamic-group oci-autoscaler to use subnets in compartment "
-                              "id ocid1.compartment.oc1..sim\n"),
-                    HasSubstr("name = 'ops'"), ContainsRegex("\nAllow service [^\n]* to use key"),
-                    Not(HasSubstr("compute-capacity-re"))));
+  EXPECT_THAT(
+      Run({"policy", nodes, "--for=instance-principal"}).output,
+      AllOf(HasSubstr("\nAllow dynamic-group oci-autoscaler to use subnets in compartment "
+                      "id ocid1.compartment.oc1..sim\n"),
+            HasSubstr("name = 'ops'"), ContainsRegex("\nAllow service [^\n]* to use key"),
+            Not(HasSubstr("use compute-capacity-re")), Not(HasSubstr("compute-capacity-reports"))));
   Sim("faults", R"([{"status":404,"code":"NotAuthorizedOrNotFound"}])");
   for (const char* profile : {"--oci-profile=DEFAULT", "--oci-profile=NONE"}) {
     const Outcome outcome = Run({"policy", nodes, profile, "--check-capacity"});
@@ -205,6 +206,49 @@ TEST_P(DayTwo, PolicyAddsWhatThePoolUsesAndWorksWithoutPermission) {
               HasSubstr("# Not every pool could be read"),
               ContainsRegex("#   Allow service [^\n]* to use key")));
   }
+}
+
+TEST_P(DayTwo, PolicyCoversTheCompartmentOfTheSubnet) {
+  Sim("tenancy",
+      R"({"subnets":[{"id":"ocid1.subnet.oc1.iad.sim","compartmentId":"ocid1.compartment.oc1..net"}]})");
+  const std::string output =
+      Run({"policy", "--nodes=0:1:" + AddPool("main", R"("size":0)", GetParam())}).output;
+  for (const std::string action :
+       {"use subnets", "use vnics", "read virtual-network-family", "inspect compartments"}) {
+    for (const char* compartment : {"net", "sim"})
+      EXPECT_THAT(output,
+                  HasSubstr(action + " in compartment id ocid1.compartment.oc1.." + compartment));
+  }
+  EXPECT_THAT(output, Not(ContainsRegex("manage [^\n]*net\n")));
+}
+
+TEST_P(DayTwo, WhyKnowsThatOkeLetsAPodTolerateTheTaintOfItsCards) {
+  Sim("tenancy", R"({"shapes":[{"shape":"VM.GPU.A10.1","ocpus":15,"memoryInGBs":240,"gpus":1}]})");
+  const std::string nodes =
+      "--nodes=0:1:" +
+      AddPool("gpu", R"("nodeShape":"VM.GPU.A10.1","nodeShapeConfig":null)", "nodepool");
+  const auto why = [&](const std::string& resource) {
+    return Run({"why", nodes, "-f",
+                scratch_.Write(
+                    "job.yaml",
+                    "{kind: Job, spec: {template: {spec: {containers: [{resources: {limits: {" +
+                        resource + ": 1}}}]}}}}")})
+        .output;
+  };
+  EXPECT_THAT(why("nvidia.com/gpu"), HasSubstr("can wake gpu"));
+  EXPECT_THAT(why("cpu"), HasSubstr("does not tolerate nvidia.com/gpu"));
+}
+
+TEST_P(DayTwo, CheckWarnsOfADeclaredFaultDomainAndOfAMaximumThatOkeDoesNotAllow) {
+  const std::string nodes = "--nodes=0:3000:" + AddPool("main", R"("size":0)", GetParam());
+  const std::string config =
+      "--config=" +
+      scratch_.Write("config.yaml",
+                     "defaults: {labels: {oci.oraclecloud.com/fault-domain: FAULT-DOMAIN-1}}");
+  const std::string output = Run({"check", nodes, config}).output;
+  EXPECT_THAT(output, HasSubstr("ignoring the label oci.oraclecloud.com/fault-domain"));
+  EXPECT_EQ(output.find("OKE allows a node pool 1000") != std::string::npos,
+            GetParam() == "nodepool");
 }
 
 }  // namespace

@@ -171,5 +171,38 @@ TEST_P(Expander, NeedsUsableFiles) {
   EXPECT_EQ(Must(base::ReadTextFile(key)), "not a key");
 }
 
+TEST_P(Expander, AnswersABurstAndRefusesAloudWhatIsPastItsBounds) {
+  StartWith();
+  std::vector<std::string> names(23, "dear");
+  names.emplace_back("cheap");
+  BestOptionsRequest request = Among(names);
+  const std::string pod = Pod(1, 2300);
+  for (grpcplugin::Option& option : *request.mutable_options()) {
+    for (int i = 0; i < 2600; ++i) option.add_podbytes(pod);
+  }
+  ASSERT_GT(request.ByteSizeLong(), 128 << 20);
+  EXPECT_EQ(Best(request), "cheap");
+
+  request.Clear();
+  for (int i = 0; i <= 10'000; ++i) request.add_options();
+  EXPECT_THAT(Best(request), HasSubstr("over 10000 options"));
+  EXPECT_THAT(provider_->Log(), HasSubstr("expander: refused a request"));
+  EXPECT_THAT(Page("/metrics").body, HasSubstr("expander_refusals_total 1"));
+}
+
+TEST_P(Expander, KeepsANegativeReportThroughACallThatFails) {
+  Sim("tenancy", R"({"shortages":[{"shape":"VM.Standard.E4.Flex"}]})");
+  std::vector<std::string> flags = Flags();
+  flags.insert(flags.end(), {"--list-interval=100ms",
+                             "--nodes=0:9:" + AddPool("main", R"("size":0)", GetParam())});
+  StartProvider(flags);
+  const auto is_short = [&] { return Status()["pools"].Items().at(0)["shortage"].present(); };
+  ASSERT_TRUE(Eventually(is_short));
+  Sim("faults", R"([{"operation":"CreateComputeCapacityReport","status":500}])");
+  const int asked = Requests("CreateComputeCapacityReport");
+  ASSERT_TRUE(Eventually([&] { return Requests("CreateComputeCapacityReport") > asked + 2; }));
+  EXPECT_TRUE(is_short());
+}
+
 }  // namespace
 }  // namespace testing_support

@@ -6,7 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "tests/integration/stack.h"
+#include "tests/integration/family_stack.h"
 
 namespace testing_support {
 namespace {
@@ -17,64 +17,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::UnorderedElementsAre;
 
-class Families : public Stack {
- protected:
-  static constexpr char kFirst[] = "f.e4-4x32-ad1";
-  static constexpr char kSecond[] = "f.e4-4x32-ad2";
-
-  Families() {
-    Sim("tenancy",
-        R"({"images":[{"id":"ocid1.image.oc1.iad.x86","displayName":"Oracle-Linux-8.10-2025.06.17-0-OKE-1.33.1-841"}]})");
-    base_ = AddPool(
-        "base", R"("nodeSourceDetails":{"sourceType":"IMAGE","imageId":"ocid1.image.oc1.iad.x86"},
-        "freeformTags":{"scale":"yes"},"nodeMetadata":{"user_data":"b2xk"})",
-        "nodepool");
-    pool_ = kFirst;
-  }
-
-  std::string Config(const std::string& entry = "max: 9, domains: [AD-1, AD-2]",
-                     const std::string& more = "") {
-    return "--config=" +
-           scratch_.Write("config.yaml", absl::StrCat("families: [{name: f, base: ", base_, ", ",
-                                                      entry, "}]\n", more));
-  }
-  void StartWith(const std::string& config) {
-    StartProvider({config, "--list-interval=500ms"});
-    ASSERT_TRUE(Eventually([&] { return Plain("Refresh") == "OK"; }));
-  }
-  // Those that the provider made for the member and that still exist, oldest first.
-  std::vector<std::string> PoolsOf(const std::string& member = kFirst) {
-    std::vector<std::string> ids;
-    for (const auto& [id, pool] : SimState()["pools"].Members()) {
-      if (pool["made"]["freeformTags"]["oci-autoscaler-member"].String() == member &&
-          pool["deleted"].Bool() == false)
-        ids.push_back(id);
-    }
-    return ids;
-  }
-  // The OCID of its newest pool, once that and the group have `size` running machines.
-  std::string AwaitSize(int size, const std::string& member = kFirst) {
-    EXPECT_TRUE(Eventually([&] {
-      const std::vector<std::string> pools = PoolsOf(member);
-      const auto instances = Instances(member);
-      return !pools.empty() && std::ssize(Machines(pools.back())) == size &&
-             Target(member) == size && std::ssize(instances) == size &&
-             std::ranges::all_of(instances,
-                                 [](const auto& entry) { return entry.second == "running"; });
-    })) << member;
-    return PoolsOf(member).empty() ? "" : PoolsOf(member).back();
-  }
-  pb::NodeGroup GroupNamed(const std::string& id) {
-    const auto reply = Must(Ask<pb::NodeGroupsResponse>("NodeGroups", pb::NodeGroupsRequest()));
-    for (const pb::NodeGroup& group : reply.nodegroups()) {
-      if (group.id() == id) return group;
-    }
-    return {};
-  }
-  bool IsOffered(const std::string& id) { return GroupNamed(id).id() == id; }
-
-  std::string base_;
-};
+class Families : public FamilyStack {};
 INSTANTIATE_TEST_SUITE_P(Kinds, Families, testing::Values("nodepool"),
                          [](const auto& kind) { return kind.param; });
 
@@ -154,15 +97,10 @@ TEST_P(Families, ARefusedCreationIsAnErrorAndAFailedOneGivesFailedSlots) {
   EXPECT_EQ(Target(), 0);
 
   Sim("settings", R"({"creationError":null})");
-  EXPECT_THAT(Increase(1), HasSubstr("The node pool is FAILED"));
+  const std::string broken = PoolsOf().at(0);
+  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_NE(AwaitSize(1), broken);
   EXPECT_EQ(PoolsOf().size(), 1) << "failures must not pile up pools";
-  EXPECT_THAT(Run({"prune", "--all", "--yes", Config()}).output, HasSubstr("deleted"));
-  ASSERT_TRUE(Eventually([&] {
-    Delete(FailedSlots());
-    Increase(1);
-    return !PoolsOf().empty();
-  }));
-  EXPECT_TRUE(Eventually([&] { return !Machines(PoolsOf().at(0)).empty(); }));
 }
 
 TEST_P(Families, SlotsThatOciMayStillFillCountTowardsTheMaximum) {
@@ -207,14 +145,13 @@ TEST_P(Families, AfterTheBaseChangesNoNodeComesFromTheOldCopy) {
   const std::vector<std::string> machines = Machines(old);
 
   Sim("pools/" + base_, R"({"fields":{"nodeMetadata":{"user_data":"bmV3"}}})");
-  Increase(1);
-  ASSERT_TRUE(Eventually([&] { return IsOffered(old) && IsOffered(kFirst) && Target() == 0; }));
+  ASSERT_TRUE(Eventually([&] { return Increase(1) == "OK"; }));
+  ASSERT_TRUE(Eventually([&] { return IsOffered(old) && IsOffered(kFirst) && Target() == 1; }));
   EXPECT_EQ(Machines(old), machines);
   EXPECT_EQ(GroupOf(RealNode(machines[0])), old);
   EXPECT_EQ(GroupNamed(old).maxsize(), 2);
   EXPECT_NE(Increase(1, old), "OK");
-  EXPECT_THAT(Increase(2), HasSubstr("maximum of 3"));
-  EXPECT_EQ(Increase(1), "OK");
+  EXPECT_THAT(Increase(1), HasSubstr("maximum of 3"));
   const std::string fresh = AwaitSize(1);
   EXPECT_EQ(SimState()["pools"][fresh]["made"]["nodeMetadata"]["user_data"].String(), "bmV3");
 

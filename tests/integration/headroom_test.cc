@@ -205,5 +205,17 @@ TEST_P(Headroom, IsNotReadWhenSwitchedOff) {
               HasSubstr("to inspect resource-availability in tenancy"));
 }
 
+TEST_P(Headroom, TheFreePlacesOfADefaultReservationAreRoomBeyondTheLimit) {
+  SetCores(0);
+  Sim("tenancy",
+      R"({"reservations":[{"id":"default","isDefaultReservation":true,"instanceReservationConfigs":[
+      {"instanceShape":"VM.Standard.E4.Flex","instanceShapeConfig":{"ocpus":4,"memoryInGBs":32},"reservedCount":3}]}]})");
+  StartWith(2);
+  ASSERT_TRUE(MaxBecomes(3));
+  EXPECT_EQ(Increase(2), "OK");
+  ASSERT_TRUE(Settles(2));
+  EXPECT_TRUE(MaxBecomes(1, 1));
+}
+
 }  // namespace
 }  // namespace testing_support

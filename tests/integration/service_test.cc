@@ -94,7 +94,8 @@ TEST_P(Service, TenPoolsShareOneListingOf250Shapes) {
   }
   StartProvider(flags);
   const auto reply = Must(Template());
-  EXPECT_EQ(Requests("ListShapes"), 13) << "250 shapes in pages of 20";
+  EXPECT_EQ(Requests("ListShapes"), 38)
+      << "250 shapes, once for each of three domains, in pages of 20";
 
   k8s::Node node;
   ASSERT_TRUE(node.ParseFromString(reply.nodebytes()));

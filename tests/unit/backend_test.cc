@@ -3,6 +3,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "base/utc.h"
 #include "cache/instance_getter.h"
@@ -162,6 +163,26 @@ TEST_F(Backend, ACapacityReportSaysNothingOfAPoolThatIsTiedToCertainHosts) {
   EXPECT_TRUE(HasRoom(kNodePool));
   placement_ = R"(,"computeClusterId":"c")";
   EXPECT_TRUE(HasRoom(kInstancePool));
+}
+
+TEST(OkeWorkRequests, AreFollowedPastAnEmptyPageUntilThereAreEnough) {
+  testing_support::FakeClock clock;
+  int pages = 0;
+  FakeOci oci(clock, [&](const http::Request&) {
+    const std::vector<std::string> items(pages++ == 0 ? 0 : 60,
+                                         WorkRequest("NodePoolUpdate", "Failed", 1));
+    return http::Response{
+        200, {{"opc-next-page", absl::StrCat(pages)}}, "[" + absl::StrJoin(items, ",") + "]"};
+  });
+  const auto requests = Must(oci.client.oke_work_requests.List(
+      ocisdk::CompartmentId("c"), PoolId(kNodePool), {absl::InfiniteFuture()}));
+  EXPECT_EQ(requests.size(), 120);
+  EXPECT_EQ(pages, 3);
+}
+
+TEST_F(Backend, ReadsAWorkRequestInEitherSpelling) {
+  work_requests_ = WorkRequest("NodePoolReconcile", "InProgress", 1);
+  EXPECT_EQ(Poll(kNodePool).observation.launches.failures.size(), 1);
 }
 
 }  // namespace

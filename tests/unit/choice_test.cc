@@ -198,5 +198,37 @@ TEST_F(Choice, KeepsOnlyTheLastDecisionsAndTheirBestOptions) {
   EXPECT_EQ(status.decisions.back().omitted, 50);
 }
 
+TEST_F(Choice, ARefusalHoldsForEveryPoolThatNeedsAsMuchOfThatLimit) {
+  const auto add = [&](const char* name, double price, const std::string& limit, double ocpus,
+                       const char* domain) {
+    PoolProfile profile = Priced(price, limit);
+    profile.launch_spec->shape.quota_names = {limit};
+    profile.launch_spec->shape.ocpus = ocpus;
+    profile.launch_spec->placements = {{.availability_domain = domain, .preemptible = price < 0.1}};
+    Add(name, profile);
+  };
+  const auto refuse = [&](const char* name, const std::string& limit) {
+    Change(name, [&](GroupView& view) {
+      view.shortage = {
+          clock_.Now(), view.profile,
+          MakeLaunchError("LimitExceeded", "The following service limits were exceeded: " + limit)};
+    });
+  };
+  constexpr char kRegional[] = "standard-a1-core-regional-count";
+  add("preemptible", 0.05, kCores, 4, kAd1);
+  add("on-demand", 0.1, kCores, 4, kAd1);
+  add("smaller", 0.2, kCores, 2, kAd1);
+  add("elsewhere", 0.2, kCores, 4, kAd2);
+  add("a1", 0.1, kRegional, 4, kAd1);
+  add("a1-elsewhere", 0.1, kRegional, 4, kAd2);
+  add("dear", 1, "standard-e5-core-count", 4, kAd1);
+  refuse("preemptible", kCores);
+  refuse("a1", kRegional);
+  EXPECT_EQ(Best({Of("on-demand"), Of("a1-elsewhere"), Of("dear")}), "dear");
+  EXPECT_EQ(Best({Of("smaller"), Of("elsewhere"), Of("dear")}), "smaller elsewhere");
+  clock_.SleepFor(Supply::kShortageLasts);
+  EXPECT_EQ(Best({Of("on-demand"), Of("dear")}), "on-demand");
+}
+
 }  // namespace
 }  // namespace provider

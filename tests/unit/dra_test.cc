@@ -65,6 +65,8 @@ TEST(NodeDevices, AreThoseOfTheNewestWholePool) {
       DevicesIn({SliceOf(1, 1, R"({"name":"old"})"), SliceOf(2, 1, card)}).copies,
       ElementsAre(
           R"({"attributes":{"index":{"int":0}},"capacity":{"memory":{"value":"1Gi"}},"name":"gpu-0"})"));
+  EXPECT_THAT(DevicesIn({SliceOf(1, 1, R"({"name":"a","allowMultipleAllocations":true})")}).copies,
+              ElementsAre(HasSubstr(R"("allowMultipleAllocations":true)")));
   EXPECT_FALSE(DevicesIn({SliceOf(1, 2, card)}).published);
   EXPECT_FALSE(DevicesIn({SliceOf(1, 1, "")}).published);
   const NodeDevices partitions =
@@ -77,7 +79,7 @@ TEST_F(DraPool, TakesTheFewestDevicesOfItsRealNodesAndKeepsThemInTheStore) {
   Use("VM.GPU.A10.2", 30, 480, 2);
   Node node;
   node.ready = true;
-  node.capacity = node.allocatable = {{"cpu", "60"}, {"memory", "400Gi"}};
+  node.capacity = node.allocatable = {{"cpu", "60"}, {"memory", "400Gi"}, {"pods", "110"}};
   NodeSamples samples;
   const std::string card = R"({"name":"gpu-0"})";
   for (const auto& [name, devices] : std::map<std::string, std::vector<std::string>>{

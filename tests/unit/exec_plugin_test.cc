@@ -1,7 +1,9 @@
 #include "provider/cluster/exec_plugin.h"
 
 #include "base/utc.h"
+#include "provider/cluster/kube_access.h"
 #include "tests/support/fake_clock.h"
+#include "tests/support/scratch.h"
 #include "tests/support/status.h"
 
 namespace provider {
@@ -70,6 +72,23 @@ TEST_F(Plugin, FailsWithoutQuotingItsOutput) {
   output_ = absl::NotFoundError("cannot be run");
   EXPECT_THAT(Text(plugin_.Get()),
               testing::ContainsRegex("UNAUTHENTICATED: .*bin/oci: cannot be run; get it"));
+}
+
+TEST(Kubeconfig, HasNoFieldThatChangesTheConnectionAndIsIgnored) {
+  const testing_support::Scratch scratch;
+  const testing_support::FakeClock clock;
+  const auto load = [&](const std::string& cluster, const std::string& user) {
+    return KubeAccess::FromKubeconfig(
+        scratch.Write("config",
+                      "{current-context: c, contexts: [{name: c, context: {cluster: c, user: c}}], "
+                      "clusters: [{name: c, cluster: {server: 'https://127.0.0.1:1', " +
+                          cluster + "}}], users: [{name: c, user: {token: t, " + user + "}}]}"),
+        base::Environment(std::map<std::string, std::string>()), clock);
+  };
+  EXPECT_EQ(Must(load("tls-server-name: api.example", "")).tls_name, "api.example");
+  EXPECT_THAT(Text(load("proxy-url: 'http://proxy.example'", "")),
+              HasSubstr("proxy-url: not supported"));
+  EXPECT_THAT(Text(load("", "as: admin")), HasSubstr("as: not supported"));
 }
 
 }  // namespace

@@ -354,5 +354,50 @@ TEST_F(Family, PastTheBoundKeepsOnlyTheMembersThatItHad) {
   EXPECT_THAT(desired_.warnings, ElementsAre(HasSubstr("gets no new members")));
 }
 
+TEST_F(Family, LeavesOutWhatOciListsAndCannotLaunch) {
+  for (auto& [domain, shapes] : facts_.shapes) {
+    shapes.at(0).ocpu_range = {1, 114};
+    shapes.push_back({.name = "VM.DenseIO.E4.Flex", .flexible = true});
+    for (const char* name : {"BM.Standard2.52", "BM.Standard.E4.128"})
+      shapes.push_back({.name = name, .ocpus = 52, .memory_gb = 768});
+  }
+  EXPECT_THAT(
+      Ids(Plan("domains: [1], shapes: [VM.DenseIO.E4.Flex], sizes: [{ocpus: 2, memoryInGBs: 16}, "
+               "{ocpus: 8, memoryInGBs: 96}, {ocpus: 8, memoryInGBs: 128}, {ocpus: 24, "
+               "memoryInGBs: 384}, {ocpus: 32, memoryInGBs: 512}]")),
+      ElementsAre("general.denseio.e4-8x128-ad1", "general.denseio.e4-32x512-ad1"));
+  EXPECT_THAT(
+      Ids(Plan("domains: [1], capacity: [preemptible], sizes: [{ocpus: 64, memoryInGBs: 1024}, "
+               "{ocpus: 65, memoryInGBs: 128}, {ocpus: 32, memoryInGBs: 1025}]")),
+      ElementsAre("general.e4-64x1024-ad1-preemptible"));
+  ChangeBase(R"("size": 3,)", R"("size": 3, "isPvEncryptionInTransitEnabled": true,)");
+  const ResolvedFamily plan =
+      Plan("domains: [1], shapes: [VM.Standard.E4.Flex, BM.Standard2.52, BM.Standard.E4.128]");
+  EXPECT_THAT(Ids(plan), ElementsAre("general.e4-4x32-ad1", "general.bm.standard.e4.128-ad1"));
+  EXPECT_THAT(plan.members.at(1).request, HasSubstr(R"("isPvEncryptionInTransitEnabled":true)"));
+  EXPECT_THAT(plan.left_out,
+              ElementsAre(HasSubstr("BM.Standard2.52: it lacks the in-transit encryption")));
+}
+
+TEST_F(Family, NeedsNoListingOfItsBasesShapeAndKeepsItsCopies) {
+  const std::string entry = "domains: [1], shapes: [VM.Standard.A1.Flex]";
+  const std::string copy = Plan(entry).members.at(0).copy();
+  for (auto& [domain, shapes] : facts_.shapes) shapes.erase(shapes.begin());
+  EXPECT_EQ(Plan(entry).members.at(0).copy(), copy);
+}
+
+TEST_F(Family, TakesSeveralDomainsInOneEntryOrRefusesThem) {
+  EXPECT_THAT(Ids(Plan("domains: ['AD-1, AD-2']")),
+              ElementsAre("general.e4-4x32-ad1", "general.e4-4x32-ad2"));
+  EXPECT_EQ(Text(Load("domains: ['Uocm:AP-HYDERABAD-1-AD-1']")), "OK");
+  for (const std::string bad : {"AD-1 AD-2", "AD-1;AD-2", "AD-1-AD-2", "AD-1/AD-2"})
+    EXPECT_THAT(Text(Load("domains: ['" + bad + "']")), HasSubstr("domains[0]: expected")) << bad;
+}
+
+TEST_F(Family, SendsNoEmptySshKey) {
+  ChangeBase(R"("sshPublicKey": null)", R"("sshPublicKey": "")");
+  EXPECT_THAT(Plan("").members.at(0).request, testing::Not(HasSubstr("sshPublicKey")));
+}
+
 }  // namespace
 }  // namespace provider

@@ -257,5 +257,17 @@ TEST(PodPrice, FollowsTheEffectiveRequests) {
       5);
 }
 
+TEST(ListPrices, CoverTheGenericShapesAndTheFirstSeries) {
+  const PriceList prices = testing_support::Must(LoadCatalog("")).prices;
+  const auto price = [&](const char* name, double ocpus, double gb) {
+    return testing_support::Must(
+        HourlyPrice(MachineType{{.name = name, .ocpus = ocpus, .memory_gb = gb}}, prices));
+  };
+  EXPECT_DOUBLE_EQ(price("VM.Standard1.4", 4, 28), 0.2552);
+  for (const char* hardware : {"VM.Standard.E5.Flex", "VM.Standard3.Flex"})
+    EXPECT_GE(price("VM.Standard.x86.Generic", 4, 32), price(hardware, 4, 32));
+  EXPECT_LT(price("VM.Standard.x86.Generic", 4, 32), price("BM.Standard.E4.128", 128, 2048));
+}
+
 }  // namespace
 }  // namespace provider

@@ -2,7 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "provider/fleet/event_log.h"
+#include "provider/fleet/event_publisher.h"
 #include "provider/fleet/event_summary.h"
+#include "tests/support/fake_oci.h"
 
 namespace provider {
 namespace {
@@ -46,6 +48,21 @@ TEST(WriteFailures, LastUntilTheSameKindOfWriteWorks) {
   EXPECT_TRUE(summary.failed_removal);
   add(event::MachineLost{{}, removal.instance, false});
   EXPECT_FALSE(summary.failed_removal);
+}
+
+TEST(KubernetesEvents, OneThatIsThrottledIsSentAgainAndOneThatIsRefusedIsNot) {
+  testing_support::FakeClock clock;
+  const std::vector<int> answers = {429, 503, 422};
+  size_t sent = 0;
+  testing_support::FakeOci server(
+      clock, [&](const http::Request&) { return http::Response{answers.at(sent++)}; });
+  EventLog events([](const InstanceId&) { return ""; });
+  events.Add(GroupId("pool"), "pool", event::PoolDeleted{}, true, clock.WallNow());
+  EventPublisher publisher(
+      {}, base::Environment({{"POD_NAME", "p"}, {"POD_NAMESPACE", "n"}}), server, events,
+      [] { return true; }, clock);
+  for (int turn = 0; turn < 5; ++turn) publisher.RunTurn();
+  EXPECT_EQ(sent, 3);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ using testing::IsSupersetOf;
 std::vector<std::string> Statements(PoolKind kind, const Identity& identity,
                                     bool read_only = false) {
   const PoolDescription pool{.placements = {{.reservation = ocisdk::ReservationId("r")}},
-                             .links = {{"ops"}, {"KEY"}, false, true, true}};
+                             .links = {{"ops"}, {"KEY"}, {}, false, true, true, true, true}};
   std::vector<std::string> all;
   for (const PolicySection& section :
        StatementsFor(UsesOf(kind, ocisdk::CompartmentId("C"), &pool, false), identity, read_only))
@@ -33,6 +33,8 @@ TEST(IamPolicy, CoversWhatAnInstancePoolUses) {
            "Allow service compute_management to use compute-capacity-reservations in tenancy",
            "Allow service compute, blockstorage, compute_management to use key-family in "
            "compartment id C",
+           "Allow group G to use cluster-placement-groups in compartment id C",
+           "Allow group G to use dedicated-vm-hosts in compartment id C",
            "Allow group G to read app-catalog-listing in tenancy"}));
 }
 
@@ -49,6 +51,8 @@ TEST(IamPolicy, CoversANodePoolsOwnPrincipal) {
            "'KEY'"),
           ("Allow any-user to use key-delegates in compartment id C where ALL "
            "{request.principal.type = 'nodepool', target.key.id = 'KEY'}"),
+          ("Allow any-user to use tag-namespaces in tenancy where ALL {request.principal.type = "
+           "'cluster', target.tag-namespace.name = 'ops'}"),
           ("Allow service oke to use compute-capacity-reservations in compartment id C"),
           ("Allow any-user to use compute-capacity-reservations in tenancy where "
            "request.principal.type = 'nodepool'"),
@@ -65,6 +69,8 @@ TEST(IamPolicy, NeverGrantsToAnyUserWithoutNamingThePrincipal) {
         Statements(kind, {Auth::kWorkloadIdentity, "", {"n", "s"}, ocisdk::ClusterId("K")}),
         testing::Each(testing::AnyOf(
             testing::StartsWith("Allow service "), HasSubstr("request.principal.type = 'nodepool'"),
+            HasSubstr(
+                "use tag-namespaces in tenancy where ALL {request.principal.type = 'cluster'"),
             HasSubstr("where ALL {request.principal.type = 'workload', request.principal.namespace "
                       "= 'n', request.principal.service_account = 's', "
                       "request.principal.cluster_id = 'K'"))));
@@ -119,6 +125,16 @@ TEST(IamPolicy, IsTheTableInTheManual) {
       HasSubstr(table + "\n")))
       << "docs/authentication.md should have:\n"
       << table;
+}
+
+TEST(IamPolicy, HasAtMostFiftyStatements) {
+  const std::vector<PolicySection> sections = {{Need::kScaling, std::vector<std::string>(45, "a")},
+                                               {Need::kNetwork, std::vector<std::string>(17, "b")}};
+  const auto policies = SplitIntoPolicies(sections);
+  ASSERT_EQ(policies.size(), 2);
+  EXPECT_EQ(policies[0].at(1).statements.size(), 5);
+  EXPECT_EQ(policies[1].at(0).statements.size(), 12);
+  EXPECT_THAT(AsTerraform(sections, {}, {}), HasSubstr(R"("oci_identity_policy" "autoscaler-2")"));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // What is learnt from real Nodes, and what is not.
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "base/json.h"
 #include "provider/cluster/template_store.h"
 #include "provider/templates/node_samples.h"
 #include "tests/unit/pool_fixture.h"
@@ -341,15 +342,41 @@ constexpr char kStored[] = R"({"version":1,"templates":[{
 TEST_F(Learning, ReadsTheStoredFormatAndRefusesACorruptOne) {
   learnt_ = Must(ParseTemplates(kStored));
   EXPECT_EQ(Amounts("memory"), "31Gi/20Gi");
-  for (const auto& [from, to] : {std::pair("\"version\":1", "\"version\":2"),
-                                 {"31Gi", "much"},
-                                 {"\"7\"", "\"0\""},
-                                 {"\"team\"", "\"not a key\""},
+  const auto parse = [](const char* from, const char* to) {
+    return Text(ParseTemplates(absl::StrReplaceAll(kStored, {{from, to}})));
+  };
+  EXPECT_THAT(parse("]}]}", ""), HasSubstr("DATA_LOSS"));
+  EXPECT_THAT(parse(R"("version":1)", R"("version":2)"), HasSubstr("FAILED_PRECONDITION"));
+}
+
+TEST_F(Learning, AnInvalidEntryCostsNoOther) {
+  const std::string entry = Must(base::Json::Parse(kStored))["templates"].Items().at(0).Serialize();
+  for (const auto& [from, to] : {std::pair("31Gi", "much"),
+                                 {R"("7")", R"("0")"},
+                                 {R"("team")", R"("not a key")"},
                                  {"NoSchedule", "Never"},
-                                 {"]}]}", ""}}) {
-    EXPECT_THAT(Text(ParseTemplates(absl::StrReplaceAll(kStored, {{from, to}}))),
-                HasSubstr("DATA_LOSS"))
-        << from;
+                                 {"false", "[]"}}) {
+    int dropped = 0;
+    learnt_ = Must(
+        ParseTemplates(absl::StrCat(R"({"version":1,"templates":[)",
+                                    absl::StrReplaceAll(entry, {{from, to}}), ",", entry, "]}"),
+                       [&](const absl::Status&) { ++dropped; }));
+    EXPECT_EQ(dropped, 1) << from;
+    EXPECT_EQ(Amounts("memory"), "31Gi/20Gi");
+  }
+}
+
+TEST_F(Learning, AnEntryThatCannotBeTrueIsNotUsedAndANodeReplacesIt) {
+  for (const auto& [from, to] : {std::pair(R"("settled":false)", R"("settled":true)"),
+                                 {"31Gi", "900Gi"},
+                                 {"Gi", "Mi"},
+                                 {"20Gi", "32Gi"}}) {
+    learnt_ = Must(ParseTemplates(absl::StrReplaceAll(kStored, {{from, to}})));
+    EXPECT_FALSE(LearntFor(summary_, pool_, learnt_)) << to;
+    Restart();
+    See(Fresh("b"));
+    EXPECT_EQ(Amounts("memory"), "31Gi/20Gi");
+    EXPECT_EQ(Amounts("pods"), "250/250");
   }
 }
 

@@ -1,6 +1,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/json.h"
 #include "provider/inspect/migrate_report.h"
+#include "provider/inspect/render.h"
 #include "tests/support/status.h"
 
 namespace provider {
@@ -126,6 +127,22 @@ TEST(Migrate, KeepsAccentsOrNamesTheEncoding) {
   EXPECT_THAT(Must(MigrateContainer("args: [--user-agent=café]")).values.str(), HasSubstr("café"));
   EXPECT_THAT(Text(MigrateContainer("args: [--user-agent=caf\xE9]")),
               HasSubstr("f.yaml is not UTF-8"));
+}
+
+TEST(Migrate, RefusesArgumentsThatNoProgramCouldBeGiven) {
+  std::string references;
+  for (int i = 0; i < 100'000; ++i) references += "$(A)";
+  EXPECT_THAT(
+      Text(MigrateContainer(absl::StrCat(
+          "args: ['", references, "'], env: [{name: A, value: ", std::string(1 << 20, 'x'), "}]"))),
+      HasSubstr("over 2 MiB"));
+}
+
+TEST(Migrate, QuotesEveryKeyThatHelmMightTakeForSomethingElse) {
+  for (const std::string key :
+       {"1_000", "0x1F", "0o17", "1e3", "2024-01-01", "12:30", "y", "Null", "~"})
+    EXPECT_EQ(AsYaml(base::JsonText::Object({{key, 1}})), "\"" + key + "\": 1\n");
+  EXPECT_EQ(AsYaml(base::JsonText::Object({{"a.io/b-c", 1}})), "a.io/b-c: 1\n");
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ TEST_F(Planning, EachBoundNamesTheRuleThatSetIt) {
 TEST_F(Planning, IsKeptUntilTheFleetChangesAndNeedsNoRefresh) {
   const auto plan = planner_.Current();
   EXPECT_EQ(planner_.Current(), plan);
-  Change("b", [](GroupView& view) { view.owed_shrink = 3; });
+  Change("b", [](GroupView& view) { view.owed_decrease = 3; });
   EXPECT_EQ(MaxOfA(), "4 family");
   EXPECT_EQ(planner_.loops(), 0) << "reading the plan moves nothing on";
 }

@@ -66,7 +66,7 @@ items:
 ---
 {kind: PriorityClass, metadata: {name: spare}, value: -20}
 ---
-{kind: Rollout, metadata: {name: web}, spec: {template: {spec: {containers: []}}}}
+{kind: Rollout, metadata: {name: web}, spec: {template: {spec: {containers: [{name: a}]}}}}
 ---
 {kind: Service, spec: {ports: [{port: 80}], type: ClusterIP}}
 )",
@@ -74,7 +74,7 @@ items:
             "OK");
   EXPECT_EQ(cluster.pods.at(0).requests.at("cpu"), Quantity::Units(7));
   EXPECT_EQ(cluster.pods.at(0).priority, -20);
-  EXPECT_THAT(cluster.unread_workloads, ElementsAre("Rollout web"));
+  EXPECT_EQ(cluster.pods.at(1).kind, "Rollout");
   EXPECT_THAT(Text(ReadManifests(cluster, "&loop {<<: *loop}", "f.yaml")),
               HasSubstr("less nesting"));
   EXPECT_THAT(Text(ReadManifests(cluster, "spec: &loop [*loop]", "f.yaml")),
@@ -120,6 +120,43 @@ TEST(Selections, ToRuleOutAnArchitectureIsToAskForTheOther) {
   EXPECT_FALSE(asks_for_arm("NotIn", {"s390x"}));
   EXPECT_FALSE(asks_for_arm("Exists", {}));
   EXPECT_TRUE(asks_for_arm("NotIn", {"amd64"}));
+}
+
+TEST(ManifestFiles, GiveEachPodTemplateOfAnyKindAmongAnyNumberOfObjects) {
+  std::string text;
+  for (int i = 0; i < 150; ++i) text += "{kind: ConfigMap, data: {containers: text}}\n---\n";
+  text +=
+      R"({kind: RayCluster, metadata: {name: ray}, spec: {head: {template: {spec: {containers: [{name: a}]}}},
+      workers: [{template: {spec: {containers: [{resources: {requests: {cpu: 3}}}]}}}]}})";
+  Manifests cluster;
+  ASSERT_EQ(Text(ReadManifests(cluster, text, "f.yaml")), "OK");
+  ASSERT_EQ(cluster.pods.size(), 2);
+  EXPECT_EQ(cluster.pods[1].name.name, "ray (spec.workers[0].template.spec)");
+  EXPECT_EQ(cluster.pods[1].requests.at("cpu"), Quantity::Units(3));
+  EXPECT_THAT(Text(ReadManifests(cluster, ",", "f.yaml")), HasSubstr("stray comma"));
+}
+
+TEST(ManifestFiles, MayHaveJsonsEscapesForAnEmoji) {
+  Manifests cluster;
+  ASSERT_EQ(
+      Text(ReadManifests(
+          cluster,
+          R"({"kind": "Pod", "metadata": {"name": "\ud83d\ude80 \\ud83d\\ude80"}, "spec": {"containers": [{}]}})",
+          "f.json")),
+      "OK");
+  EXPECT_EQ(cluster.pods.at(0).name.name, "\xf0\x9f\x9a\x80 \\ud83d\\ude80");
+}
+
+TEST(Obstacles, OfAFaultDomainAreMendedOnlyByAPoolInIt) {
+  constexpr char kKey[] = "oci.oraclecloud.com/fault-domain";
+  const NodeTemplate node{.allocatable = {{"pods", Quantity::Units(2)}}};
+  PodSpec selects;
+  selects.node_selector[kKey] = "FAULT-DOMAIN-2";
+  PodSpec prefers;
+  prefers.affinity = NodeSelector{{Requirement{kKey, "In", {"FAULT-DOMAIN-2"}}}};
+  for (const PodSpec& pod : {selects, prefers})
+    EXPECT_EQ(ObstaclesOn(node, pod, {}).at(0).fix,
+              "add a pool that is only in the fault domain FAULT-DOMAIN-2");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <functional>
 #include <future>
@@ -297,6 +298,24 @@ TEST(UrlTest, TakesAHostWithAPortAndAPathAndNothingElse) {
   EXPECT_FALSE(Origin::Parse("https://h/path").ok());
   EXPECT_EQ(Target("").Segment("..").Segment("a.b/c d").Query("k", "x&y").str(),
             "/%2E%2E/a.b%2Fc%20d?k=x%26y");
+}
+
+TEST(TransportTest, ReleasesTheConnectionOfARotatedCertificate) {
+  std::promise<void> closed;
+  std::atomic<int> connections = 0;
+  RawServer server([&](RawServer& self, int socket) {
+    const bool first = connections++ == 0;
+    while (self.Receive(socket)) Write(socket, kOk);
+    if (first) closed.set_value();
+  });
+  const auto transport = MakeTransport({});
+  for (const char* certificate : {"old", "new"}) {
+    Request request{"GET", server.origin, "/"};
+    request.peer.client_certificate = certificate;
+    EXPECT_EQ(Text(transport->Send(request, kAmple)), "OK");
+  }
+  // Sooner than the library closes an idle one.
+  EXPECT_EQ(closed.get_future().wait_for(absl::ToChronoSeconds(kAmple)), std::future_status::ready);
 }
 
 }  // namespace

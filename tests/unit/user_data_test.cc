@@ -328,8 +328,8 @@ TEST_F(BootScript, NamesTheSettingsThatItDoesNotFollow) {
         {"jq '.maxPods = 50' /etc/kubernetes/kubelet-config.json >/tmp/k", "maxPods"},
         {"jq '.maxPods = 50 | .kubeReserved.cpu = \"1\"' $F | sponge $F", "kubeReserved"}}) {
     Script(absl::StrCat(script, "\noke-init.sh"));
-    EXPECT_THAT(Warnings(),
-                AllOf(HasSubstr(absl::StrCat("sets ", name)), HasSubstr("--learn-templates")))
+    EXPECT_THAT(Warnings(), AllOf(HasSubstr(absl::StrCat("sets ", name)),
+                                  HasSubstr("learnt from the first Node")))
         << script;
   }
   Script("# sysctl -w vm.nr_hugepages=4096\ncurl $U | jq .shape\noke-init.sh");

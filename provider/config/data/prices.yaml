@@ -13,6 +13,7 @@ prices:
   Standard.E5: {ocpu: 0.03, gb: 0.002}
   Standard.E6: {ocpu: 0.03, gb: 0.002}
   Standard.E6.Ax: {ocpu: 0.0138, gb: 0.0108}
+  Standard1: {ocpu: 0.0638}
   Standard2: {ocpu: 0.0638}
   Standard3: {ocpu: 0.04, gb: 0.0015}
   Standard4.Ax: {ocpu: 0.0119, gb: 0.0114}
@@ -40,6 +41,11 @@ prices:
   GPU.GB300: {gpu: 18}
   GPU.MI300X: {gpu: 6}
   GPU.MI355X: {gpu: 8.6}
+  # OCI chooses a Generic shape's hardware. These are the highest rates of E3 to E6, Standard3, A1 and A2.
+  Standard.AMD: {ocpu: 0.03, gb: 0.002}
+  Standard.Intel: {ocpu: 0.04, gb: 0.0015}
+  Standard.x86: {ocpu: 0.04, gb: 0.002}
+  Standard.Ampere: {ocpu: 0.014, gb: 0.002}
   # These two are from other people's copies of the list.
   GPU.L40S-NC: {gpu: 3.5}
   GPU.RTXPRO: {gpu: 4.5}
@@ -52,7 +58,3 @@ unpriced:
   GPU.GB200-v2: a rate was found only for BM.GPU.GB200.4
   GPU.GB200-v3: a rate was found only for BM.GPU.GB200.4
   GPU.MI355X-v1: a rate was found only for BM.GPU.MI355X.8
-  Standard.AMD: OCI chooses the hardware of a Generic shape, and no rate was found
-  Standard.Ampere: OCI chooses the hardware of a Generic shape, and no rate was found
-  Standard.Intel: OCI chooses the hardware of a Generic shape, and no rate was found
-  Standard.x86: OCI chooses the hardware of a Generic shape, and no rate was found

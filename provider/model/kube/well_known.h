@@ -9,6 +9,7 @@
 
 namespace provider {
 
+inline constexpr char kFaultDomainLabel[] = "oci.oraclecloud.com/fault-domain";
 inline constexpr char kZoneLabel[] = "topology.kubernetes.io/zone";
 inline constexpr char kOldZoneLabel[] = "failure-domain.beta.kubernetes.io/zone";
 inline constexpr char kArchitectureLabel[] = "kubernetes.io/arch";

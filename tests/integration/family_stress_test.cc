@@ -1,0 +1,188 @@
+// What a family has accepted survives changes to its base, its pools and its settings.
+#include <csignal>
+
+#include "tests/integration/family_stack.h"
+
+namespace testing_support {
+namespace {
+
+using testing::HasSubstr;
+using testing::UnorderedElementsAre;
+
+class FamilyStress : public FamilyStack {
+ protected:
+  void ChangeBase() {
+    Sim("pools/" + base_, R"({"fields":{"nodeMetadata":{"user_data":"bmV3"}}})");
+  }
+  void MakeBusy(const std::string& operation) {
+    Sim("faults", R"([{"status":409,"code":"IncorrectState","operation":")" + operation + "\"}]");
+  }
+  std::string Grow(int size, const std::string& member = kFirst) {
+    EXPECT_EQ(Increase(size, member), "OK");
+    return AwaitSize(size, member);
+  }
+  Node NodeIn(const std::string& pool, size_t index = 0) {
+    const std::string machine = Machines(pool).at(index);
+    Node node = RealNode(machine, machine);
+    (*node.mutable_labels())["oci-autoscaler/family"] = "f";
+    (*node.mutable_annotations())["oci.oraclecloud.com/node-pool-id"] = pool;
+    return node;
+  }
+};
+
+TEST_F(FamilyStress, TheFirstAnswerHasTheMembersBesideANamedPool) {
+  StartProvider({Config("max: 9", "nodes: ['0:1:" + base_ + "']"), "--list-interval=1h"});
+  EXPECT_THAT(Groups(), UnorderedElementsAre(kFirst, base_));
+}
+
+TEST_F(FamilyStress, ANewPoolIsNotGoneForOneMissedReadAndAnOlderListing) {
+  Sim("settings", R"({"bootTime":"3s"})");
+  StartProvider({Config(), "--list-interval=1h"});
+  ASSERT_EQ(Increase(2), "OK");
+  ASSERT_TRUE(Eventually([&] { return !PoolsOf().empty() && SimSize(PoolsOf()[0]) == 2; }));
+  Sim("faults",
+      R"([{"status":404,"code":"NotAuthorizedOrNotFound","count":1,"operation":"GetNodePool","resource":")" +
+          PoolsOf()[0] + "\"}]");
+  const int reads = Requests("GetNodePool");
+  ASSERT_TRUE(Eventually([&] {
+    EXPECT_EQ(Target(), 2);
+    return Requests("GetNodePool") > reads + 1;
+  }));
+  AwaitSize(2);
+}
+
+TEST_F(FamilyStress, ARetiredPoolTakesOverTheDeletionThatItsMemberOwed) {
+  StartWith(Config());
+  const std::string pool = Grow(2);
+  const std::string stays = Machines(pool).at(1);
+  MakeBusy("DeleteNode");
+  ASSERT_EQ(Delete({NodeIn(pool)}), "OK");
+  ChangeBase();
+  ASSERT_TRUE(Eventually([&] { return IsOffered(pool); }));
+  EXPECT_EQ(Target(pool), 1);
+  Sim("faults", "[]");
+  EXPECT_TRUE(Eventually([&] { return Machines(pool) == std::vector{stays}; }, absl::Minutes(3)));
+}
+
+TEST_F(FamilyStress, APoolThatNoListingShowsYetIsRetiredAndCounted) {
+  Sim("settings", R"({"listLag":"1h"})");
+  StartWith(Config("max: 2"));
+  ASSERT_EQ(Increase(2), "OK");
+  ASSERT_TRUE(Eventually([&] { return !PoolsOf().empty() && SimSize(PoolsOf()[0]) == 2; }));
+  ChangeBase();
+  ASSERT_TRUE(Eventually([&] { return IsOffered(PoolsOf()[0]) && IsOffered(kFirst); }));
+  EXPECT_THAT(Increase(1), HasSubstr("maximum of 2"));
+}
+
+TEST_F(FamilyStress, AMachineCountsUntilOciHasAcceptedItsRemoval) {
+  StartWith(Config("max: 3, domains: [1, 2]"));
+  const std::string pool = Grow(3);
+  MakeBusy("DeleteNode");
+  ASSERT_EQ(Delete({NodeIn(pool, 0), NodeIn(pool, 1), NodeIn(pool, 2)}), "OK");
+  EXPECT_EQ(GroupNamed(kSecond).maxsize(), 0);
+  EXPECT_THAT(Increase(3, kSecond), HasSubstr("maximum of 3"));
+  Sim("faults", "[]");
+  EXPECT_TRUE(Eventually([&] { return GroupNamed(kSecond).maxsize() == 3; }));
+}
+
+TEST_F(FamilyStress, ALoweredMaximumIsCheckedBeforeEachWrite) {
+  StartWith(Config("max: 6, domains: [1, 2]"));
+  MakeBusy("UpdateNodePool");
+  for (const char* member : {kFirst, kSecond}) ASSERT_EQ(Increase(3, member), "OK");
+  Config("max: 3, domains: [1, 2]");
+  ASSERT_TRUE(Eventually([&] { return Status()["families"].Items().at(0)["max"].Count() == 3; }));
+  Sim("faults", "[]");
+  ASSERT_TRUE(
+      Eventually([&] { return FailedSlots(kFirst).size() + FailedSlots(kSecond).size() == 3; }));
+  EXPECT_TRUE(Eventually(
+      [&] { return SimSize(PoolsOf(kFirst).at(0)) + SimSize(PoolsOf(kSecond).at(0)) == 3; }));
+}
+
+TEST_F(FamilyStress, MembersStayWhenTheBaseGainsADomainPastTheBound) {
+  StartWith(Config("max: 9", "maxFamilyMembers: 1"));
+  Sim("pools/" + base_, R"({"fields":{"nodeConfigDetails":{"placementConfigs":[
+      {"availabilityDomain":"Uocm:US-ASHBURN-AD-2","subnetId":"s"},{"availabilityDomain":"Uocm:US-ASHBURN-AD-1","subnetId":"s"}]}}})");
+  ASSERT_TRUE(Eventually(
+      [&] { return provider_->Log().find("gets no new members") != std::string::npos; }));
+  EXPECT_TRUE(Eventually([&] { return Groups() == std::vector<std::string>{kFirst}; }));
+  Grow(1);
+}
+
+TEST_F(FamilyStress, PoolsAreManagedAndOfferNoRoomWhateverIsWrongWithTheBase) {
+  StartWith(Config());
+  const Node node = NodeIn(Grow(1));
+  Sim("pools/" + base_, R"({"state":"DELETED"})");
+  ASSERT_TRUE(Eventually([&] { return GroupNamed(kSecond).maxsize() == 0; }));
+  RestartProvider(SIGKILL);
+  EXPECT_EQ(GroupNamed(kFirst).maxsize(), 1);
+
+  Sim("faults", R"([{"status":404,"code":"NotAuthorizedOrNotFound","resource":")" + base_ + "\"}]");
+  RestartProvider(SIGKILL);
+  ASSERT_TRUE(Eventually([&] { return Plain("Refresh") == "OK" && GroupOf(node) == kFirst; }));
+  EXPECT_EQ(Delete({node}), "OK");
+}
+
+TEST_F(FamilyStress, AfterADeniedCreationEveryMemberWithoutAPoolIsUnlikelyToLaunch) {
+  StartWith(Config("max: 9, domains: [1, 2, 3]"));
+  Grow(1);
+  Sim("faults",
+      R"([{"operation":"CreateNodePool","status":404,"code":"NotAuthorizedOrNotFound"}])");
+  EXPECT_NE(Increase(1, kSecond), "OK");
+  const std::vector<base::Json> pools = Status()["pools"].Items();
+  EXPECT_FALSE(pools.at(0)["shortage"].present());
+  EXPECT_THAT(pools.at(2)["shortage"].Serialize(), HasSubstr("refused to create"));
+}
+
+TEST_F(FamilyStress, WhatWasJustBoughtCountsAgainstALimitAfterTheBaseChanges) {
+  Sim("tenancy",
+      R"({"settings":{"usageLag":"1h"},"limits":[{"name":"standard-e4-core-count","counts":"ocpus","value":24}]})");
+  StartWith(Config("max: 20"));
+  ASSERT_TRUE(Eventually([&] { return GroupNamed(kFirst).maxsize() == 6; }));
+  const std::string pool = Grow(4);
+  ChangeBase();
+  ASSERT_TRUE(Eventually([&] { return IsOffered(pool) && IsOffered(kFirst); }));
+  EXPECT_EQ(GroupNamed(kFirst).maxsize(), 2);
+}
+
+TEST_F(FamilyStress, APoolIsInOneGroupWhateverBecomesOfItsMemberTag) {
+  StartWith(Config());
+  const std::string pool = Grow(1);
+  for (const std::string value : {R"("f.e4-4x32-ad2")", R"("other")", "null"}) {
+    Sim("pools/" + pool, R"({"fields":{"freeformTags":{"oci-autoscaler-member":)" + value + "}}}");
+    const int listings = Requests("ListNodePools");
+    ASSERT_TRUE(Eventually([&] { return Requests("ListNodePools") > listings + 2; }));
+    for (const bool restarted : {false, true}) {
+      if (restarted) RestartProvider(SIGKILL);
+      EXPECT_THAT(Groups(), UnorderedElementsAre(kFirst, kSecond)) << value;
+      EXPECT_EQ(Target(kFirst), 1) << value;
+      EXPECT_EQ(Target(kSecond), 0) << value;
+    }
+  }
+  ChangeBase();
+  EXPECT_TRUE(Eventually([&] { return GroupOf(NodeIn(pool)) == pool; }));
+}
+
+TEST_F(FamilyStress, ANodeLeadsToTheFamilysPoolsWhenTheSettingsNoLongerDo) {
+  StartWith(Config());
+  const std::vector<std::string> pools = {Grow(1), Grow(1, kSecond)};
+  const std::string other = AddPool("other", R"("size":0)", "instancepool");
+  scratch_.Write("config.yaml", "nodes: ['0:1:" + other + "']");
+  RestartProvider(SIGKILL);
+  ASSERT_TRUE(
+      Eventually([&] { return GroupOf(NodeIn(pools[0])) == pools[0] && IsOffered(pools[1]); }));
+  EXPECT_EQ(Delete({NodeIn(pools[0])}, pools[0]), "OK");
+  EXPECT_EQ(SimSize(pools[0]), 0);
+}
+
+TEST_F(FamilyStress, ABrokenPoolBlocksNoGrowthAfterARestart) {
+  StartWith(Config());
+  const std::string pool = Grow(1);
+  ASSERT_EQ(Delete({NodeIn(pool)}), "OK");
+  AwaitSize(0);
+  Sim("pools/" + pool, R"({"state":"FAILED"})");
+  RestartProvider(SIGKILL);
+  EXPECT_NE(Grow(1), pool);
+}
+
+}  // namespace
+}  // namespace testing_support
