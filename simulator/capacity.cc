@@ -113,6 +113,19 @@ LimitUse UseOfLimit(const Tenancy& tenancy, const Json& limit, const std::string
         in_tenancy += amount;
         if (owner == compartment) in_compartment += amount;
       });
+  // A default reservation's free places count as its machines do.
+  for (const auto& [id, reservation] : tenancy.reservations) {
+    if (!reservation.value("isDefaultReservation", false) ||
+        (per_domain && DomainOfReservation(reservation) != domain))
+      continue;
+    for (const Json& config : reservation.at("instanceReservationConfigs")) {
+      const Json launch = {{"shape", config.at("instanceShape")},
+                           {"shapeConfig", config.value("instanceShapeConfig", Json())}};
+      in_tenancy +=
+          AmountOf(tenancy, launch, limit) *
+          (config.at("reservedCount").get<int>() - UseOfReservation(tenancy, id, config, as_of));
+    }
+  }
   const double value =
       limit.value("domains", Json::object()).value(domain, limit.at("value").get<double>());
   LimitUse use{std::max(0.0, value - in_tenancy), in_compartment};

@@ -124,6 +124,7 @@ MoveBackSpec ReadAlternatives(const Yaml& yaml) {
 }  // namespace
 
 std::string FamilyOf(const PoolSummary& pool) {
+  if (IsOfAFamily(pool) && !pool.family_label.empty()) return pool.family_label;
   const auto tag = pool.tags.find(kMemberTag);
   return tag == pool.tags.end() ? "" : tag->second.substr(0, tag->second.find('.'));
 }

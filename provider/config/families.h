@@ -22,7 +22,7 @@ inline bool IsOfAFamily(const PoolSummary& pool) {
   return pool.tags.contains(kMemberTag) || pool.tags.contains(kCopyTag);
 }
 
-// Empty unless it has the member's tag.
+// Empty for a pool that no family made.
 std::string FamilyOf(const PoolSummary& pool);
 
 // An empty list stands for what the base has.

@@ -54,7 +54,8 @@ class Decider {
   // Null unless a group of that id is a member, and may keep its pool.
   const FleetFacts::Group* Present(const std::string& id) const {
     const auto found = facts_.groups.find(GroupId(id));
-    if (found == facts_.groups.end() || !found->second.member) return nullptr;
+    if (found == facts_.groups.end() || !found->second.member || found->second.broken)
+      return nullptr;
     const PoolId& pool = found->second.pool;
     return facts_.deleted.contains(pool) || named_.contains(pool) ? nullptr : &found->second;
   }
@@ -93,7 +94,7 @@ class Decider {
             *desired_.scopes.emplace(PoolKind::kNodePool, resolved->base.compartment).first)) {
       undecided_.insert(family.name);
       if (!failing) status.outcome.reset();
-      return;
+      return KeepMembers(family);
     }
     const absl::Status count =
         CheckMemberCount(members_ + resolved->members.size(), settings_.max_family_members);
@@ -119,6 +120,16 @@ class Decider {
     FindDoubts(*resolved, status);
   }
 
+  // So that what they owe passes to their successors. They do not grow meanwhile.
+  void KeepMembers(const FamilySpec& family) {
+    for (const auto& [id, group] : facts_.groups) {
+      if (!group.member || FamilyOf(group.member->summary) != family.name) continue;
+      const auto member = std::make_shared<MemberSpec>(*group.member);
+      member->base_revision = {};
+      AddMember(family, member);
+    }
+  }
+
   void FindDoubts(const ResolvedFamily& family, FamilyStatus& status) const {
     for (const PoolSummary& pool : tagged_) {
       if (FamilyOf(pool) != status.name) continue;
@@ -136,7 +147,8 @@ class Decider {
   MemberSpecs MembersByTheirPools(const FamilySpec& family) const {
     std::map<std::string, const PoolSummary*> chosen;
     for (const PoolSummary& pool : tagged_) {
-      if (FamilyOf(pool) != family.name) continue;
+      if (!TagOf(pool, kMemberTag).starts_with(family.name + ".") || FamilyOf(pool) != family.name)
+        continue;
       const FleetFacts::Group* present = Present(TagOf(pool, kMemberTag));
       const auto rank = [&](const PoolSummary& one) {
         return std::tuple(present != nullptr && present->pool == one.id, one.size, one.id);
@@ -146,8 +158,9 @@ class Decider {
     }
     MemberSpecs members;
     for (const auto& [id, pool] : chosen) {
-      MemberSpec member{.summary = {{}, pool->compartment, pool->cluster, id, pool->tags},
-                        .base = family.base};
+      MemberSpec member;
+      member.summary = {{}, pool->compartment, pool->cluster, id, pool->tags};
+      member.base = family.base;
       member.summary.tags.try_emplace(kCopyTag);
       members.push_back(std::make_shared<const MemberSpec>(std::move(member)));
     }
@@ -189,9 +202,7 @@ class Decider {
 
   void AddUnlessClaimed(const PoolSummary& pool) {
     const std::string family = FamilyOf(pool);
-    if (claimed_.contains(pool.id) || undecided_.contains(family) ||
-        (family.empty() && !undecided_.empty()))
-      return;
+    if (claimed_.contains(pool.id) || undecided_.contains(family)) return;
     const FleetFacts::Group known = LastKnown(pool.id);
     if (known.target == 0 && !known.has_machines) return;
     const auto status = std::ranges::find(desired_.families, family, &FamilyStatus::name);

@@ -40,6 +40,8 @@ struct FleetFacts {
     PoolId pool;
     int target = 0;
     bool has_machines = false;
+    // See PoolSummary. Unlike a deleted pool, it may recover.
+    bool broken = false;
   };
 
   Listings listings;

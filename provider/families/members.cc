@@ -14,6 +14,7 @@
 #include "provider/families/images.h"
 #include "provider/families/inheritance.h"
 #include "provider/families/launchable.h"
+#include "provider/model/kube/well_known.h"
 
 namespace provider {
 namespace {

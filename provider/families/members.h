@@ -12,9 +12,6 @@
 
 namespace provider {
 
-// On each node of a member. Its value is the family's name.
-inline constexpr char kFamilyLabel[] = "oci-autoscaler/family";
-
 // What OCI says.
 struct FamilyFacts {
   ocisdk::WholeNodePool base;

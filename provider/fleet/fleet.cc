@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "provider/model/kube/well_known.h"
 #include "provider/oci/capacity_check.h"
 #include "provider/replacement/outdated.h"
 
@@ -123,7 +124,8 @@ NodeMatch Fleet::Identify(const NodeRef& node) {
   for (const GroupId& id : match.suspects) {
     if (const auto worker = Find(id); worker.ok()) (*worker)->RequestPoll();
   }
-  if (!match.group && node.label(kFamilyLabel) != nullptr) membership_.Seek(ClaimedPool(node));
+  if (!match.group && synced() && !node.oversized() && node.label(kFamilyLabel) != nullptr)
+    membership_.Seek(ClaimedPool(node), node.provider_id);
   if (match.corrects_revision) {
     // Published at once, so that the autoscaler never takes the Node for a current one.
     if (const auto worker = Find(match.group->id); worker.ok())

@@ -32,14 +32,11 @@ Membership::Membership(const PoolWorker::Context& context, FirstSync& first_sync
           std::bind_front(&Membership::OnResolution, this)),
       sought_(
           context.queue, context.clock,
-          [this](const auto& pool, const auto& last) -> decltype(sought_)::Result {
+          [this](const auto& claim, const auto& last) -> decltype(sought_)::Result {
             if (last.value) return last.value;
-            ASSIGN_OR_RETURN(PoolReading reading,
-                             context_.cloud.Open(pool)->Read(
-                                 ReadFor::kRemoval, {context_.clock.Now() + kLongestRead}));
-            return std::make_shared<const PoolSummary>(std::move(reading.summary));
+            return base::Shared(Verify(claim));
           },
-          std::bind_front(&Membership::OnSought, this)),
+          [this](const auto&, const auto& read) { OnSought(read); }),
       learnt_(std::move(learnt)) {}
 
 void Membership::SetConfig(std::shared_ptr<const Config> config) {
@@ -127,16 +124,34 @@ void Membership::OnResolution(const std::string& family,
   Update();
 }
 
-void Membership::Seek(const PoolId& pool) {
+void Membership::Seek(const PoolId& pool, absl::string_view provider_id) {
   if (KindOf(pool) == PoolKind::kNodePool && sought_.size() < kMostSought)
-    sought_.Add(pool, {kOkeLane, absl::Seconds(30), absl::Hours(1)});
+    sought_.Add({pool, std::string(provider_id)}, {kOkeLane, absl::Seconds(30), absl::Hours(1)});
 }
 
-void Membership::OnSought(const PoolId& pool, const base::Polled<PoolSummary>& read) {
+absl::StatusOr<PoolSummary> Membership::Verify(const Claim& claim) const {
+  if (const base::MutexLock lock(mutex_); found_.contains(claim.first)) return PoolSummary();
+  ASSIGN_OR_RETURN(const PoolReading reading,
+                   context_.cloud.Open(claim.first)
+                       ->Read(ReadFor::kRemoval, {context_.clock.Now() + kLongestRead}));
+  const bool has_it = std::ranges::any_of(
+      reading.observation.machines.value_or(std::vector<Machine>()), [&](const Machine& machine) {
+        return IsLive(machine.state) && claim.second.ends_with(machine.id.str());
+      });
+  return has_it ? reading.summary : PoolSummary();
+}
+
+void Membership::OnSought(const base::Polled<PoolSummary>& read) {
   const base::MutexLock lock(mutex_);
-  if (!read.value || !found_.insert(pool).second || !IsOfAFamily(*read.value)) return;
-  facts_.clusters.insert(read.value->cluster);
-  facts_.awaiting_listing[pool] = {*read.value, context_.clock.Now()};
+  if (!read.value || !IsOfAFamily(*read.value) || !found_.insert(read.value->id).second) return;
+  const PoolSummary& pool = *read.value;
+  UpdateFacts();
+  // Where the settings lead to a cluster, no Node's word counts against them.
+  if (!facts_.clusters.contains(pool.cluster) &&
+      !std::ranges::all_of(facts_.clusters, &ocisdk::ClusterId::empty))
+    return;
+  facts_.clusters.insert(pool.cluster);
+  facts_.awaiting_listing[pool.id] = {pool, context_.clock.Now()};
   Update();
 }
 
@@ -149,7 +164,7 @@ bool Membership::HasNewPool(const PoolWorker& worker) const {
 bool Membership::IsDeleted(const PoolWorker& member, SyncState sync) const {
   const auto current = workers();
   if (!current->contains(member.id()) || current->at(member.id()).get() != &member) return false;
-  if (sync != SyncState::kRefused) return member.summary().gone || member.summary().broken;
+  if (sync != SyncState::kRefused) return member.summary().gone;
   if (facts_.awaiting_listing.contains(member.pool())) return false;
   // OCI answers alike for what is missing and for what is forbidden.
   const auto listed = listed_.find(member.scope());
@@ -161,6 +176,14 @@ bool Membership::IsDeleted(const PoolWorker& member, SyncState sync) const {
 void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
   const base::MutexLock lock(mutex_);
   if (HasNewPool(worker)) Update();
+  if (worker.member() && worker.summary().broken) {
+    // Or a listing from before it failed would give the member the same pool again.
+    facts_.awaiting_listing.erase(worker.pool());
+    for (auto& [scope, listing] : facts_.listings) {
+      for (PoolSummary& pool : listing) pool.broken |= pool.id == worker.pool();
+    }
+    return Update();
+  }
   if (worker.member() && IsDeleted(worker, sync)) {
     facts_.deleted.insert(worker.pool());
     return Update();
@@ -238,6 +261,7 @@ void Membership::UpdateFacts() {
   for (const auto current = workers(); const auto& [id, worker] : *current) {
     if (worker->kind() != PoolKind::kNodePool) continue;
     FleetFacts::Group& group = facts_.groups[id] = {worker->member(), worker->pool()};
+    group.broken = group.member && worker->summary().broken;
     if (group.member && !group.pool.empty() && HasNewPool(*worker)) {
       PoolSummary pool = group.member->summary;
       pool.id = group.pool;

@@ -25,9 +25,9 @@ class Membership {
   void SetLearnt(std::shared_ptr<const LearntTemplates> learnt);
   std::shared_ptr<const LearntTemplates> learnt() const;
 
-  // A Node of this cluster says that a family made this pool. Never waits for a decision to be
-  // made.
-  void Seek(const PoolId& pool);
+  // A Node of this cluster says that a family made its pool. That is believed if the pool has the
+  // Node's machine. Never waits for a decision to be made.
+  void Seek(const PoolId& pool, absl::string_view provider_id);
 
   // Never waits for a decision to be made.
   std::shared_ptr<const Workers> workers() const;
@@ -47,7 +47,11 @@ class Membership {
                                      const base::Polled<Resolution>& last);
   void OnListing(const ListScope& scope, const base::Polled<Listing>& listing);
   void OnResolution(const std::string& family, const base::Polled<Resolution>& resolution);
-  void OnSought(const PoolId& pool, const base::Polled<PoolSummary>& read);
+  // A pool, and the provider id of a Node that names it.
+  using Claim = std::pair<PoolId, std::string>;
+  // The result is blank if the claim is false, or is no news.
+  absl::StatusOr<PoolSummary> Verify(const Claim& claim) const;
+  void OnSought(const base::Polled<PoolSummary>& read);
   void OnPoll(const PoolWorker& worker, SyncState sync);
   bool HasNewPool(const PoolWorker& worker) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
@@ -70,7 +74,7 @@ class Membership {
   // By the family's name. A listing would not do, since it shows no user data.
   base::Poller<std::string, Resolution> bases_;
   // Each is read until that has worked once.
-  base::Poller<PoolId, PoolSummary> sought_;
+  base::Poller<Claim, PoolSummary> sought_;
 
   // Taken before any other lock, and never by an RPC.
   mutable base::Mutex mutex_;

@@ -58,17 +58,17 @@ void PoolWorker::Leave(const std::vector<std::shared_ptr<PoolWorker>>& successor
     return !own.empty() && other->pool() == own;
   };
   const auto has_id = [&](const auto& other) { return other->id() == id(); };
-  const bool id_goes_on = std::ranges::any_of(successors, has_id);
-  const bool pool_goes_on = std::ranges::any_of(successors, has_pool);
+  const NodeGroup::Succession goes_on{std::ranges::any_of(successors, has_pool),
+                                      std::ranges::any_of(successors, has_id)};
   std::optional<NodeGroup> last;
   group_.Apply([&](NodeGroup& group, absl::Time) {
-    group.Leave(id_goes_on || pool_goes_on);
+    group.Leave(goes_on);
     last.emplace(group);
   });
   if (!last) return;
   const std::shared_ptr<const GroupView> view = context_.snapshot.Group(id());
   for (const std::shared_ptr<PoolWorker>& other : successors) {
-    const NodeGroup::Succession what{has_pool(other), has_id(other), pool_goes_on, id_goes_on};
+    const NodeGroup::Succession what{has_pool(other), has_id(other)};
     if (!what.pool && !what.growth) continue;
     other->group_.Apply(
         [&](NodeGroup& group, absl::Time now) { group.TakeOver(*last, what, now); });

@@ -98,6 +98,11 @@ absl::Status TemplateLearner::Store() {
   if (!stored.ok() && !absl::IsDataLoss(stored.status())) return stored.status();
   LOG_IF(WARNING, !stored.ok() && !store_failing_) << stored.status().message();
   if (stored.ok()) samples_.Restore(*stored);
+  for (const auto& group : fleet_.snapshot().Groups()) {
+    const absl::StatusOr<PoolStatus> pool = fleet_.StatusOf(group->id);
+    if (pool.ok() && pool->description.ok() && group->target == 0)
+      samples_.ForgetFaulty(pool->summary, *pool->description, clock_.WallNow());
+  }
   if (stored.ok() && FormatTemplates(*stored) == FormatTemplates(samples_.templates()))
     return absl::OkStatus();
   return store_.Save(samples_.templates());

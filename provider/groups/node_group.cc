@@ -126,7 +126,7 @@ absl::Status NodeGroup::Answer(Ticket ticket, absl::Time now) {
   if (holds_a_drained_node && !queue_.AnswerTo(ticket).ok()) {
     Refuse({ticket}, {.status = queue_.AnswerTo(ticket)}, now);
   } else if (const LaunchError* starved = Starvation();
-             starved != nullptr && holds_a_drained_node) {
+             starved != nullptr && holds_a_drained_node && !left_) {
     // This can last a day.
     Refuse({ticket},
            {.status = absl::UnavailableError(absl::StrCat(
@@ -157,25 +157,29 @@ void NodeGroup::Withdraw(
   }
 }
 
-void NodeGroup::Leave(bool has_successor) {
+void NodeGroup::Leave(const Succession& goes_on) {
   left_ = true;
+  goes_on_ = goes_on;
+  const bool has_successor = goes_on.pool || goes_on.growth;
   events_.emplace_back(event::Left{{}, OwesWrites() && !has_successor});
-  queue_.ReleaseCallers(RequestQueue::kGrowths);
-  queue_.FailCallers(has_successor ? RequestQueue::kDecreases : RequestQueue::kAll,
-                     NoLongerManaged());
+  queue_.ReleaseCallers(RequestQueue::kAll);
+  if (!goes_on.pool)
+    queue_.FailCallers(goes_on.growth ? RequestQueue::kDecreases : RequestQueue::kAll,
+                       NoLongerManaged());
 }
 
 void NodeGroup::TakeOver(const NodeGroup& last, const Succession& what, absl::Time now) {
+  awaits_poll_ = true;
   RequestQueue owed = last.queue_;
   // A write that may have reached the pool stays with the pool.
   const bool in_doubt =
-      what.pool_goes_on && last.write_.get() != nullptr && last.pool_.etag() != kNoPoolEtag;
+      last.goes_on_.pool && last.write_.get() != nullptr && last.pool_.etag() != kNoPoolEtag;
   if (!in_doubt) owed.RequeueSent();
   for (const Ticket ticket : owed.OpenTickets()) {
     if (!owed.AnswerTo(ticket).ok()) owed.Refuse(ticket, NoLongerManaged());
     owed.Close(ticket).IgnoreError();
   }
-  const int growth = what.growth_goes_on ? owed.TakeUnsentGrowth() : 0;
+  const int growth = last.goes_on_.growth ? owed.TakeUnsentGrowth() : 0;
   if (what.pool && last.loaded()) {
     queue_ = std::move(owed);
     pool_ = last.pool_;

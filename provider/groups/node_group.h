@@ -61,20 +61,17 @@ class NodeGroup {
   void SetLimits(const SizeRange& limits) { limits_ = limits; }
   // Families share a maximum. No resize passes this size, from now on.
   void SetCeiling(int size) { ceiling_ = size; }
-  // The pool is no longer ours: nothing more is sent, and every caller gets an error. With a
-  // successor, what is owed is not lost, and so a growth is answered as owed.
-  void Leave(bool has_successor = false);
-
-  // From a group that has left, before this one's first action. Its pool comes with all that is
-  // known of it and owed to it. Its growth is what it was asked for under its id, and has yet to
-  // deliver.
+  // Whether another group takes over its pool, with all that is known of it and owed to it. And the
+  // same for the growth that it was asked for under its id, and has yet to deliver.
   struct Succession {
     bool pool = false;
     bool growth = false;
-    // Whether any group takes them.
-    bool pool_goes_on = false;
-    bool growth_goes_on = false;
   };
+  // The pool is no longer this group's, and nothing more is sent. What goes on is answered as owed,
+  // and every other caller gets an error.
+  void Leave(const Succession& goes_on);
+  // From a group that has left, before this one's first action. Nothing is sent until a poll has
+  // shown the pool's settings.
   void TakeOver(const NodeGroup& last, const Succession& what, absl::Time now);
 
   // OCI's side. Each action's outcome must be reported before Next is called again.
@@ -151,6 +148,8 @@ class NodeGroup {
   int surge_ = 0;
   int ceiling_ = std::numeric_limits<int>::max();
   bool left_ = false;
+  Succession goes_on_;
+  bool awaits_poll_ = false;
 
   RequestQueue queue_;
   PendingWrite write_;

@@ -19,14 +19,15 @@ absl::Time NodeGroup::ResizeDue() const {
   const Write* write = write_.get();
   const bool wanted =
       write != nullptr ? !write->removes() && write_.repeatable() : queue_.WantsResize();
-  if (!wanted || limits_.paused || left_) return absl::InfiniteFuture();
+  if (!wanted || limits_.paused || left_ || awaits_poll_) return absl::InfiniteFuture();
   const bool shrinks = write != nullptr ? write->shrinks() : queue_.growths().empty();
   return std::max(resize_retry_.until(),
                   shrinks ? pool_.ShrinkPossibleFrom() : absl::InfinitePast());
 }
 
 absl::Time NodeGroup::RemovalDue() const {
-  if (queue_.removals().empty() || limits_.paused || left_) return absl::InfiniteFuture();
+  if (queue_.removals().empty() || limits_.paused || left_ || awaits_poll_)
+    return absl::InfiniteFuture();
   const Removal& next = queue_.removals().front();
   // Each removal keeps the pool busy, so pods waiting for a growth would wait for all of them.
   const bool growth_first =
@@ -192,6 +193,7 @@ void NodeGroup::OnRead(const Observation& observation, absl::Time now) {
 
   if (reads_.purpose() != ReadFor::kPoll) return;
   OnFailures(observation.launches.failures, now);
+  awaits_poll_ = false;
   if (const int growth = std::exchange(inherited_growth_, 0); growth > 0) {
     const Ticket ticket = queue_.Open();
     queue_.AddGrowth(ticket, growth, now);

@@ -3,6 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "provider/model/kube/well_known.h"
 
 namespace provider {
 
@@ -17,23 +18,25 @@ std::optional<PoolKind> KindOf(const PoolId& id) {
 }
 
 PoolSummary Summarize(const ocisdk::NodePool& pool) {
-  return {.id = pool.id,
-          .compartment = pool.compartment,
-          .cluster = pool.cluster,
-          .name = pool.name,
-          .tags = pool.tags,
-          .gone = pool.state == "DELETING" || pool.state == "DELETED",
-          .fingerprint = absl::StrCat(
-              pool.size.value_or(-1), " ", pool.state, " ", pool.shape, " ",
-              pool.shape_config.ocpus.value_or(0), " ", pool.shape_config.memory_gb.value_or(0),
-              " ", pool.boot_volume_gb.value_or(0), " ", pool.max_pods.value_or(0), " ",
-              pool.kubernetes_version, " ", pool.image.str(), " ", pool.secondary_vnics.size(), " ",
-              absl::StrJoin(pool.initial_labels, ",", absl::PairFormatter("="))),
-          .size = pool.size.value_or(0),
-          .broken = pool.state == "FAILED" && pool.size == 0 &&
-                    std::ranges::all_of(pool.nodes, [](const ocisdk::Node& node) {
-                      return node.state == "DELETED";
-                    })};
+  return {
+      .id = pool.id,
+      .compartment = pool.compartment,
+      .cluster = pool.cluster,
+      .name = pool.name,
+      .tags = pool.tags,
+      .gone = pool.state == "DELETING" || pool.state == "DELETED",
+      .fingerprint = absl::StrCat(
+          pool.size.value_or(-1), " ", pool.state, " ", pool.shape, " ",
+          pool.shape_config.ocpus.value_or(0), " ", pool.shape_config.memory_gb.value_or(0), " ",
+          pool.boot_volume_gb.value_or(0), " ", pool.max_pods.value_or(0), " ",
+          pool.kubernetes_version, " ", pool.image.str(), " ", pool.secondary_vnics.size(), " ",
+          absl::StrJoin(pool.initial_labels, ",", absl::PairFormatter("="))),
+      .size = pool.size.value_or(0),
+      .broken = pool.state == "FAILED" && pool.size == 0 &&
+                std::ranges::all_of(
+                    pool.nodes, [](const ocisdk::Node& node) { return node.state == "DELETED"; }),
+      .family_label =
+          pool.initial_labels.contains(kFamilyLabel) ? pool.initial_labels.at(kFamilyLabel) : ""};
 }
 
 PoolDescription DescriptionOf(const ocisdk::NodePool& pool) {

@@ -50,6 +50,8 @@ struct PoolSummary {
   int size = 0;
   // An empty node pool that OKE has given up on, as after a failed creation.
   bool broken = false;
+  // The family that a node pool's initial labels name, if any.
+  std::string family_label;
 
   bool operator==(const PoolSummary&) const = default;
 };

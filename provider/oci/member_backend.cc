@@ -1,5 +1,7 @@
 #include "provider/oci/member_backend.h"
 
+#include <glog/logging.h>
+
 #include "provider/oci/creation.h"
 #include "provider/oci/outcome_of.h"
 #include "provider/oci/prune.h"
@@ -60,8 +62,14 @@ class OkeCreationCalls final : public CreationCalls {
   absl::Status DeleteBroken(const std::vector<PoolSummary>& listing) const {
     int left = 0;
     for (const PoolSummary& pool : listing) {
-      if (pool.broken && spec_.IsTaggedOn(pool) &&
-          !DeleteIfEmpty(pool.id, true, client_, options_).ok() && ++left == kMostBroken) {
+      if (!pool.broken || !spec_.IsTaggedOn(pool)) continue;
+      // The listing may lag.
+      const auto read = client_.node_pools.Get(pool.id, options_);
+      if (read.ok() && !Summarize(read->value).broken) continue;
+      if (read.ok() && DeleteIfEmpty(pool.id, true, client_, options_).ok()) {
+        LOG(INFO) << spec_.id() << ": deleted its empty node pool " << pool.id
+                  << ", which had failed";
+      } else if (++left == kMostBroken) {
         return absl::FailedPreconditionError(
             "failed creations have left node pools that could not be deleted; run prune");
       }

@@ -31,7 +31,7 @@ PlacementDemand DemandIn(const ocisdk::Placement& placement, const LaunchSpec& l
   if (!reservation.empty()) {
     demand.uses.emplace_back(
         ReservedAccount{reservation, shape.name, shape.flexible ? shape.ocpus : 0,
-                        shape.flexible ? shape.memory_gb : 0, placement.fault_domains},
+                        shape.flexible ? shape.memory_gb : 0, placement.fault_domains, by_default},
         1);
   }
   if (!UsesLimits(placement, launch_spec)) return demand;

@@ -33,6 +33,8 @@ struct ReservedAccount {
   double memory_gb = 0;
   // Empty for any.
   std::vector<std::string> fault_domains;
+  // The pool does not name it, and uses it only while it is its domain's default.
+  bool by_default = false;
 
   auto operator<=>(const ReservedAccount&) const = default;
 };

@@ -174,7 +174,8 @@ class Ledger::Balances {
 };
 
 Balance BalanceOf(const ReservedAccount& account, const ocisdk::Reservation& reservation) {
-  Balance balance{.used = 0, .binds = !reservation.is_default};
+  Balance balance{.used = 0, .binds = !reservation.is_default && !account.by_default};
+  if (account.by_default && !reservation.is_default) return balance;
   if (reservation.state == "DELETED" || reservation.state == "DELETING") return balance;
   for (const ocisdk::Reservation::Entry& entry : reservation.entries) {
     const auto same = [](std::optional<double> theirs, double ours) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "provider/families/members.h"
 #include "provider/model/kube/well_known.h"
 
 namespace provider {

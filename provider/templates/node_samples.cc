@@ -10,6 +10,7 @@ namespace {
 
 // So that one faulty Node does not lower a template for ever.
 constexpr int kRetiredSamplesKept = 4;
+constexpr absl::Duration kFaultyKeptFor = absl::Hours(1);
 constexpr size_t kMostTemplates = 1000;
 // Controllers rewrite a new Node's taints within seconds, which hides who set each.
 constexpr absl::Duration kNewbornFor = absl::Seconds(30);
@@ -61,6 +62,12 @@ LearntTemplate LookAt(const Node& node, const PoolDescription& pool, const Insta
 bool HasGpus(const LearntTemplate& seen) {
   return std::ranges::any_of(seen.capacity,
                              [](const auto& one) { return IsGpuResource(one.first); });
+}
+
+// Beyond what a kernel keeps for itself.
+bool LacksMemory(const LearntTemplate& seen, double bytes) {
+  const auto memory = seen.capacity.find("memory");
+  return memory != seen.capacity.end() && memory->second.amount.value() < 0.9 * bytes - 0x1p30;
 }
 
 // Of two looks at one Node.
@@ -132,6 +139,12 @@ void NodeSamples::Retire(const InstanceId& machine, absl::Time now) {
     const auto found = std::ranges::find(samples, machine, &Sample::machine);
     if (found == samples.end()) continue;
     found->machine = {};
+    if (std::ranges::any_of(samples, [&](const Sample& other) {
+          return LacksMemory(found->seen, other.seen.capacity.at("memory").amount.value());
+        })) {
+      samples.erase(found);
+      return Recompute(key, now);
+    }
     // Old Nodes show no labels or taints, so they must not push out those that did.
     const auto alike = [fresh = found->seen.fresh_nodes > 0](const Sample& one) {
       return one.machine.empty() && (one.seen.fresh_nodes > 0) == fresh;
@@ -140,6 +153,19 @@ void NodeSamples::Retire(const InstanceId& machine, absl::Time now) {
       samples.erase(std::ranges::find_if(samples, alike));
     return Recompute(key, now);
   }
+}
+
+void NodeSamples::ForgetFaulty(const PoolSummary& summary, const PoolDescription& pool,
+                               absl::Time now) {
+  const TemplateKey key = TemplateKeyOf(summary, pool);
+  if (!templates_.contains(key)) return;
+  const auto& [learnt, updated] = templates_.at(key);
+  const std::vector<Sample>& samples = samples_.at(key);
+  if (samples.size() > 1 || !samples.front().machine.empty() || learnt.fresh_nodes > 1 ||
+      now - updated < kFaultyKeptFor || !LacksMemory(learnt, pool.shape.memory_gb * 0x1p30))
+    return;
+  templates_.erase(key);
+  samples_.erase(key);
 }
 
 void NodeSamples::Restore(const LearntTemplates& stored) {

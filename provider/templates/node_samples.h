@@ -20,8 +20,13 @@ class NodeSamples {
   // shows only its taints. `now` is the calendar's time, here and below.
   void Add(const PoolSummary& summary, const PoolDescription& pool, const InstanceId& machine,
            const Node& node, absl::Time now, std::vector<std::string> devices = {});
-  // Its Node will not be looked at again. It counts until a few more have followed it.
+  // Its Node will not be looked at again. It counts until a few more have followed it, unless it
+  // had far less memory than another.
   void Retire(const InstanceId& machine, absl::Time now);
+  // One Node with far less memory than its shape may have been faulty, and would keep larger pods
+  // from ever waking the pool. So if no other has been seen, it is forgotten once it has gone.
+  void ForgetFaulty(const PoolSummary& summary, const PoolDescription& pool, absl::Time now);
+
   // What an earlier run or another replica learnt. The newer of two for one key wins.
   void Restore(const LearntTemplates& stored);
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "ocisdk/auth/renewing_credentials.h"
 #include "ocisdk/values/node_pool_copy.h"
+#include "protos/expander.pb.h"
 #include "provider/cluster/node_patch.h"
 #include "provider/cluster/resource_slices.h"
 #include "provider/config/layers.h"
@@ -18,6 +19,7 @@
 #include "provider/model/cluster_state.h"
 #include "provider/oci/backend.h"
 #include "provider/scheduling/manifests.h"
+#include "provider/server/expander_request.h"
 #include "provider/server/wire.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/fake_oci.h"
@@ -69,6 +71,21 @@ void FuzzUserData(const std::string& text) {
 }
 
 // Each line is a key, a space and a value.
+// Protobuf's own parser is the reference.
+void FuzzExpanderRequest(const std::string& input) {
+  grpc::Slice slice(input);
+  grpc::ByteBuffer buffer(&slice, 1);
+  const auto options = ReadOptions(buffer, BuiltInConfig().catalog.prices.pods);
+  grpcplugin::BestOptionsRequest request;
+  if (!options.ok() || !request.ParseFromString(input)) return;
+  Require(std::ssize(*options) == request.options_size());
+  for (size_t i = 0; const grpcplugin::Option& sent : request.options()) {
+    const ScaleUpOption& read = options->at(i++);
+    Require(read.nodes == sent.nodecount() &&
+            read.pods == (sent.podbytes().empty() ? sent.pod_size() : sent.podbytes_size()));
+  }
+}
+
 void FuzzTags(const std::string& text) {
   PoolSummary summary;
   for (const absl::string_view line : absl::StrSplit(text, '\n')) {
@@ -194,11 +211,17 @@ void FuzzRequest(const std::string& text) {
 
 const std::map<std::string, FuzzTarget>& FuzzTargets() {
   static const std::map<std::string, FuzzTarget> targets = {
-      {"family-base", provider::FuzzFamilyBase}, {"manifests", provider::FuzzManifests},
-      {"catalog", provider::FuzzCatalog},        {"files", provider::FuzzFiles},
-      {"kube-node", provider::FuzzKubeNode},     {"oci-reply", provider::FuzzOciReply},
-      {"request", provider::FuzzRequest},        {"tags", provider::FuzzTags},
-      {"user-data", provider::FuzzUserData},     {"values", provider::FuzzValues}};
+      {"family-base", provider::FuzzFamilyBase},
+      {"manifests", provider::FuzzManifests},
+      {"catalog", provider::FuzzCatalog},
+      {"files", provider::FuzzFiles},
+      {"kube-node", provider::FuzzKubeNode},
+      {"oci-reply", provider::FuzzOciReply},
+      {"expander-request", provider::FuzzExpanderRequest},
+      {"request", provider::FuzzRequest},
+      {"tags", provider::FuzzTags},
+      {"user-data", provider::FuzzUserData},
+      {"values", provider::FuzzValues}};
   return targets;
 }
 

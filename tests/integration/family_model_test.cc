@@ -47,12 +47,7 @@ class FamilyModel : public FamilyStack {
       for (const std::string& machine : Machines(pool)) {
         const Node node = RealNode(machine, machine);
         const std::string group = GroupOf(node);
-        if (deleted_.contains(machine) || group.empty()) continue;
-        if (Delete({node}, group) != "OK") {
-          refused_.insert(machine);
-          return;
-        }
-        refused_.erase(machine);
+        if (deleted_.contains(machine) || group.empty() || Delete({node}, group) != "OK") continue;
         deleted_.insert(machine);
         --expected_;
         return;
@@ -74,8 +69,6 @@ class FamilyModel : public FamilyStack {
       std::set<std::string> live;
       for (const auto& [pool, size] : Sizes())
         std::ranges::copy(Machines(pool), std::inserter(live, live.end()));
-      expected_ -= static_cast<int>(std::erase_if(
-          refused_, [&](const std::string& machine) { return !live.contains(machine); }));
       return Size() == expected_ && targets == expected_ && std::ssize(live) == expected_ &&
              std::ranges::none_of(
                  deleted_, [&](const std::string& machine) { return live.contains(machine); });
@@ -85,8 +78,6 @@ class FamilyModel : public FamilyStack {
   std::mt19937 random_{static_cast<unsigned>(std::stoul(GetParam()))};
   int expected_ = 0;
   std::set<std::string> deleted_;
-  // Their deletion may have been on its way to OCI when the call failed.
-  std::set<std::string> refused_;
 };
 INSTANTIATE_TEST_SUITE_P(Seeds, FamilyModel, testing::Values("1", "2", "3", "4"),
                          [](const auto& seed) { return seed.param; });

@@ -1,5 +1,6 @@
 // What a family has accepted survives changes to its base, its pools and its settings.
 #include <csignal>
+#include <future>
 
 #include "tests/integration/family_stack.h"
 
@@ -160,6 +161,7 @@ TEST_F(FamilyStress, APoolIsInOneGroupWhateverBecomesOfItsMemberTag) {
   }
   ChangeBase();
   EXPECT_TRUE(Eventually([&] { return GroupOf(NodeIn(pool)) == pool; }));
+  EXPECT_EQ(GroupNamed(kSecond).maxsize(), 8);
 }
 
 TEST_F(FamilyStress, ANodeLeadsToTheFamilysPoolsWhenTheSettingsNoLongerDo) {
@@ -182,6 +184,65 @@ TEST_F(FamilyStress, ABrokenPoolBlocksNoGrowthAfterARestart) {
   Sim("pools/" + pool, R"({"state":"FAILED"})");
   RestartProvider(SIGKILL);
   EXPECT_NE(Grow(1), pool);
+}
+
+TEST_F(FamilyStress, APoolThatRecoversIsItsMembersAgain) {
+  StartWith(Config());
+  const std::string pool = Grow(1);
+  ASSERT_EQ(Delete({NodeIn(pool)}), "OK");
+  AwaitSize(0);
+  Sim("pools/" + pool, R"({"state":"FAILED"})");
+  ASSERT_TRUE(Eventually([&] { return Status()["pools"].Items().at(0)["ocid"].String().empty(); }));
+  Sim("pools/" + pool, R"({"state":""})");
+  EXPECT_EQ(Grow(3), pool);
+}
+
+TEST_F(FamilyStress, NoNodeLeadsToAnotherClustersPool) {
+  const std::string tags =
+      R"("size":1,"freeformTags":{"oci-autoscaler-member":"g.x"},"clusterId":"ocid1.cluster.oc1.iad.other")";
+  const std::string theirs = AddPool("theirs", tags, "nodepool");
+  Node stale = NodeIn(theirs);
+  stale.set_providerid("ocid1.instance.oc1.iad.gone");
+  // Neither one whose machine the pool lacks, nor any where the settings show our own cluster.
+  for (const auto& [pool, node] :
+       {std::pair(AddPool("own", R"("size":0)", "instancepool"), stale), {base_, NodeIn(theirs)}}) {
+    StartProvider({"--nodes=0:1:" + pool, "--list-interval=200ms"});
+    ASSERT_EQ(Groups().size(), 1);
+    const int reads = Requests("GetNodePool");
+    EXPECT_EQ(GroupOf(node), "");
+    ASSERT_TRUE(Eventually([&] { return Requests("GetNodePool") > reads; }));
+    const int requests = Requests();
+    ASSERT_TRUE(Eventually([&] { return Requests() > requests + 3; }));
+    EXPECT_EQ(Groups().size(), 1);
+  }
+}
+
+TEST_F(FamilyStress, ADeletionOnItsWayIsNotAnsweredWithAnErrorWhenTheBaseChanges) {
+  StartWith(Config());
+  const std::string pool = Grow(2);
+  const Node node = NodeIn(pool);
+  Sim("faults", R"([{"operation":"DeleteNode","mode":"delay","delay":"3s"}])");
+  std::future<std::string> answer = std::async(std::launch::async, [&] { return Delete({node}); });
+  ASSERT_TRUE(Eventually([&] { return Target() == 1; }));
+  ChangeBase();
+  EXPECT_EQ(answer.get(), "OK");
+  EXPECT_TRUE(Eventually([&] { return SimSize(pool) == 1 && Target(pool) == 1; }));
+}
+
+TEST_F(FamilyStress, AGrowthThatIsOwedComesFromABaseInAnotherCompartment) {
+  StartWith(Config());
+  MakeBusy("CreateNodePool");
+  ASSERT_EQ(Increase(2), "OK");
+  base_ = AddPool("elsewhere", R"("compartmentId":"ocid1.compartment.oc1..other",
+      "nodeSourceDetails":{"sourceType":"IMAGE","imageId":"ocid1.image.oc1.iad.x86"})",
+                  "nodepool");
+  Config();
+  ASSERT_TRUE(
+      Eventually([&] { return provider_->Log().find("no longer managed") != std::string::npos; }));
+  Sim("faults", "[]");
+  const std::string pool = AwaitSize(2);
+  EXPECT_EQ(SimState()["pools"][pool]["made"]["compartmentId"].String(),
+            "ocid1.compartment.oc1..other");
 }
 
 }  // namespace

@@ -205,16 +205,22 @@ TEST_P(Headroom, IsNotReadWhenSwitchedOff) {
               HasSubstr("to inspect resource-availability in tenancy"));
 }
 
-TEST_P(Headroom, TheFreePlacesOfADefaultReservationAreRoomBeyondTheLimit) {
-  SetCores(0);
-  Sim("tenancy",
-      R"({"reservations":[{"id":"default","isDefaultReservation":true,"instanceReservationConfigs":[
+TEST_P(Headroom, TheFreePlacesOfADefaultReservationAreRoomWhileItIsTheDefault) {
+  SetCores(20);
+  const auto reserve = [&](const std::string& is_default) {
+    Sim("tenancy", R"({"reservations":[{"id":"default","isDefaultReservation":)" + is_default +
+                       R"(,"instanceReservationConfigs":[
       {"instanceShape":"VM.Standard.E4.Flex","instanceShapeConfig":{"ocpus":4,"memoryInGBs":32},"reservedCount":3}]}]})");
+  };
+  reserve("true");
   StartWith(2);
-  ASSERT_TRUE(MaxBecomes(3));
-  EXPECT_EQ(Increase(2), "OK");
-  ASSERT_TRUE(Settles(2));
+  ASSERT_TRUE(MaxBecomes(5));
+  EXPECT_EQ(Increase(4), "OK");
+  ASSERT_TRUE(Settles(4));
   EXPECT_TRUE(MaxBecomes(1, 1));
+  reserve("false");
+  SetCores(400);
+  EXPECT_TRUE(MaxBecomes(60, 1));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "ocisdk/values/node_pool_copy.h"
 #include "provider/config/layers.h"
 #include "provider/families/desired_groups.h"
+#include "provider/model/kube/well_known.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status.h"
 

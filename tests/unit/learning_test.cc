@@ -189,6 +189,28 @@ TEST_F(Learning, ANodeThatIsShortOfDevicesLowersNothing) {
   EXPECT_EQ(Amounts("nvidia.com/rdma-vf"), "16/16");
 }
 
+TEST_F(Learning, OneNodeThatLacksMemoryLowersNothingForGood) {
+  Node faulty = Fresh("a");
+  Give(faulty, "memory", "16Gi");
+  See(faulty);
+  const auto is_kept_after = [&](absl::Duration time) {
+    now_ += time;
+    samples_.ForgetFaulty(summary_, pool_, now_);
+    return !samples_.templates().empty();
+  };
+  Retire("a");
+  Restart();
+  EXPECT_TRUE(is_kept_after(absl::Minutes(59)));
+  EXPECT_FALSE(is_kept_after(absl::Minutes(1)));
+
+  See(faulty);
+  See(Fresh("b"));
+  Retire("a");
+  EXPECT_EQ(Amounts("memory"), "31Gi/20Gi");
+  Retire("b");
+  EXPECT_TRUE(is_kept_after(absl::Hours(48)));
+}
+
 TEST_F(Learning, OneNodeThatSharesItsCardsRaisesNothing) {
   pool_.shape.gpus = 1;
   for (const auto& [name, gpus] : {std::pair("a", "1"), {"b", "4"}}) {

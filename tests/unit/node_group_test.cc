@@ -368,7 +368,7 @@ TEST_P(NodeGroupTest, WhoeverWaitsOnAGroupThatLeavesGetsAnError) {
   Run(absl::Seconds(1));
   const Ticket growth = Must(group_.Increase(1, now_));
   const Ticket removal = Must(group_.Delete({{Id(0)}}, now_));
-  group_.Leave();
+  group_.Leave({});
   for (const Ticket ticket : {growth, removal}) {
     EXPECT_FALSE(group_.Undecided(ticket, now_));
     EXPECT_THAT(Text(group_.Answer(ticket, now_)), HasSubstr("NOT_FOUND"));
@@ -560,6 +560,31 @@ TEST(LaunchErrorTest, IsOutOfResourcesByCodeOrMessageInAnyCase) {
                            "User-rate limit exceeded."}) {
     EXPECT_FALSE((LaunchError{text, text}.IsOutOfResources())) << text;
   }
+}
+
+TEST(Succession, AnInheritedDeletionWaitsForTheSuccessorsSettings) {
+  const absl::Time now = absl::UnixEpoch();
+  const InstanceId machine("a");
+  const NodeGroup::Options options{.nodes = [](const auto&, absl::Time) { return NodeEvidence(); }};
+  const auto poll = [&](NodeGroup& group) {
+    EXPECT_EQ(std::get<ReadAction>(group.Next(now).value()).purpose, ReadFor::kPoll);
+    group.OnRead(
+        {.size = 1,
+         .etag = "e",
+         .machines = std::vector<Machine>{{.id = machine, .state = MachineState::kRunning}}},
+        now);
+  };
+  NodeGroup last(options, {0, 5});
+  poll(last);
+  const Ticket ticket = last.Delete({{machine, DeleteReason::kScaleDown}}, now).value();
+  last.Leave({.pool = true});
+  NodeGroup next(options, {0, 5});
+  next.TakeOver(last, {.pool = true}, now);
+  EXPECT_TRUE(last.Answer(ticket, now).ok());
+  EXPECT_EQ(next.WriteDue(), absl::InfiniteFuture());
+  poll(next);
+  EXPECT_LE(next.WriteDue(), now);
+  EXPECT_EQ(next.Target(), 0);
 }
 
 }  // namespace

@@ -9,6 +9,8 @@
 
 namespace provider {
 
+// On each node of a family's member. Its value is the family's name.
+inline constexpr char kFamilyLabel[] = "oci-autoscaler/family";
 inline constexpr char kFaultDomainLabel[] = "oci.oraclecloud.com/fault-domain";
 inline constexpr char kZoneLabel[] = "topology.kubernetes.io/zone";
 inline constexpr char kOldZoneLabel[] = "failure-domain.beta.kubernetes.io/zone";
