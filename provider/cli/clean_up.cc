@@ -38,7 +38,7 @@ absl::StatusOr<bool> Unmark(const Cluster& cluster, Node node) {
     const std::string totals = TotalsRemovalPatch(node);
     const std::string patch = totals.empty() ? MarksRemovalPatch(node) : totals;
     if (patch.empty()) return attempt > 0;
-    const absl::Status patched =
+    absl::Status patched =
         cluster.access.PatchNode(cluster.transport, node.name, !totals.empty(), patch);
     if (patched.ok() && totals.empty()) return true;
     if (!patched.ok() && !absl::IsAborted(patched)) return patched;

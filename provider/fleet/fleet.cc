@@ -109,7 +109,7 @@ absl::StatusOr<std::shared_ptr<const GroupView>> Fleet::Group(const GroupId& id)
   if (const auto shown = plan->groups.find(id); shown != plan->groups.end())
     return shown->second.view;
   // A loop that is under way may ask about one that has gone, or whose last machine has.
-  const auto whole = snapshot_.Group(WholeGroupOf(id));
+  auto whole = snapshot_.Group(WholeGroupOf(id));
   if (whole && whole->id == id) return whole;
   if (!whole || !whole->profile->split_outdated) return NoSuchGroup(id);
   return std::make_shared<const GroupView>(OutdatedPart(*whole, {}));

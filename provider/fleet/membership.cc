@@ -233,10 +233,11 @@ void Membership::TakeListing(const ListScope& scope, Listing listing, absl::Time
   for (const PoolSummary& pool : listing) listed.insert(pool.id);
   std::erase_if(unlisted_, [&](const auto& entry) { return entry.second == scope; });
   Listing& last = facts_.listings[scope];
+  const absl::Time complete_until = asked - config_->settings.read_lag;
   std::erase_if(facts_.awaiting_listing, [&](const auto& entry) {
     const auto& [pool, since] = entry.second;
-    const bool overdue = scope == ListScope(PoolKind::kNodePool, pool.compartment) &&
-                         asked > since + config_->settings.read_lag;
+    const bool overdue =
+        scope == ListScope(PoolKind::kNodePool, pool.compartment) && since < complete_until;
     if (overdue && std::ranges::count(last, pool.id, &PoolSummary::id) == 0) last.push_back(pool);
     return overdue || listed.contains(pool.id);
   });

@@ -25,7 +25,7 @@ class OkeCreationCalls final : public CreationCalls {
     // Another replica may have made it since the member was planned.
     MemberSpec spec = spec_;
     RETURN_IF_ERROR(CompareCopies(spec, listing, client_, options_));
-    const PoolId found = FindPoolOf(spec, listing);
+    PoolId found = FindPoolOf(spec, listing);
     if (found.empty()) RETURN_IF_ERROR(DeleteBroken(listing));
     return found;
   }
