@@ -202,9 +202,9 @@ func TestSDKReadsShapesAndCapacity(t *testing.T) {
 	sim, credentials := startForSDK(t)
 	client := got(core.NewComputeClientWithConfigurationProvider(credentials))
 	client.Host = sim.url
-	first := got(client.ListShapes(t.Context(), core.ListShapesRequest{CompartmentId: compartment}))
+	first := got(client.ListShapes(t.Context(), core.ListShapesRequest{CompartmentId: compartment, AvailabilityDomain: new("Uocm:US-ASHBURN-AD-1")}))
 	expect(t, "GB per OCPU", *first.Items[0].MemoryOptions.DefaultPerOcpuInGBs, 12)
-	second := got(client.ListShapes(t.Context(), core.ListShapesRequest{CompartmentId: compartment, Page: first.OpcNextPage}))
+	second := got(client.ListShapes(t.Context(), core.ListShapesRequest{CompartmentId: compartment, AvailabilityDomain: new("Uocm:US-ASHBURN-AD-1"), Page: first.OpcNextPage}))
 	expect(t, "GPUs", *second.Items[0].Gpus, 1)
 
 	sim.post("pools/"+nodePool("oke"), object{"launchBudget": 0})
@@ -282,7 +282,7 @@ func TestSDKReadsLimitsQuotasAndReservations(t *testing.T) {
 	expectComplete(t, read)
 	expectComplete(t, config)
 	expect(t, "reserved, used and OCPUs", []int64{*config.ReservedCount, *config.UsedCount, int64(*config.InstanceShapeConfig.Ocpus)}, []int64{3, 1, 4})
-	shapes := got(compute.ListShapes(ctx, core.ListShapesRequest{CompartmentId: compartment})).Items
+	shapes := got(compute.ListShapes(ctx, core.ListShapesRequest{CompartmentId: compartment, AvailabilityDomain: new("Uocm:US-ASHBURN-AD-1")})).Items
 	flexible := shapes[slices.IndexFunc(shapes, func(shape core.Shape) bool { return *shape.Shape == e4 })]
 	expect(t, "a shape's limits", flexible.QuotaNames, []string{"standard-e4-core-count", "standard-e4-memory-count"})
 

@@ -44,6 +44,6 @@ func TestSDKSignsInEachWay(t *testing.T) {
 		expect(t, way+": key id", got(credentials.KeyID())[:3], "ST$")
 		client := got(core.NewComputeClientWithConfigurationProvider(credentials))
 		client.Host = sim.url
-		expect(t, way+": shapes", len(got(client.ListShapes(t.Context(), core.ListShapesRequest{CompartmentId: compartment})).Items), 3)
+		expect(t, way+": shapes, once for each of three domains", len(got(client.ListShapes(t.Context(), core.ListShapesRequest{CompartmentId: compartment})).Items), 9)
 	}
 }
