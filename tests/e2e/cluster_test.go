@@ -66,7 +66,9 @@ func startCluster(t testing.TB, tenancy string, simulatorFlags ...string) *clust
 		"--cert-dir="+certificates, "--token-auth-file="+writeFile(t, "tokens", token+",admin,1,system:masters\nprovider-token,provider,2"),
 		"--authorization-mode=RBAC", "--service-account-issuer=test", "--service-account-key-file="+key,
 		"--service-account-signing-key-file="+key, "--service-cluster-ip-range=10.0.0.0/24",
-		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition", "--enable-priority-and-fairness=false")
+		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition", "--enable-priority-and-fairness=false",
+		// As OKE has it.
+		"--enable-admission-plugins=ExtendedResourceToleration")
 
 	c := &cluster{
 		simulator:    startSimulator(t, tenancy, simulatorFlags...),

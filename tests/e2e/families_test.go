@@ -35,6 +35,7 @@ func TestEachPodGetsTheCheapestMemberThatFits(t *testing.T) {
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
 		p := startFamily(t, autoscaler)
 		const arch, ad1, ad2 = "kubernetes.io/arch", "US-ASHBURN-AD-1", "US-ASHBURN-AD-2"
+		used := map[string]bool{}
 		// An OCPU of A1 costs 0.01, of E4 0.025 and of E5 0.03. These pods tolerate no preemptible node.
 		for _, pod := range []struct {
 			name, member        string
@@ -46,9 +47,11 @@ func TestEachPodGetsTheCheapestMemberThatFits(t *testing.T) {
 			{"large-x86", `general\.e4-8x96-ad1`, object{"memory": "60Gi"}, object{arch: "amd64", zone: ad1}},
 		} {
 			p.createPod(pod.name, pod.resources, pod.selector)
-			expectText(t, p.memberOfPod(pod.name), "^"+pod.member+"$")
+			member := p.memberOfPod(pod.name)
+			expectText(t, member, "^"+pod.member+"$")
+			used[member] = true
 		}
-		expect(t, "pools, with the base", len(p.state().Pools), 5)
+		expect(t, "pools, with the base", len(p.state().Pools), len(used)+1)
 	})
 }
 
