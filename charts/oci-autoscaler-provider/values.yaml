@@ -70,7 +70,7 @@ learnTemplates: true
 splitOutdated: true
 
 # Lowers each pool's maximum to what service limits, quotas and reservations leave
-# (docs/capacity.md). Without its two IAM statements it warns once, and limits nothing.
+# (docs/capacity.md). Without its IAM statements it warns once, and limits nothing.
 checkLimits: true
 
 # Lets the provider choose which pool grows: the cheapest that can launch (docs/capacity.md). It

@@ -17,6 +17,14 @@ namespace {
 // price by 1,000, and compares a thousand nodes with one.
 constexpr double kDearerThanAny = 1e9;
 
+// To each group that owes OCI a write.
+template <typename Change>
+void ApplyWhereOwing(const Membership& membership, const Change& change) {
+  for (const auto workers = membership.workers(); const auto& [id, worker] : *workers) {
+    if (worker->group().OwesWrites()) worker->group().Apply(change);
+  }
+}
+
 DrainCheck DrainCheckIn(const Cluster* cluster) {
   return [cluster](const InstanceId& machine, const std::string& node) {
     return cluster != nullptr ? cluster->CheckDrained(machine, node) : absl::OkStatus();
@@ -217,24 +225,18 @@ absl::StatusOr<std::function<void()>> Fleet::Delete(const GroupId& id,
   }
   // Another group may have taken the pool over by then.
   return [this, machines = std::move(machines)] {
-    for (const auto workers = membership_.workers(); const auto& [other, owner] : *workers) {
-      if (!owner->group().OwesWrites()) continue;
-      owner->group().Apply([&](NodeGroup& group, absl::Time now) {
-        group.WithdrawRemovals(
-            machines,
-            absl::AbortedError(
-                "its deletion was withdrawn, since the autoscaler missed the answer"),
-            now);
-      });
-    }
+    ApplyWhereOwing(membership_, [&](NodeGroup& group, absl::Time now) {
+      group.WithdrawRemovals(
+          machines,
+          absl::AbortedError("its deletion was withdrawn, since the autoscaler missed the answer"),
+          now);
+    });
   };
 }
 
 void Fleet::WithdrawRemovals() {
-  for (const auto workers = membership_.workers(); const auto& [id, worker] : *workers) {
-    if (!worker->group().OwesWrites()) continue;
-    worker->group().Apply([](NodeGroup& group, absl::Time now) { group.WithdrawRemovals(now); });
-  }
+  ApplyWhereOwing(membership_,
+                  [](NodeGroup& group, absl::Time now) { group.WithdrawRemovals(now); });
 }
 
 }  // namespace provider

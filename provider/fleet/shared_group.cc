@@ -17,12 +17,11 @@ std::optional<LaunchError> LaunchErrorIn(const Event& event) {
 }
 
 // For want of a permission or of the base, or over the cluster's limit on node pools.
-bool BarsEveryCreation(const Event& event) {
+bool BarsEveryCreation(const Event& event, const LaunchError& error) {
   const auto* failed = std::get_if<event::WriteFailed>(&event);
-  const std::optional<LaunchError> error = LaunchErrorIn(event);
-  return failed != nullptr && error &&
+  return failed != nullptr &&
          (absl::IsNotFound(failed->outcome.status) ||
-          absl::IsPermissionDenied(failed->outcome.status) || error->IsOverLimitOrQuota());
+          absl::IsPermissionDenied(failed->outcome.status) || error.IsOverLimitOrQuota());
 }
 
 }  // namespace
@@ -129,12 +128,11 @@ EventSummary SharedGroup::summary() const {
 void SharedGroup::Report(const Event& event) {
   const absl::Time now = clock_.WallNow();
   events_.Add(id_, outline_.name, event, summary_.Add(event, now), now);
-  if (const std::optional<LaunchError> error = LaunchErrorIn(event);
-      outline_.profile && error && error->IsOutOfResources())
-    shortage_ = {clock_.Now(), outline_.profile, *error};
-  if (outline_.profile && outline_.pool.empty() && BarsEveryCreation(event))
-    shortage_ = {clock_.Now(), outline_.profile, LaunchErrorIn(event).value_or(LaunchError()),
-                 true};
+  const std::optional<LaunchError> error = LaunchErrorIn(event);
+  if (!error || !outline_.profile) return;
+  const bool of_creation = outline_.pool.empty() && BarsEveryCreation(event, *error);
+  if (of_creation || error->IsOutOfResources())
+    shortage_ = {clock_.Now(), outline_.profile, *error, of_creation};
 }
 
 void SharedGroup::Publish() {

@@ -99,8 +99,9 @@ absl::Status TemplateLearner::Store() {
   LOG_IF(WARNING, !stored.ok() && !store_failing_) << stored.status().message();
   if (stored.ok()) samples_.Restore(*stored);
   for (const auto& group : fleet_.snapshot().Groups()) {
+    if (group->target != 0) continue;
     const absl::StatusOr<PoolStatus> pool = fleet_.StatusOf(group->id);
-    if (pool.ok() && pool->description.ok() && group->target == 0)
+    if (pool.ok() && pool->description.ok())
       samples_.ForgetFaulty(pool->summary, *pool->description, clock_.WallNow());
   }
   if (stored.ok() && FormatTemplates(*stored) == FormatTemplates(samples_.templates()))

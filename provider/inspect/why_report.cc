@@ -148,12 +148,13 @@ PoolVerdict Judge(const Survey& survey, const PoolStatus& pool, const PodSpec& p
   std::erase_if(node.taints, [](const auto& taint) { return IsLifecycleTaint(taint.first.first); });
   verdict.obstacles = ObstaclesOn(node, pod, manifests);
   // With Kubernetes access, a running provider offers a pending pod each of the pool's zones.
-  for (const std::string& zone :
-       survey.cluster ? pool.view->profile->zones : std::set<std::string>()) {
-    if (pool.view->profile->zones.size() < 2 || !pool.view->profile->split_outdated) break;
-    node.labels[kZoneLabel] = node.labels[kOldZoneLabel] = zone;
-    std::vector<Obstacle> there = ObstaclesOn(node, pod, manifests);
-    if (there.size() < verdict.obstacles.size()) verdict.obstacles = std::move(there);
+  if (const PoolProfile& profile = *pool.view->profile;
+      survey.cluster && profile.zones.size() > 1 && profile.split_outdated) {
+    for (const std::string& zone : profile.zones) {
+      node.labels[kZoneLabel] = node.labels[kOldZoneLabel] = zone;
+      std::vector<Obstacle> there = ObstaclesOn(node, pod, manifests);
+      if (there.size() < verdict.obstacles.size()) verdict.obstacles = std::move(there);
+    }
   }
   if (!Asks(SelectionsOf(pod), pool.asked_for_by)) {
     const std::string& architecture = pool.asked_for_by.at(kArchitectureLabel);

@@ -43,7 +43,7 @@ std::vector<ocisdk::LaunchDetails> WithOverrides(
 }
 
 // OCI may launch any option, so only what all of them have can be promised.
-void KeepSound(const PoolDescription& option, PoolDescription& least) {
+void KeepLeast(const PoolDescription& option, PoolDescription& least) {
   ocisdk::MachineShape& shape = least.shape;
   least.several_shapes |= option.shape.name != shape.name;
   least.several_sizes |= option.shape.ocpus != shape.ocpus ||
@@ -151,7 +151,7 @@ class InstancePoolBackend final : public PoolBackend {
             absl::StrCat(configuration_id_.str(),
                          " mixes architectures, GPUs or metadata; give each a pool of its own"));
       }
-      KeepSound(option, *least);
+      KeepLeast(option, *least);
     }
     least->links = pool.links;
     least->links.Add(configuration_.links);

@@ -19,10 +19,13 @@ bool IsCopied(const Node& node, absl::Time wall_now) {
          std::ranges::count(node.taints, "ToBeDeletedByClusterAutoscaler", &Node::Taint::key) == 0;
 }
 
+bool IsOtherTaint(const Node::Taint& taint, const NodeTemplate& promised) {
+  return !IsLifecycleTaint(taint.key) && !promised.taints.contains({taint.key, taint.effect});
+}
+
 bool HasOtherTaint(const Node& node, const NodeTemplate& promised) {
-  return std::ranges::any_of(node.taints, [&](const Node::Taint& taint) {
-    return !IsLifecycleTaint(taint.key) && !promised.taints.contains({taint.key, taint.effect});
-  });
+  return std::ranges::any_of(
+      node.taints, [&](const Node::Taint& taint) { return IsOtherTaint(taint, promised); });
 }
 
 // If another Node has the taint too, it may be that every new one gets it.
@@ -34,8 +37,7 @@ bool IsSingledOut(const Node& node, const NodeTemplate& promised, const GroupVie
              return other != nullptr &&
                     std::ranges::count(other->taints, taint.key, &Node::Taint::key) > 0;
            };
-           return taint.effect != "PreferNoSchedule" && !IsLifecycleTaint(taint.key) &&
-                  !promised.taints.contains({taint.key, taint.effect}) &&
+           return taint.effect != "PreferNoSchedule" && IsOtherTaint(taint, promised) &&
                   std::ranges::count_if(*pool.machines, has_it) == 1;
          });
 }

@@ -22,6 +22,11 @@ void Lower(Bound& bound, int value, Reason reason) {
   if (value < bound.value) bound = {value, reason};
 }
 
+// Except to its minimum.
+void StopGrowth(GroupPlan& group, Reason reason) {
+  Lower(group.max, std::max(group.min.value, group.view->target), reason);
+}
+
 // It changes no bound.
 void FollowNodes(const Inputs& inputs, const Progress& progress, Plan& plan) {
   for (const auto& pool : inputs.fleet.groups) {
@@ -82,7 +87,7 @@ void KeepToArchitecture(const Inputs& inputs, const Progress& progress, Plan& pl
     group.asked_for_by = AskedForBy(*group.view, inputs.fleet);
     // A move keeps to the architecture that its pods already run on.
     if (progress.selected && !Asks(*progress.selected, group.asked_for_by))
-      Lower(group.max, std::max(group.min.value, group.view->target), Reason::kArchitecture);
+      StopGrowth(group, Reason::kArchitecture);
   }
 }
 
@@ -99,15 +104,14 @@ void ResumeGrowths(const Inputs&, const Progress& progress, Plan& plan) {
     } else if (unclaimed > 0) {
       Raise(group.max, group.view->target + unclaimed, Reason::kRestart);
     } else if (resuming) {
-      Lower(group.max, std::max(group.min.value, group.view->target), Reason::kRestart);
+      StopGrowth(group, Reason::kRestart);
     }
   }
 }
 
 void BuyNothingUseless(const Inputs&, const Progress& progress, Plan& plan) {
   for (auto& [id, group] : plan.groups) {
-    if (progress.Of(id).copy().in_use())
-      Lower(group.max, std::max(group.min.value, group.view->target), Reason::kStaleCopy);
+    if (progress.Of(id).copy().in_use()) StopGrowth(group, Reason::kStaleCopy);
     if (!group.view->profile->useless.empty())
       Lower(group.max, group.view->target, Reason::kGpuLabel);
   }

@@ -36,7 +36,7 @@ bool IsPerNodeLabel(const std::string& key) {
 }
 
 bool IsPlacementLabel(const std::string& key) {
-  return key == kZoneLabel || key == kOldZoneLabel || key == "oci.oraclecloud.com/fault-domain";
+  return key == kZoneLabel || key == kOldZoneLabel || key == kFaultDomainLabel;
 }
 
 bool IsOkeLabel(const std::string& key) {
