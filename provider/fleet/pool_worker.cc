@@ -76,6 +76,7 @@ void PoolWorker::Leave(const std::vector<std::shared_ptr<PoolWorker>>& successor
     // So that its machines are in a group, and count against their limits, before its first read.
     const PoolSummary known = summary();
     const base::MutexLock lock(other->mutex_);
+    other->took_over_ = true;
     other->group_.Configure(known, view->profile, other->spec_.min, other->spec_.max, {});
   }
 }
@@ -125,20 +126,21 @@ absl::StatusOr<PoolDescription> PoolWorker::description() const {
 
 PoolStatus PoolWorker::Status() const {
   const base::MutexLock lock(mutex_);
-  PoolStatus status{
-      .id = id(),
-      .kind = kind_,
-      .spec = {pool(), spec_.min, spec_.max},
-      .family = family_,
-      .retired = retired_,
-      .awaits_instances = awaits_instances_,
-      .view = sync_ == SyncState::kLoaded ? context_.snapshot.Group(group_.id()) : nullptr,
-      .summary = profiles_.summary(),
-      .description = profiles_.description(),
-      .counts = group_.Count(),
-      .events = group_.summary(),
-      .age = context_.clock.Now() - std::max(last_read_.Get(), last_confirmed_.Get()),
-      .server_time = server_time_.Get()};
+  PoolStatus status{.id = id(),
+                    .kind = kind_,
+                    .spec = {pool(), spec_.min, spec_.max},
+                    .family = family_,
+                    .retired = retired_,
+                    .awaits_instances = awaits_instances_,
+                    .view = sync_ == SyncState::kLoaded || took_over_
+                                ? context_.snapshot.Group(group_.id())
+                                : nullptr,
+                    .summary = profiles_.summary(),
+                    .description = profiles_.description(),
+                    .counts = group_.Count(),
+                    .events = group_.summary(),
+                    .age = context_.clock.Now() - std::max(last_read_.Get(), last_confirmed_.Get()),
+                    .server_time = server_time_.Get()};
   if (status.view) {
     status.cost =
         CostOf(*status.view, status.description.ok() ? status.description->Type() : std::nullopt,

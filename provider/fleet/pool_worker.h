@@ -114,6 +114,8 @@ class PoolWorker final : public base::Job {
   mutable base::Mutex mutex_;
   PoolSpec spec_ ABSL_GUARDED_BY(mutex_);
   ProfileCache profiles_ ABSL_GUARDED_BY(mutex_);
+  // It has a view from the pool's last group, even before its own first read.
+  bool took_over_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace provider

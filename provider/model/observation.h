@@ -16,10 +16,10 @@ namespace provider {
 using ocisdk::InstanceId;
 using ocisdk::PoolId;
 
-// OCI's own words for why a machine did not come up.
 // Of a family's member that has no pool yet.
 inline constexpr char kNoPoolEtag[] = "none";
 
+// OCI's own words for why a machine did not come up.
 struct LaunchError {
   std::string code;
   std::string message;

@@ -372,12 +372,15 @@ TEST_F(Families, ARetiredPoolsRefillIsGivenBackAndItsNodesAreAProblem) {
   StartWith(Config());
   ASSERT_EQ(Increase(2), "OK");
   const std::string retired = AwaitSize(2);
+  // The metrics show it as soon as the autoscaler does, even if it cannot be read.
+  Sim("faults", R"([{"operation":"GetNodePool","status":500,"resource":")" + retired + R"("}])");
   Sim("pools/" + base_, R"({"fields":{"nodeMetadata":{"user_data":"bmV3"}}})");
   ASSERT_TRUE(Eventually([&] { return IsOffered(retired); }));
   const std::vector<std::string> machines = Machines(retired);
   for (const std::string& machine : machines)
     EXPECT_EQ(GroupOf(RealNode(machine, machine)), retired);
   EXPECT_THAT(Page("/metrics").body, ContainsRegex("pool_retired_nodes[^\n]* 2\n"));
+  Sim("faults", "[]");
 
   Sim("settings", R"({"bootTime":"60s"})");
   Sim("pools/" + retired, R"({"preempt":")" + machines[0] + R"("})");
