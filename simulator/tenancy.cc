@@ -2,6 +2,7 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "simulator/capacity.h"
@@ -47,8 +48,13 @@ PoolResource& AddPool(Tenancy& tenancy, Json fields, bool is_node_pool, absl::Ti
   fields.emplace("freeformTags", Json::object());
   fields.emplace("definedTags", Json::object());
   if (is_node_pool) fields.emplace("clusterId", "ocid1.cluster.oc1.iad.sim");
-  auto pool = std::make_unique<Pool>(fields.at(is_node_pool ? "name" : "displayName"), domains,
-                                     machines, tenancy.behaviour, now);
+  // Pools may share a name, and their machines do not.
+  std::string name = fields.at(is_node_pool ? "name" : "displayName");
+  const auto namesakes = std::ranges::count_if(tenancy.pools, [&](const auto& other) {
+    return is_node_pool && other.second.fields.value("name", "") == name;
+  });
+  if (namesakes > 0) name += "-" + std::to_string(namesakes + 1);
+  auto pool = std::make_unique<Pool>(name, domains, machines, tenancy.behaviour, now);
   const std::string id = fields.at("id");
   PoolResource& resource = tenancy.pools[id];
   resource = {is_node_pool, std::move(fields), std::move(pool), "", cluster_network};

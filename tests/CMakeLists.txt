@@ -18,7 +18,9 @@ project_executable(unit_tests
     unit/node_registry_test.cc unit/learning_test.cc unit/launch_history_test.cc
     unit/exec_plugin_test.cc unit/history_test.cc unit/iam_test.cc unit/migration_test.cc
     unit/scheduling_test.cc unit/headroom_test.cc unit/choice_test.cc
-    unit/family_test.cc unit/creation_model_test.cc unit/move_back_test.cc unit/dra_test.cc
+    unit/family_test.cc unit/creation_model_test.cc unit/dra_test.cc
+    unit/replacement_test.cc unit/replacement_search_test.cc unit/replacement_model_test.cc
+    unit/replace_settings_test.cc
     unit/plan_test.cc unit/watch_test.cc unit/stored_formats_test.cc
     unit/pool_progress_test.cc unit/tls_secrets_test.cc fuzz/seeds_test.cc
   LINK cli fuzz_targets test_support OpenSSL::SSL GTest::gmock_main)

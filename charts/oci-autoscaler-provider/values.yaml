@@ -22,18 +22,18 @@ pools: []
 # The text of --node-group-auto-discovery works too, as an entry or for the whole.
 discovery: []
 # Node pools for the provider to make as they are needed, each a copy of a base in one shape, size,
-# domain and capacity type (docs/families.md). The least is {name: general, base: OCID, max: 50}.
+# domain and capacity type (docs/families.md). The least is {name: general, base: OCID, max: 50}. With
+# replace: true, outdated, dead and needlessly dear nodes are replaced (docs/replacing.md).
 families: []
-# Pools among which dear nodes are replaced by cheaper ones (docs/families.md), such as
-# {family: general} or {pools: [preemptible, on-demand]}. The autoscaler then also grows any pool that
-# is below its minimum.
+# Pools among which a dear node is replaced by a cheaper one, and nothing else is (docs/replacing.md),
+# such as {family: general} or {pools: [preemptible, on-demand]}.
 moveBack: []
 # Holds every pool at its size.
 paused: false
 
 # More of the provider's YAML file (docs/configuration.md): defaults, pools, checkCapacity,
 # maxFamilyMembers, gpuLabel, listInterval, refreshInterval, readLag, ociEndpoint, okeEndpoint,
-# ociCaCert, logFormat and v.
+# ociCaCert, logFormat, v, and in the standalone layout autoscalerArg.
 # The first four, like pools, discovery, families and paused above, change without a restart.
 config: {}
 # Your own shape, GPU and price facts (docs/templates.md).

@@ -40,6 +40,7 @@ NodePool NodePoolIn(const base::Json& json) {
                 .metadata = json["nodeMetadata"].StringMap(),
                 .lists_nodes = json["nodes"].present()};
   pool.encrypts_in_transit = config["isPvEncryptionInTransitEnabled"].Bool().value_or(false);
+  pool.cycles_nodes = json["nodePoolCyclingDetails"]["isNodeCyclingEnabled"].Bool().value_or(false);
   for (const base::Json& placement : config["placementConfigs"].Items()) {
     pool.placements.push_back(ReadPlacement(placement));
     pool.placements.back().constrained |= ConstrainsHosts(config);

@@ -54,6 +54,8 @@ struct NodePool {
   // False if `nodes` was null or absent, rather than a list.
   bool lists_nodes = false;
   bool encrypts_in_transit = false;
+  // An update of it has OKE replace its nodes.
+  bool cycles_nodes = false;
 };
 
 // With all that a copy needs.

@@ -4,6 +4,7 @@
 #include "provider/fleet/lanes.h"
 #include "provider/fleet/node_keeper.h"
 #include "provider/fleet/node_tracker.h"
+#include "provider/fleet/replacer.h"
 #include "provider/fleet/stand_in_keeper.h"
 #include "provider/fleet/template_learner.h"
 
@@ -42,6 +43,13 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
     return pause;
   });
   repeat([&cluster] { return cluster.pods.Step(); });
+  for (const auto& step : cluster.WorkloadSteps())
+    repeat([&fleet, step] {
+      return fleet.synced() && IsReplacing(fleet) ? step() : absl::Seconds(1);
+    });
+  every(absl::Milliseconds(100),
+        std::bind_front(&Replacer::Step,
+                        std::make_shared<Replacer>(*session.config, cluster, fleet, clock)));
   const auto tracker = std::make_shared<NodeTracker>(
       std::min(absl::Seconds(10), 4 * settings.list_interval), *session.cloud, fleet, clock);
   every(absl::Seconds(2), [&fleet, tracker] {
@@ -53,11 +61,11 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
 
   // A replica that stands by does not know what the leader owes, so it leaves the Nodes alone.
   if (settings.patch_nodes) {
-    every(NodeKeeper::kInterval,
-          [&fleet, autoscaler, keeper = std::make_shared<NodeKeeper>(cluster, clock)] {
-            if (const auto nodes = autoscaler->Leads() ? fleet.MatchNodes() : nullptr)
-              keeper->Step(nodes);
-          });
+    every(NodeKeeper::kInterval, [&fleet, autoscaler,
+                                  keeper = std::make_shared<NodeKeeper>(cluster, clock)] {
+      if (const auto nodes = autoscaler->Leads() ? fleet.MatchNodes() : nullptr)
+        keeper->Step(nodes, fleet.planner().WithReplacements(std::mem_fn(&Replacements::marks)));
+    });
   }
   if (session.store) {
     every(absl::Seconds(1),

@@ -4,9 +4,11 @@
 #include "provider/cli/clean_up.h"
 #include "provider/cli/pod_lookup.h"
 #include "provider/cli/take_survey.h"
+#include "provider/fleet/replacer.h"
 #include "provider/inspect/check.h"
 #include "provider/inspect/groups_report.h"
 #include "provider/inspect/migrate_report.h"
+#include "provider/inspect/plan_report.h"
 #include "provider/inspect/prune_report.h"
 #include "provider/inspect/read_manifests.h"
 #include "provider/inspect/status_report.h"
@@ -45,6 +47,24 @@ absl::StatusOr<Report> Why(const CommandLine& command) {
   RETURN_IF_ERROR(survey.start);
   RETURN_IF_ERROR(lookup);
   return WhyReport(survey, manifests);
+}
+
+absl::StatusOr<Report> PlanCommand(const CommandLine& command) {
+  absl::StatusOr<SearchInputs> inputs;
+  const Survey survey = TakeSurvey(command, [&](Session& session) {
+    session.cluster->pods.Step();
+    for (const auto& step : session.cluster->WorkloadSteps()) step();
+    inputs = GatherSearchInputs(*session.config, *session.cluster, session.fleet);
+  });
+  RETURN_IF_ERROR(survey.start);
+  if (survey.cluster) RETURN_IF_ERROR(survey.cluster->status());
+  RETURN_IF_ERROR(inputs.status());
+  // An empty plan would be a lie.
+  for (const PoolStatus& pool : survey.fleet.pools) {
+    if (!pool.view && pool.events.read_failure)
+      return base::WithContext(pool.events.read_failure->outcome.status, pool.id.str());
+  }
+  return PlanReport(*std::move(inputs));
 }
 
 absl::StatusOr<Report> Status(const CommandLine& command) {
@@ -106,6 +126,7 @@ absl::StatusOr<Report> RunCommand(const CommandLine& command) {
   SilenceLogging();
   const Subcommand subcommand = command.subcommand;
   if (subcommand == Subcommand::kWhy) return Why(command);
+  if (subcommand == Subcommand::kPlan) return PlanCommand(command);
   if (subcommand == Subcommand::kStatus) return Status(command);
   if (subcommand == Subcommand::kMigrate) return Migrate(command);
   if (subcommand == Subcommand::kPrune) return PruneCommand(command);

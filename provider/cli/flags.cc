@@ -93,6 +93,7 @@ void AddCommands(CLI::App& app, CommandLine& command, IdentityFlags& identity) {
   CLI::Option* pod = why->add_option("POD", command.pod, "NAMESPACE/NAME, in the cluster");
   why->add_option("-f,--file", command.file, "Pods or workloads, as YAML or JSON; - for the input")
       ->excludes(pod);
+  add(Subcommand::kPlan, "plan", "Show which nodes would be replaced, and what keeps the rest");
 
   CLI::App* policy =
       add(Subcommand::kPolicy, "policy", "Print the IAM policy that the provider needs");
@@ -194,6 +195,9 @@ absl::StatusOr<CommandLine> ParseCommandLine(std::vector<std::string> arguments,
       return absl::InvalidArgumentError(
           "to look up a pod, give --kubeconfig=FILE or --in-cluster; or give -f FILE");
   }
+  if (subcommand == Subcommand::kPlan && !settings.has_kubernetes())
+    return absl::InvalidArgumentError(
+        "plan looks at the pods; give --kubeconfig=FILE or --in-cluster");
   ASSIGN_OR_RETURN(command.policy.identity, IdentityOf(identity, settings.auth));
   return command;
 }

@@ -17,6 +17,7 @@ enum class Subcommand {
   kGroups,
   kTemplate,
   kWhy,
+  kPlan,
   kPolicy,
   kStatus,
   kMigrate,

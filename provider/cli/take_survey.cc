@@ -5,6 +5,7 @@
 
 #include "base/mutex.h"
 #include "provider/fleet/node_tracker.h"
+#include "provider/fleet/replacer.h"
 #include "provider/fleet/stand_in_keeper.h"
 #include "provider/fleet/template_learner.h"
 #include "provider/oci/launches.h"
@@ -164,6 +165,11 @@ void Look(const CommandLine& command, Session& session, Survey& survey) {
     if (!command.settings.address.host.empty())
       survey.security.Update(ValidateServing(command.settings));
     TryOtherReads(session, survey.fleet);
+    if (session.cluster && IsReplacing(session.fleet)) {
+      session.cluster->pods.Step();
+      for (const auto& step : session.cluster->WorkloadSteps()) step();
+      survey.workloads = session.cluster->CurrentWorkloads().status();
+    }
     if (!command.settings.autoscaler_version.empty())
       survey.kubernetes_version = KubernetesVersion(session, command.sources.environment);
   }

@@ -1,13 +1,14 @@
 #include "provider/cluster/cluster.h"
 
 #include "absl/strings/str_cat.h"
+#include "provider/model/kube/well_known.h"
+#include "provider/model/pod_reader.h"
 
 namespace provider {
 namespace {
 
 absl::Status CheckTaint(const Node& node) {
-  if (std::ranges::count(node.taints, "ToBeDeletedByClusterAutoscaler", &Node::Taint::key) > 0)
-    return absl::OkStatus();
+  if (node.HasTaint(kDeletionTaint)) return absl::OkStatus();
   return absl::AbortedError(absl::StrCat(
       "its Node ", node.name, " lacks the autoscaler's deletion taint, so it may be at work"));
 }
@@ -17,11 +18,42 @@ absl::Status CheckTaint(const Node& node) {
 Cluster::Cluster(KubeAccess kube_access, http::Transport& kube_transport, const base::Clock& clock)
     : access(std::move(kube_access)),
       transport(kube_transport),
-      nodes(access, transport, http::Target("/api/v1/nodes"), clock),
+      nodes(access, transport, http::Target("/api/v1/nodes"), Node::From, clock),
       pods(access, transport,
            http::Target("/api/v1/pods")
                .Query("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed"),
-           clock) {}
+           PodReader(), clock),
+      daemon_sets(access, transport, http::Target("/apis/apps/v1/daemonsets"), DaemonSet::From,
+                  clock),
+      budgets(access, transport, http::Target("/apis/policy/v1/poddisruptionbudgets"),
+              DisruptionBudget::From, clock),
+      claims(access, transport, http::Target("/api/v1/persistentvolumeclaims"),
+             PersistentVolumeClaim::From, clock),
+      volumes(access, transport, http::Target("/api/v1/persistentvolumes"), PersistentVolume::From,
+              clock) {}
+
+absl::StatusOr<Workloads> Cluster::CurrentWorkloads() const {
+  absl::Status status;
+  const auto current = [&](const auto& watch, const char* resource) {
+    auto objects = watch.objects();
+    const absl::Status listing = watch.status();
+    if (!objects)
+      status.Update(base::WithContext(
+          listing.ok() ? absl::UnavailableError("not read yet") : listing, resource));
+    return objects;
+  };
+  Workloads workloads{current(pods, "pods"), current(daemon_sets, "daemonsets"),
+                      current(budgets, "poddisruptionbudgets"),
+                      current(claims, "persistentvolumeclaims"),
+                      current(volumes, "persistentvolumes")};
+  RETURN_IF_ERROR(status);
+  return workloads;
+}
+
+std::vector<std::function<absl::Duration()>> Cluster::WorkloadSteps() {
+  return {[this] { return daemon_sets.Step(); }, [this] { return budgets.Step(); },
+          [this] { return claims.Step(); }, [this] { return volumes.Step(); }};
+}
 
 absl::Status Cluster::CheckDrained(const InstanceId& machine, const std::string& node) const {
   if (const auto watched = nodes.objects()) {

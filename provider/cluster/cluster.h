@@ -3,6 +3,7 @@
 #pragma once
 
 #include "provider/cluster/watch.h"
+#include "provider/model/workloads.h"
 
 namespace provider {
 
@@ -12,6 +13,11 @@ struct Cluster {
 
   ClusterState State() const { return {nodes.objects(), pods.objects()}; }
 
+  // Fails while any of its watches is stale, or has never been stepped.
+  absl::StatusOr<Workloads> CurrentWorkloads() const;
+  // One function for each of the last four watches, which steps it.
+  std::vector<std::function<absl::Duration()>> WorkloadSteps();
+
   // ABORTED if the autoscaler has put the machine's Node back to work, or if the machine works
   // under a second Node. For the first it asks the API server, since the watch is seconds behind.
   absl::Status CheckDrained(const InstanceId& machine, const std::string& node) const;
@@ -20,6 +26,11 @@ struct Cluster {
   http::Transport& transport;
   Watch<Node> nodes;
   Watch<Pod> pods;
+  // Only replacement needs these.
+  Watch<DaemonSet> daemon_sets;
+  Watch<DisruptionBudget> budgets;
+  Watch<PersistentVolumeClaim> claims;
+  Watch<PersistentVolume> volumes;
 };
 
 }  // namespace provider

@@ -17,7 +17,6 @@ constexpr char kTerminationTaint[] =
     "ignore-taint.cluster-autoscaler.kubernetes.io/oke-impending-node-termination";
 constexpr char kInstanceId[] = "oci.oraclecloud.com/instance-id";
 constexpr char kDoNotDisrupt[] = "tensor-fusion.ai/do-not-disrupt";
-constexpr char kScaleDownDisabled[] = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
 constexpr char kOwnsTaint[] = "oci-autoscaler/set-termination-taint";
 constexpr char kOwnsScaleDown[] = "oci-autoscaler/set-scale-down-disabled";
 // Holds the totals that we last wrote.
@@ -53,12 +52,18 @@ void Identify(const Node& node, const MachineView& machine, const GroupView& gro
   }
 }
 
-void MarkTermination(const Node& node, bool leaving, Fields& annotations, Fields& spec) {
-  if (leaving == node.annotations.contains(kOwnsTaint)) return;
+// A merge patch replaces the whole list.
+std::vector<JsonText> TaintsWithout(const Node& node, std::initializer_list<const char*> keys) {
   std::vector<JsonText> taints;
   for (const Node::Taint& taint : node.taints) {
-    if (taint.key != kTerminationTaint) taints.push_back(JsonText::Raw(taint.json));
+    if (std::ranges::count(keys, taint.key) == 0) taints.push_back(JsonText::Raw(taint.json));
   }
+  return taints;
+}
+
+void MarkTermination(const Node& node, bool leaving, Fields& annotations, Fields& spec) {
+  if (leaving == node.annotations.contains(kOwnsTaint)) return;
+  std::vector<JsonText> taints = TaintsWithout(node, {kTerminationTaint});
   if (leaving)
     taints.push_back(JsonText::Object({{"key", kTerminationTaint}, {"effect", "NoSchedule"}}));
   spec["taints"] = taints;
@@ -97,6 +102,19 @@ std::string StampPatch(const Node& node, const MachineView& machine, const Group
              : Patch(node, {}, {{kRevisionStamp, revision + " " + machine.id.str()}}, "spec", {});
 }
 
+std::string ReplacementPatch(const Node& node, const std::string& mark) {
+  const auto present = node.annotations.find(kReplacementMark);
+  if ((present == node.annotations.end() ? "" : present->second) == mark &&
+      node.HasTaint(kReplacementMark) != mark.empty())
+    return "";
+  std::vector<JsonText> taints = TaintsWithout(node, {kReplacementMark});
+  // With NoSchedule a pod would stay pending beside free room, and have a node bought.
+  if (!mark.empty())
+    taints.push_back(JsonText::Object({{"key", kReplacementMark}, {"effect", "PreferNoSchedule"}}));
+  return Patch(node, {}, {{kReplacementMark, mark.empty() ? JsonText() : mark}}, "spec",
+               {{"taints", taints}});
+}
+
 std::string UntaintPatch(const Node& node) {
   Fields annotations;
   Fields spec;
@@ -124,6 +142,10 @@ std::string MarksRemovalPatch(const Node& node) {
   Fields annotations;
   Fields spec;
   MarkTermination(node, false, annotations, spec);
+  if (node.annotations.contains(kReplacementMark) || node.HasTaint(kReplacementMark)) {
+    annotations[kReplacementMark] = {};
+    spec["taints"] = TaintsWithout(node, {kReplacementMark, spec.empty() ? "" : kTerminationTaint});
+  }
   if (node.annotations.contains(kOwnsScaleDown))
     annotations[kScaleDownDisabled] = annotations[kOwnsScaleDown] = {};
   if (node.annotations.contains(kRevisionStamp)) annotations[kRevisionStamp] = {};

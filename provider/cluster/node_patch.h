@@ -13,6 +13,8 @@ namespace provider {
 
 // JSON merge patches that hold only if the Node is unchanged. Empty if there is nothing to do.
 std::string MarksPatch(const Node& node, const MachineView& machine, const GroupView& group);
+// Gives it the annotation and the taint of a replacement, or takes them off if `mark` is empty.
+std::string ReplacementPatch(const Node& node, const std::string& mark);
 // Only takes our taint back, for a Node that is otherwise not ours to touch.
 std::string UntaintPatch(const Node& node);
 // Records the revision of a node pool's machine, of which OKE keeps only a part. Empty if it is

@@ -12,16 +12,22 @@
 
 namespace provider {
 
-// `T::From` takes from an object the fields that are kept.
 template <typename T>
 class Watch {
  public:
   static constexpr absl::Duration kStaleAfter = absl::Minutes(1);
 
+  // Takes from an object the fields that are kept.
+  using Read = std::function<T(const base::Json&)>;
+
   // The references must outlive it.
-  Watch(const KubeAccess& access, http::Transport& transport, http::Target target,
+  Watch(const KubeAccess& access, http::Transport& transport, http::Target target, Read read,
         const base::Clock& clock)
-      : access_(access), transport_(transport), target_(std::move(target)), clock_(clock) {}
+      : access_(access),
+        transport_(transport),
+        target_(std::move(target)),
+        read_(std::move(read)),
+        clock_(clock) {}
 
   // Makes one listing or one watch. Returns how long to wait before the next.
   absl::Duration Step() {
@@ -90,7 +96,7 @@ class Watch {
   absl::Status List() {
     std::map<std::string, std::shared_ptr<const T>> listed;
     ASSIGN_OR_RETURN(version_, access_.List(transport_, target_, [&](const base::Json& item) {
-      listed[KeyIn(item)] = std::make_shared<const T>(T::From(item));
+      listed[KeyIn(item)] = std::make_shared<const T>(read_(item));
     }));
     if (version_.empty()) return absl::DataLossError("the list has no resourceVersion");
     by_key_ = std::move(listed);
@@ -120,7 +126,7 @@ class Watch {
     if (type == "ERROR") return false;
     if (type == "DELETED") by_key_.erase(KeyIn(object));
     if (type == "ADDED" || type == "MODIFIED")
-      by_key_[KeyIn(object)] = std::make_shared<const T>(T::From(object));
+      by_key_[KeyIn(object)] = std::make_shared<const T>(read_(object));
     changed_ |= type != "BOOKMARK";
     version_ = object["metadata"]["resourceVersion"].Required().String();
     return true;
@@ -129,6 +135,7 @@ class Watch {
   const KubeAccess& access_;
   http::Transport& transport_;
   const http::Target target_;
+  const Read read_;
   const base::Clock& clock_;
 
   // Used only by Step. The version is empty when a listing is due.

@@ -1,5 +1,5 @@
-// The settings of pool families and of moving back, and the tags that mark a member's pool. Value
-// types and pure functions.
+// The settings of pool families, and the tags that mark a member's pool. Value types and pure
+// functions.
 #pragma once
 
 #include <map>
@@ -45,25 +45,11 @@ struct FamilySpec {
   bool operator==(const FamilySpec&) const = default;
 };
 
-// Pools among which a node may be replaced by a cheaper one.
-struct MoveBackSpec {
-  // Either this, or the pools' OCIDs and names.
-  std::string family;
-  std::vector<std::string> pools;
-  // As a share of the dearer node's price.
-  double least_saving = 0.1;
-  absl::Duration wait_after_shortage = absl::Minutes(30);
-  absl::Duration timeout = absl::Minutes(45);
-};
-
 // Mistakes are recorded in the file's status.
 std::vector<FamilySpec> ReadFamilies(const Yaml& list);
-std::vector<MoveBackSpec> ReadMoveBack(const Yaml& list, const std::vector<FamilySpec>& families);
 
 // The fewest that it can have, before OCI has said which of its combinations exist.
 size_t CombinationsOf(const FamilySpec& family);
 absl::Status CheckMemberCount(size_t members, int bound);
-// A warning for each pool under moveBack that is none of these.
-std::vector<std::string> UnknownAlternatives(const std::vector<MoveBackSpec>& specs,
-                                             const std::vector<PoolSummary>& pools);
+
 }  // namespace provider

@@ -151,10 +151,11 @@ absl::Status ReadYaml(const std::string& path, Settings& settings, BadVariables&
     if (!entry.present()) continue;
     bad.erase(option.flag);
     Values values;
-    for (const Yaml& item : option.form == Form::kList ? entry.Items() : std::vector{entry}) {
+    const bool list = option.form == Form::kList || option.form == Form::kArguments;
+    for (const Yaml& item : list ? entry.Items() : std::vector{entry}) {
       values.push_back(item.String());
       // One by one first, so that a mistake gets its own line.
-      item.Check(option.set(settings, {values.back()}));
+      if (option.form != Form::kArguments) item.Check(option.set(settings, {values.back()}));
     }
     entry.Check(option.set(settings, values));
   }
@@ -303,6 +304,14 @@ const std::vector<Option>& Options() {
        Into(&S::autoscaler_version, ParseText),
        Form::kValue,
        {"AUTOSCALER_VERSION"}},
+      {"autoscaler-arg", "FLAG",
+       "One of the autoscaler's arguments, whose limits and drain rules replacement keeps to; "
+       "repeatable",
+       [](S& settings, const Values& values) -> absl::Status {
+         ASSIGN_OR_RETURN(settings.autoscaler, ParseAutoscalerArgs(values));
+         return absl::OkStatus();
+       },
+       Form::kArguments},
       {"log-format", "FORMAT", "text (default), or json for one object a line",
        Into(&S::log_format, ParseLogFormat)},
       {"v", "N", "Log verbosity", Into(&S::verbosity, ParseLevel)}};

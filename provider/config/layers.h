@@ -14,7 +14,8 @@ namespace provider {
 
 // One setting, under the names that each source has for it.
 struct Option {
-  enum class Form { kValue, kSwitch, kList };
+  // Arguments are a list whose entries mean nothing apart.
+  enum class Form { kValue, kSwitch, kList, kArguments };
 
   // Without the dashes. Its YAML key is the same in camelCase.
   std::string flag;

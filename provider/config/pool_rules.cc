@@ -1,13 +1,15 @@
 #include "provider/config/pool_rules.h"
 
 #include "absl/strings/ascii.h"
+#include "provider/config/replace_settings.h"
 
 namespace provider {
 namespace {
 
 PoolSettings ReadPoolSettings(const Yaml& yaml, std::vector<std::string> keys) {
-  keys.insert(keys.end(), {"labels", "taints", "resources", "allocatable", "gpu", "options",
-                           "okeWorker", "hourlyPrice", "checkCapacity", "paused", "priority"});
+  keys.insert(keys.end(),
+              {"labels", "taints", "resources", "allocatable", "gpu", "options", "okeWorker",
+               "hourlyPrice", "checkCapacity", "paused", "priority", "replace"});
   yaml.Only(keys);
   const auto parsed = [&](const char* key, auto parse) {
     return yaml[key].Check(parse(yaml[key].StringMap()));
@@ -22,6 +24,7 @@ PoolSettings ReadPoolSettings(const Yaml& yaml, std::vector<std::string> keys) {
                         .paused = yaml["paused"].Bool()};
   if (const Yaml priority = yaml["priority"]; priority.present())
     settings.priority = priority.Check(ParsePriority(priority.String()));
+  if (yaml["replace"].present()) settings.replace = ReadReplace(yaml["replace"]);
   if (yaml["gpu"].present()) settings.gpu = parsed("gpu", GpuSettings::Make);
   for (const auto& [key, value] : yaml["labels"].Members())
     value.Check(CheckLabel(key, value.String()));
@@ -50,6 +53,11 @@ PoolRule ReadRule(const Yaml& yaml) {
 
 std::vector<PoolRule> ReadPoolRules(const Yaml& file) {
   std::vector<PoolRule> rules = {{.settings = ReadPoolSettings(file["defaults"], {})}};
+  for (const Yaml& family : file["families"].Items()) {
+    if (family["replace"].present())
+      rules.push_back({.settings = {.replace = ReadReplace(family["replace"])},
+                       .family = absl::AsciiStrToLower(family["name"].Word())});
+  }
   for (const Yaml& entry : file["pools"].Items()) rules.push_back(ReadRule(entry));
   return rules;
 }

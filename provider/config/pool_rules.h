@@ -9,7 +9,8 @@
 
 namespace provider {
 
-// The shared defaults come first, as a rule that matches every pool.
+// The shared defaults come first, as a rule that matches every pool. Then comes what each family
+// says of its pools.
 std::vector<PoolRule> ReadPoolRules(const Yaml& file);
 
 }  // namespace provider

@@ -103,6 +103,7 @@ void PoolSettings::Apply(const PoolSettings& over) {
   Prefer(check_capacity, over.check_capacity);
   Prefer(paused, over.paused);
   Prefer(priority, over.priority);
+  Prefer(replace, over.replace);
 }
 
 absl::StatusOr<AutoscalingOptions> ParseOptions(const std::map<std::string, std::string>& values) {

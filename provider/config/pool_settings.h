@@ -28,6 +28,8 @@ struct PoolSettings {
   std::optional<bool> paused;
   // The expander prefers a higher one to any price.
   std::optional<int> priority;
+  // Null for `replace: false`.
+  std::optional<std::shared_ptr<const ReplacePolicy>> replace;
 
   // What `over` says wins.
   void Apply(const PoolSettings& over);

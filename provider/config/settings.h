@@ -9,8 +9,10 @@
 #include "absl/time/time.h"
 #include "http/url.h"
 #include "ocisdk/values/ids.h"
+#include "provider/config/autoscaler_args.h"
 #include "provider/config/families.h"
 #include "provider/config/pool_settings.h"
+#include "provider/config/replace_settings.h"
 #include "provider/model/kube/object_name.h"
 
 namespace provider {
@@ -92,6 +94,7 @@ struct Settings {
   LogFormat log_format = LogFormat::kText;
   // Such as "v1.36.1", for `check` to compare with the cluster's. Empty if unknown.
   std::string autoscaler_version;
+  AutoscalerArgs autoscaler;
   std::string catalog_file;
   // Empty for none.
   std::string gpu_label = "oci-autoscaler/accelerator";

@@ -274,6 +274,15 @@ std::string Yaml::String() const {
   return Holds(node_->IsScalar(), "one value") ? node_->Scalar() : "";
 }
 
+std::string Yaml::Word() const { return std::string(absl::StripAsciiWhitespace(String())); }
+
+bool Yaml::is_map() const { return node_->IsMap(); }
+bool Yaml::is_list() const { return node_->IsSequence(); }
+
+void Yaml::Require(bool holds, const std::string& complaint) const {
+  if (!holds) Check(absl::InvalidArgumentError(complaint));
+}
+
 std::map<std::string, std::string> Yaml::StringMap() const {
   std::map<std::string, std::string> strings;
   for (const auto& [key, member] : Members()) strings[key] = member.String();

@@ -34,6 +34,8 @@ class Yaml {
                                                     const std::string& file);
 
   bool present() const;
+  bool is_map() const;
+  bool is_list() const;
   Yaml operator[](const std::string& key) const;
   // With those that `<<` merges in. A duplicate key is a mistake.
   std::map<std::string, Yaml> Members() const;
@@ -46,6 +48,8 @@ class Yaml {
   const std::string& path() const { return path_; }
 
   std::string String() const;
+  // Without the blanks around it.
+  std::string Word() const;
   std::map<std::string, std::string> StringMap() const;
   std::optional<bool> Bool() const;
   // From 0 to 10^9.
@@ -61,6 +65,7 @@ class Yaml {
     Check(result.status());
     return std::move(result).value_or(T());
   }
+  void Require(bool holds, const std::string& complaint) const;
   absl::Status status() const;
 
  private:

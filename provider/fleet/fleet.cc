@@ -94,6 +94,8 @@ FleetStatus Fleet::Status() {
   for (FamilyStatus& family : status.families) {
     if (plan->families.contains(family.name)) family.size = plan->families.at(family.name).size;
   }
+  status.replacements = planner_.WithReplacements([](const Replacements& all) { return all; });
+  status.now = context_.clock.Now();
   warnings_.AppendTo(status.warnings);
   status.warnings.insert(status.warnings.end(), plan->warnings.begin(), plan->warnings.end());
   return status;
@@ -117,6 +119,8 @@ absl::StatusOr<std::shared_ptr<const GroupView>> Fleet::Group(const GroupId& id)
   if (const auto shown = plan->groups.find(id); shown != plan->groups.end())
     return shown->second.view;
   // A loop that is under way may ask about one that has gone, or whose last machine has.
+  if (const std::optional<Holding> holding = HoldingOf(id))
+    return std::make_shared<const GroupView>(HoldingGroup(*holding));
   auto whole = snapshot_.Group(WholeGroupOf(id));
   if (whole && whole->id == id) return whole;
   if (!whole || !whole->profile->split_outdated) return NoSuchGroup(id);
@@ -176,34 +180,55 @@ absl::StatusOr<double> Fleet::HourlyPrice(const NodeRef& node) const {
 
 absl::Status Fleet::Increase(const GroupId& id, int delta, absl::Time deadline) {
   ASSIGN_OR_RETURN(const auto view, Group(id));
-  if (id != WholeGroupOf(id))
+  if (id != WholeGroupOf(id) || HoldingOf(id))
     return absl::FailedPreconditionError(id.str() +
                                          " holds outdated machines, and can only shrink");
   ASSIGN_OR_RETURN(const auto worker, Find(id));
-  SharedGroup& group = worker->group();
   const bool surge = planner_.Current()->For(view).max.reason == Reason::kSurge;
   if (const int coming = delta > 0 ? planner_.Claim(id) : 0; coming > 0) {
-    LOG(INFO) << id << ": asked for " << delta << " more by an autoscaler that has started since "
-              << coming << " began to come";
+    LOG(INFO) << id << ": asked for " << delta << " more by an autoscaler that does not know of "
+              << coming << " on their way";
     if (delta <= coming) return absl::OkStatus();
     delta -= coming;
   }
-  if (!view->profile->useless.empty())
-    return group.RefuseIncrease(delta, absl::FailedPreconditionError(view->profile->useless));
-  if (const absl::Status own = group.CheckIncrease(delta, surge ? 1 : 0); !own.ok())
+  return Grow(*worker, *view, delta, surge ? 1 : 0, deadline);
+}
+
+absl::Status Fleet::Grow(PoolWorker& worker, const GroupView& view, int delta, int surge,
+                         absl::Time deadline) {
+  SharedGroup& group = worker.group();
+  if (!view.profile->useless.empty())
+    return group.RefuseIncrease(delta, absl::FailedPreconditionError(view.profile->useless));
+  if (const absl::Status own = group.CheckIncrease(delta, surge); !own.ok())
     return group.RefuseIncrease(delta, own);
-  const absl::StatusOr<Admission::Reservation> reservation = admission_.Reserve(id, delta);
+  const absl::StatusOr<Admission::Reservation> reservation = admission_.Reserve(view.id, delta);
   absl::Status room = reservation.status();
-  if (room.ok() && view->profile->check_capacity) {
-    if (const absl::StatusOr<PoolDescription> pool = worker->description(); pool.ok())
-      room = CheckCapacity(context_.cloud, worker->pool(), *pool, context_.clock.Now(), deadline);
+  if (room.ok() && view.profile->check_capacity) {
+    if (const absl::StatusOr<PoolDescription> pool = worker.description(); pool.ok())
+      room = CheckCapacity(context_.cloud, worker.pool(), *pool, context_.clock.Now(), deadline);
   }
   return room.ok() ? group.Increase(delta, deadline) : group.RefuseIncrease(delta, room);
 }
 
+absl::Status Fleet::Order(const Replacement::Order& order, absl::Time deadline) {
+  ASSIGN_OR_RETURN(const auto worker, Find(order.group));
+  if (order.count == 0) {
+    std::vector<Deletion> slots;
+    slots.reserve(order.slots.size());
+    for (const std::string& slot : order.slots)
+      slots.push_back({slot, DeleteReason::kUnregistered});
+    return worker->group().Delete(slots, deadline);
+  }
+  const std::shared_ptr<const GroupView> view = snapshot_.Group(order.group);
+  if (!view || !view->profile->replace)
+    return absl::FailedPreconditionError("its nodes are no longer to be replaced");
+  return Grow(*worker, *view, order.count, view->profile->replace->budget.Of(view->target),
+              deadline);
+}
+
 absl::Status Fleet::DecreaseTarget(const GroupId& id, int delta, absl::Time deadline) {
-  // A decrease takes only slots, and the outdated part has none.
-  if (id != WholeGroupOf(id)) return Group(id).status();
+  // A decrease takes only slots, and such groups have none.
+  if (id != WholeGroupOf(id) || HoldingOf(id)) return Group(id).status();
   ASSIGN_OR_RETURN(const auto worker, Find(id));
   return worker->group().DecreaseTarget(delta, deadline);
 }
@@ -212,26 +237,54 @@ absl::StatusOr<std::function<void()>> Fleet::Delete(const GroupId& id,
                                                     const std::vector<NodeRef>& nodes,
                                                     absl::Time deadline) {
   RETURN_IF_ERROR(Group(id).status());
-  // Either part's id will do, since a machine can pass between them while its Node is drained.
-  const GroupId whole = WholeGroupOf(id);
-  ASSIGN_OR_RETURN(const auto worker, Find(whole));
-  ASSIGN_OR_RETURN(const std::vector<Deletion> deletions,
-                   nodes_.ToDeletions(whole, nodes, context_.clock.Now()));
-  RETURN_IF_ERROR(worker->group().Delete(deletions, deadline));
+  // Any id under which a machine may be shown will do, since it can pass between them while its
+  // Node is drained.
+  std::map<GroupId, std::vector<NodeRef>> by_pool;
+  if (!HoldingOf(id)) by_pool[WholeGroupOf(id)] = nodes;
+  for (const NodeRef& node : HoldingOf(id) ? nodes : std::vector<NodeRef>()) {
+    const NodeMatch match = nodes_.Match(node);
+    if (match.machine == nullptr)
+      return absl::NotFoundError(
+          absl::StrCat("node \"", base::Printable(node.name), "\" is no machine of ours"));
+    by_pool[match.group->id].push_back(node);
+  }
   // By machine, since an earlier call's removal of the same one must not go ahead either.
+  std::set<InstanceId> machines;
+  for (const auto& [pool, own] : by_pool) {
+    if (const absl::Status deleted = DeleteFrom(pool, own, deadline, machines); !deleted.ok()) {
+      Withdraw(machines, "another node of the same call could not be deleted");
+      return deleted;
+    }
+  }
+  return [this, machines = std::move(machines)] {
+    Withdraw(machines, "the autoscaler missed the answer");
+  };
+}
+
+absl::Status Fleet::DeleteFrom(const GroupId& pool, const std::vector<NodeRef>& nodes,
+                               absl::Time deadline, std::set<InstanceId>& deleted) {
+  ASSIGN_OR_RETURN(const auto worker, Find(pool));
+  ASSIGN_OR_RETURN(const std::vector<Deletion> deletions,
+                   nodes_.ToDeletions(pool, nodes, context_.clock.Now()));
   std::set<InstanceId> machines;
   for (const Deletion& deletion : deletions) {
     if (const auto* machine = std::get_if<InstanceId>(&deletion.what)) machines.insert(*machine);
   }
-  // Another group may have taken the pool over by then.
-  return [this, machines = std::move(machines)] {
-    ApplyWhereOwing(membership_, [&](NodeGroup& group, absl::Time now) {
-      group.WithdrawRemovals(
-          machines,
-          absl::AbortedError("its deletion was withdrawn, since the autoscaler missed the answer"),
-          now);
-    });
-  };
+  // First, or a loop might find the machine gone, and not know why.
+  planner_.WithReplacements([&](Replacements& all) {
+    for (const InstanceId& machine : machines) all.OnDeletion(machine);
+  });
+  RETURN_IF_ERROR(worker->group().Delete(deletions, deadline));
+  deleted.merge(machines);
+  return absl::OkStatus();
+}
+
+void Fleet::Withdraw(const std::set<InstanceId>& machines, absl::string_view why) {
+  // Another group may have taken the pool over by now.
+  ApplyWhereOwing(membership_, [&](NodeGroup& group, absl::Time now) {
+    group.WithdrawRemovals(
+        machines, absl::AbortedError(absl::StrCat("its deletion was withdrawn, since ", why)), now);
+  });
 }
 
 void Fleet::WithdrawRemovals() {

@@ -79,6 +79,8 @@ class Fleet {
   // The result withdraws what is still unsent of this call, for a caller that misses its answer.
   absl::StatusOr<std::function<void()>> Delete(const GroupId& id, const std::vector<NodeRef>& nodes,
                                                absl::Time deadline);
+  // For a replacement, which may take a pool above its maximum.
+  absl::Status Order(const Replacement::Order& order, absl::Time deadline);
   // The autoscaler is stopping or has just started, and so will put drained nodes back to work.
   void WithdrawRemovals();
 
@@ -86,6 +88,13 @@ class Fleet {
   // Fails unless the pool has loaded.
   absl::StatusOr<std::shared_ptr<PoolWorker>> Find(const GroupId& id) const;
   absl::Status NoSuchGroup(const GroupId& id) const;
+  // `surge` is by how much it may pass the pool's maximum.
+  absl::Status Grow(PoolWorker& worker, const GroupView& view, int delta, int surge,
+                    absl::Time deadline);
+  // Adds the machines to `deleted` if it succeeds.
+  absl::Status DeleteFrom(const GroupId& pool, const std::vector<NodeRef>& nodes,
+                          absl::Time deadline, std::set<InstanceId>& deleted);
+  void Withdraw(const std::set<InstanceId>& machines, absl::string_view why);
   NodeMatch Identify(const NodeRef& node);
   void Look(Loop& loop, absl::Duration patience);
 

@@ -310,6 +310,8 @@ void Membership::UpdateWorkers() {
     families[family.name].has_base =
         SyncStateOf(facts_.families.at(family.name).outcome) != SyncState::kRefused;
   }
+  for (const FamilySpec& family : config_->settings.families)
+    families[family.name].multi_arch = family.multi_arch;
   for (const auto& [id, group] : desired_.groups) {
     if (!group.family.empty()) families[group.family].groups[id] = group.listed_size;
   }

@@ -20,8 +20,15 @@ struct NodePatch {
 };
 
 // Each carries the Node's resourceVersion, so there is one at a time.
-NodePatch PatchFor(const Node& node, const GroupMachine& match) {
+NodePatch PatchFor(const Node& node, const GroupMachine& match,
+                   const NodeKeeper::Marks& replacements) {
   const auto& [group, machine] = match;
+  if (replacements && (machine == nullptr || !machine->leaving)) {
+    const bool marked = machine != nullptr && replacements->contains(machine->id);
+    if (std::string patch = ReplacementPatch(node, marked ? replacements->at(machine->id) : "");
+        !patch.empty())
+      return {&node, std::move(patch)};
+  }
   // A pause is also for a trial run, in which nothing may be touched.
   if (machine == nullptr || group->limits.paused)
     return {&node, machine != nullptr && machine->leaving ? "" : UntaintPatch(node)};
@@ -34,14 +41,17 @@ NodePatch PatchFor(const Node& node, const GroupMachine& match) {
 
 }  // namespace
 
-void NodeKeeper::Step(const std::shared_ptr<const MatchedNodes>& nodes) {
+void NodeKeeper::Step(const std::shared_ptr<const MatchedNodes>& nodes, const Marks& marks) {
   const absl::Time now = clock_.Now();
-  if (now < outage_.until() || (attempts_.empty() && nodes == last_nodes_.lock())) return;
+  if (now < outage_.until() ||
+      (attempts_.empty() && nodes == last_nodes_.lock() && marks == last_marks_))
+    return;
   last_nodes_ = nodes;
+  last_marks_ = marks;
   std::map<std::string, Attempt> before = std::exchange(attempts_, {});
   std::vector<NodePatch> due;
   for (const auto& [node, match] : nodes->all) {
-    NodePatch patch = PatchFor(*node, match);
+    NodePatch patch = PatchFor(*node, match, marks);
     if (patch.text.ok() && patch.text->empty()) continue;
     const Attempt& last = attempts_[node->name] = before[node->name];
     if (last.spent_version != node->resource_version &&

@@ -4,6 +4,7 @@
 #include "base/backoff.h"
 #include "provider/cluster/cluster.h"
 #include "provider/model/matched_nodes.h"
+#include "provider/replacement/replacements.h"
 
 namespace provider {
 
@@ -14,8 +15,11 @@ class NodeKeeper {
   // The references must outlive it.
   NodeKeeper(const Cluster& cluster, const base::Clock& clock) : cluster_(cluster), clock_(clock) {}
 
-  // Sends a few patches, the most urgent first.
-  void Step(const std::shared_ptr<const MatchedNodes>& nodes);
+  using Marks = std::optional<Replacements::Marks>;
+
+  // Sends a few patches, the most urgent first. Without `marks`, those of replacements stay as they
+  // are.
+  void Step(const std::shared_ptr<const MatchedNodes>& nodes, const Marks& marks = {});
 
  private:
   struct Attempt {
@@ -30,6 +34,7 @@ class NodeKeeper {
   // By Node name, for those that still lack something.
   std::map<std::string, Attempt> attempts_;
   std::weak_ptr<const MatchedNodes> last_nodes_;
+  Marks last_marks_;
   base::Backoff outage_{kInterval, absl::Seconds(30)};
 };
 

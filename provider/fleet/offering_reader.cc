@@ -85,7 +85,9 @@ bool OfferingReader::Update() {
   const GroupViews pools = fleet_.snapshot().Groups();
   // In this order, since the definitions say which limits there are.
   bool tried = !settings_.check_limits || UpdateDefinitions(pools);
-  if (settings_.check_limits || settings_.expander.address || !settings_.move_back.empty())
+  if (settings_.check_limits || settings_.expander.address ||
+      std::ranges::any_of(pools,
+                          [](const auto& pool) { return pool->profile->replace != nullptr; }))
     tried &= UpdateBalances(pools);
   if (settings_.expander.address) tried &= UpdateReports(pools);
   return tried;

@@ -20,7 +20,7 @@ Planner::Planner(const Settings& settings, const Snapshot& snapshot, OfferingBoo
       look_(std::move(look)),
       gpu_label_(settings.gpu_label),
       startup_taints_(settings.startup_taints),
-      progress_{MoveBack(settings.move_back)} {}
+      progress_{Replacements(settings.read_lag)} {}
 
 Inputs Planner::Gather() {
   version_ = snapshot_.version();
@@ -60,8 +60,8 @@ void Planner::BeginLoop(absl::Duration patience, bool refreshed) {
   loop.listed = !std::exchange(refreshed_, refreshed);
   const Inputs inputs = Gather();
   with_devices_.clear();
-  if (const auto news = Advance(progress_, inputs, loop))
-    events_.Add(news->group, news->name, news->event, true, clock_.WallNow());
+  for (const Replacements::News& news : Advance(progress_, inputs, loop))
+    events_.Add(news.group, news.pool_name, news.event, true, clock_.WallNow());
   plan_ = std::make_shared<const Plan>(MakePlan(rules_, inputs, progress_));
   for (const std::string& warning : plan_->warnings)
     LOG_IF(WARNING, std::ranges::count(warned_, warning) == 0) << warning;
@@ -109,7 +109,24 @@ int Planner::Claim(const GroupId& pool) {
   }
   const int claimed = progress_.Claim(pool);
   if (claimed > 0) version_ = -1;
-  return claimed;
+  return std::max(claimed, progress_.replacements.OnGrowth(pool, clock_.Now()));
+}
+
+SearchInputs Planner::InputsForSearch(std::shared_ptr<const MatchedNodes> nodes) {
+  const base::MutexLock lock(mutex_);
+  Inputs inputs{.fleet = snapshot_.Read(), .now = clock_.Now()};
+  SearchInputs search{
+      .situation =
+          SituationOf(progress_, inputs, {.wall_now = clock_.WallNow(), .nodes = std::move(nodes)}),
+      .offerings = book_.OfferingsOf(inputs.fleet.groups),
+      .replacements = progress_.replacements};
+  for (const auto& group : inputs.fleet.groups) {
+    const PoolProfile& profile = *group->profile;
+    if (profile.node.ok() && profile.useless.empty())
+      search.templates[group->id] =
+          Without(*profile.node, progress_.Of(group->id).arrivals().withheld());
+  }
+  return search;
 }
 
 void Planner::SetSlicesReadable(bool readable) {

@@ -8,6 +8,7 @@
 #include "provider/fleet/offering_book.h"
 #include "provider/fleet/snapshot.h"
 #include "provider/plan/plan.h"
+#include "provider/replacement/search/inputs.h"
 
 namespace provider {
 
@@ -35,6 +36,15 @@ class Planner {
 
   // How many of a growth's machines are on their way already. See PoolProgress::unclaimed.
   int Claim(const GroupId& pool);
+
+  // Runs `use` under the lock. It must not block. What it changes shows from the next loop.
+  template <typename Use>
+  auto WithReplacements(Use use) {
+    const base::MutexLock lock(mutex_);
+    return use(progress_.replacements);
+  }
+  // Without the workloads and what the settings give.
+  SearchInputs InputsForSearch(std::shared_ptr<const MatchedNodes> nodes);
 
   int64_t loops() const { return loops_; }
 

@@ -155,6 +155,7 @@ void SharedGroup::Publish() {
   view.owed_decrease = counts.owed_shrink + static_cast<int>(counts.owed_removals.size());
   view.size_in_oci = group_.SizeInOci();
   view.gone = group_.gone() || group_.left();
+  view.cycling = group_.cycling();
   view.slots = group_.ListSlots();
   // A shortage goes on for as long as OCI keeps trying.
   const auto failed =

@@ -70,8 +70,10 @@ FleetSnapshot Snapshot::Read() const {
   fleet.groups.reserve(views_.size());
   for (const auto& [id, view] : views_) fleet.groups.push_back(view);
   for (const auto& [name, family] : families_) {
-    FamilySize& total = fleet.families[name] = {
-        .max = family.max, .architecture = family.architecture, .has_base = family.has_base};
+    FamilySize& total = fleet.families[name] = {.max = family.max,
+                                                .architecture = family.architecture,
+                                                .has_base = family.has_base,
+                                                .multi_arch = family.multi_arch};
     for (const auto& [id, listed] : family.groups) {
       const auto view = views_.find(id);
       const bool published = view != views_.end() && !view->second->gone;

@@ -28,6 +28,7 @@ class Snapshot {
     // See FamilySize.
     std::string architecture;
     bool has_base = true;
+    bool multi_arch = false;
   };
   void SetFamilies(std::map<std::string, Family> families);
 

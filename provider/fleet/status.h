@@ -86,6 +86,9 @@ struct FleetStatus {
   std::map<ListScope, std::optional<absl::Status>> listings;
   // About discovery and unused settings. Each pool's own are in its profile.
   std::vector<std::string> warnings;
+  Replacements replacements;
+  // On the clock that those go by.
+  absl::Time now;
 };
 
 }  // namespace provider

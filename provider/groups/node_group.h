@@ -86,6 +86,7 @@ class NodeGroup {
   // The view.
   bool loaded() const { return pool_.loaded(); }
   bool gone() const { return pool_.gone(); }
+  bool cycling() const { return pool_.cycling(); }
   bool left() const { return left_; }
   bool OwesWrites() const {
     return queue_.WantsResize() || !queue_.removals().empty() || inherited_growth_ > 0;

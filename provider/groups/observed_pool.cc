@@ -7,6 +7,7 @@ namespace provider {
 
 std::optional<int> ObservedPool::ReadSize(const Observation& observation, absl::Time now) {
   phase_ = observation.phase;
+  cycling_ = observation.cycling;
   etag_ = observation.etag;
   update_queued_ = observation.update_queued;
   if (update_queued_) ledger_.OnStillQueued(now);

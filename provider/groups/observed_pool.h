@@ -42,6 +42,7 @@ class ObservedPool {
   bool loaded() const { return loaded_; }
   bool gone() const { return phase_ == PoolPhase::kGone; }
   PoolPhase phase() const { return phase_; }
+  bool cycling() const { return cycling_; }
   const std::string& etag() const { return etag_; }
   int size() const { return ledger_.size(); }
   // OCI's clock at the last read that has ended.
@@ -56,6 +57,7 @@ class ObservedPool {
 
   bool loaded_ = false;
   PoolPhase phase_ = PoolPhase::kSteady;
+  bool cycling_ = false;
   std::string etag_;
   bool update_queued_ = false;
   // Below any size, since the pool may have grown just before the first read.

@@ -219,6 +219,15 @@ Report CheckReport(const Survey& survey) {
     CheckVersions(survey, findings);
   }
   if (survey.cluster) CheckCluster(*survey.cluster, findings);
+  if (survey.workloads) {
+    findings.push_back(
+        survey.workloads->ok()
+            ? Finding{Level::kOk, "replacing",
+                      "pods, DaemonSets, disruption budgets and volumes can be read"}
+            : Finding{Level::kError, "replacing", std::string(survey.workloads->message()),
+                      "allow list and watch on pods, daemonsets, poddisruptionbudgets, "
+                      "persistentvolumeclaims and persistentvolumes"});
+  }
   if (survey.store) findings.push_back(FindingOnStore(*survey.store));
 
   constexpr std::array kLevels = {"ok", "warning", "error"};

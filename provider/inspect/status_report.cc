@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "base/json.h"
 #include "base/status.h"
+#include "provider/inspect/plan_report.h"
 #include "provider/inspect/render.h"
 
 namespace provider {
@@ -131,7 +132,8 @@ absl::StatusOr<Report> StatusReport(const std::string& page, const std::string& 
   return base::ReadJson(page, [&](const Json& json) {
     const std::vector<Json> history = HistoryMentioning(json, filter);
     return Report{
-        absl::StrJoin({Overview(json), PoolTable(json), HistoryTable(history, filter)}, "\n"),
+        absl::StrCat(Overview(json), "\n", PoolTable(json), "\n",
+                     ReplacementTables(json["replacements"]), HistoryTable(history, filter)),
         filter.empty() ? base::JsonText::Raw(std::string(absl::StripAsciiWhitespace(page)))
                        : WithHistory(json, history)};
   });

@@ -36,6 +36,9 @@ struct Survey {
   LearntTemplates learnt;
   // Of reading their ConfigMap and of a trial write. Empty unless templates are learnt.
   std::optional<absl::Status> store;
+  // Of reading all that replacement looks at. Only `check` tries, and only if some pool has a
+  // policy.
+  std::optional<absl::Status> workloads;
   // By OCID, those of the pools that could be read. Only `policy` looks for them.
   std::map<std::string, ocisdk::CompartmentId> subnet_compartments;
   // All that were sent.

@@ -126,14 +126,6 @@ PodSpec ToleratingItsResources(PodSpec pod) {
   return pod;
 }
 
-Selections SelectionsOf(const PodSpec& pod) {
-  Selections selected(pod.node_selector.begin(), pod.node_selector.end());
-  for (const SelectorTerm& term : pod.affinity.value_or(NodeSelector())) {
-    for (const Requirement& one : term) AddSelections(one.key, one.op, one.values, selected);
-  }
-  return selected;
-}
-
 PoolVerdict Judge(const Survey& survey, const PoolStatus& pool, const PodSpec& pod,
                   const Manifests& manifests) {
   PoolVerdict verdict{pool.view ? pool.view->name : base::Printable(pool.id.str()), pool.id};
@@ -156,7 +148,7 @@ PoolVerdict Judge(const Survey& survey, const PoolStatus& pool, const PodSpec& p
       if (there.size() < verdict.obstacles.size()) verdict.obstacles = std::move(there);
     }
   }
-  if (!Asks(SelectionsOf(pod), pool.asked_for_by)) {
+  if (!Asks(SelectionsOf(pod.node_selector, pod.affinity), pool.asked_for_by)) {
     const std::string& architecture = pool.asked_for_by.at(kArchitectureLabel);
     verdict.obstacles.push_back({"architecture", "the pod does not ask for " + architecture,
                                  absl::StrCat("select ", kArchitectureLabel, "=", architecture,

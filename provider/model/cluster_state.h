@@ -4,23 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "provider/model/kube/quantity.h"
 #include "provider/model/node.h"
+#include "provider/model/pod.h"
 
 namespace provider {
-
-// One that has not ended.
-struct Pod {
-  static Pod From(const base::Json& json);
-
-  // Empty while it is pending.
-  std::string node;
-  Resources requests;
-  // These two only while it is pending.
-  Selections selected;
-  // It may be bound to a zone: by a label, a volume or a spread.
-  bool zonal = false;
-};
 
 // In the order of their namespaces and names.
 template <typename T>
@@ -32,6 +19,7 @@ struct PendingPods {
   Objects<Pod> pods;
   // Of any of them.
   Selections selected;
+  // Some may be bound to a zone: by a label, a volume or a spread.
   bool zonal = false;
 };
 

@@ -2,8 +2,10 @@
 // status are all made from these. Value types.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "base/severity.h"
 #include "provider/model/action.h"
@@ -33,14 +35,21 @@ struct PoolDeleted : Warning {};
 struct PoolCreated : Info {
   PoolId pool;
 };
-// One of the group's nodes is to give way to a cheaper one of another group.
+// Some of the group's nodes are to be replaced.
 struct Move : Info {
-  enum class Stage { kBegun, kDone, kUndone };
+  enum class Stage { kBegun, kDraining, kDone, kUndone, kBlocked };
   Stage stage;
-  // The other group's name.
+  // Such as "outdated".
+  std::string reason;
+  // That of the Node which this is about.
+  InstanceId machine;
+  std::vector<std::string> nodes;
+  // How many new machines take their place, and of which group.
+  int count = 0;
   std::string to;
-  double hourly_saving = 0;
-  // These two are for one that was undone.
+  // Empty without prices. It has been made only once the move is done.
+  std::optional<double> hourly_saving;
+  // For one that is undone or blocked.
   std::string why;
   absl::Duration pause;
 };

@@ -1,7 +1,11 @@
 #include "provider/model/event_record.h"
 
+#include <array>
+#include <cmath>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "base/status.h"
 
 namespace provider {
@@ -22,6 +26,34 @@ std::string Describe(event::Answered::Call call, int amount) {
       break;
   }
   return absl::StrCat("delete ", amount, " node(s)");
+}
+
+std::string Describe(const event::Move& move) {
+  using enum event::Move::Stage;
+  const std::string nodes = absl::StrCat(absl::StrJoin(move.nodes, ", "), " (", move.reason, ")");
+  const std::string successor =
+      move.count == 0 ? "the other nodes" : absl::StrCat(move.count, " new node(s) of ", move.to);
+  switch (move.stage) {
+    case kBegun:
+      return absl::StrCat(nodes, " is to give way to ", successor);
+    case kDraining:
+      return absl::StrCat(nodes, " is offered to the autoscaler to drain");
+    case kBlocked:
+      return absl::StrCat(nodes, " cannot be replaced: ", move.why);
+    case kUndone:
+      return absl::StrCat("the replacement of ", nodes, " is given up: ", move.why,
+                          move.pause > absl::ZeroDuration()
+                              ? "; the next attempt waits " + absl::FormatDuration(move.pause)
+                              : "");
+    case kDone:
+      break;
+  }
+  const double saving = move.hourly_saving.value_or(0);
+  return absl::StrCat(nodes, " has given way to ", successor,
+                      std::abs(saving) < 0.0005
+                          ? ""
+                          : absl::StrFormat(", which %s %.3f an hour",
+                                            saving > 0 ? "saves" : "adds", std::abs(saving)));
 }
 
 EventRecord Removed(const InstanceId& machine, DeleteReason reason, absl::string_view outcome) {
@@ -52,14 +84,9 @@ struct Wording {
     return {"PoolCreated", "has its node pool, " + e.pool.str()};
   }
   EventRecord operator()(const event::Move& e) const {
-    if (e.stage == event::Move::Stage::kUndone) {
-      return {"MoveUndone", absl::StrCat("the move to ", e.to, " is given up: ", e.why,
-                                         "; the next waits ", absl::FormatDuration(e.pause))};
-    }
-    const bool done = e.stage == event::Move::Stage::kDone;
-    return {done ? "MoveDone" : "MoveBegun",
-            absl::StrFormat("a node %s way to one of %s, which saves %.3f an hour",
-                            done ? "has given" : "is to give", e.to, e.hourly_saving)};
+    constexpr std::array kKinds = {"MoveBegun", "MoveDraining", "MoveDone", "MoveUndone",
+                                   "MoveBlocked"};
+    return {kKinds.at(static_cast<size_t>(e.stage)), Describe(e), e.machine, "", e.reason};
   }
   EventRecord operator()(const event::PauseChanged& e) const {
     return e.paused ? EventRecord{"Paused", "paused"} : EventRecord{"Resumed", "resumed"};

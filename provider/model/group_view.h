@@ -31,6 +31,8 @@ struct FamilySize {
   std::string architecture;
   // False while OCI refuses its base, without which no member grows.
   bool has_base = true;
+  // The user says that its pods run on any architecture.
+  bool multi_arch = false;
 };
 // By name.
 using FamilySizes = std::map<std::string, FamilySize>;
@@ -62,6 +64,8 @@ struct GroupView {
   std::string family;
   // See families/desired_groups.h.
   bool retired = false;
+  // OKE may be replacing its nodes.
+  bool cycling = false;
 
   // Its own maximum, or less if the rest of its family has used up the room.
   int MaxSize(const FamilySizes& families) const {

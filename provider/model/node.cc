@@ -1,5 +1,7 @@
 #include "provider/model/node.h"
 
+#include <algorithm>
+
 namespace provider {
 namespace {
 
@@ -58,6 +60,10 @@ Node Node::From(const base::Json& json) {
 
 NodeRef Node::Ref() const {
   return {provider_id, name, NodeRef::In(labels), NodeRef::In(annotations)};
+}
+
+bool Node::HasTaint(const std::string& key) const {
+  return std::ranges::count(taints, key, &Taint::key) > 0;
 }
 
 NodeTemplate Node::AsTemplate() const {

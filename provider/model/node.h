@@ -27,6 +27,7 @@ struct Node {
   NodeRef Ref() const;
   // What the autoscaler makes of it as a template, before it takes any taint off.
   NodeTemplate AsTemplate() const;
+  bool HasTaint(const std::string& key) const;
 
   std::string name;
   std::string resource_version;

@@ -115,6 +115,8 @@ struct Observation {
   PoolPhase phase = PoolPhase::kSteady;
   // OCI has accepted an update that `size` may not show yet.
   bool update_queued = false;
+  // OKE may be replacing its nodes.
+  bool cycling = false;
   absl::Time server_time;
   // Absent if the read did not need them.
   std::optional<std::vector<Machine>> machines;

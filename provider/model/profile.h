@@ -6,6 +6,7 @@
 #include "provider/model/dra.h"
 #include "provider/model/node_template.h"
 #include "provider/model/observation.h"
+#include "provider/model/replace_policy.h"
 
 namespace provider {
 
@@ -33,6 +34,8 @@ struct PoolProfile {
   AutoscalingOptions options;
   bool check_capacity = false;
   bool paused = false;
+  // Null unless its nodes may be replaced.
+  std::shared_ptr<const ReplacePolicy> replace;
   // HAMi's memory factor, if its totals are to be written to the Nodes.
   std::optional<int> hami_totals;
   // Only with that GPU stack.

@@ -112,6 +112,33 @@ void AddPool(const PoolStatus& pool, Samples& samples) {
   }
 }
 
+void AddReplacements(const Replacements& replacements, Samples& samples) {
+  Replacements::Totals totals = replacements.totals();
+  for (const Cause cause : kCauses) {
+    std::map<std::string, size_t> nodes = {{"waiting", 0}, {"blocked", 0}, {"under-way", 0}};
+    std::set<InstanceId> begun;
+    for (const Replacement& one : replacements.under_way()) {
+      if (one.proposal().cause != cause || one.stage() == Replacement::Stage::kUndoing) continue;
+      nodes["under-way"] += one.remaining().size();
+      begun.insert(one.proposal().old.front().machine);
+    }
+    for (const Proposal& one : replacements.proposals()) {
+      if (one.cause == cause && !begun.contains(one.old.front().machine))
+        nodes[one.obstacle.empty() ? "waiting" : "blocked"] += one.old.size();
+    }
+    for (const auto& [state, count] : nodes)
+      samples.Add("replacement_nodes", "Nodes that have a reason to be replaced.",
+                  static_cast<double>(count), {{"reason", NameOf(cause)}, {"state", state}});
+    for (const auto& [outcome, count] :
+         {std::pair("done", totals.done[cause]), {"undone", totals.undone[cause]}})
+      samples.Add("replacements_total", "Replacements that have ended.", count,
+                  {{"reason", NameOf(cause)}, {"outcome", outcome}});
+  }
+  samples.Add("replacement_hourly_saving",
+              "By how much the replacements done since the start lowered the hourly bill.",
+              totals.hourly_saving);
+}
+
 void AddProcess(const ProcessStatus& status, Samples& samples) {
   const auto stamp = [](absl::Time time) { return static_cast<double>(absl::ToUnixSeconds(time)); };
   samples.Add("build_info", "Always 1.", 1, {{"version", status.version}});
@@ -204,6 +231,7 @@ std::function<void(absl::StatusCode, absl::Duration)> Metrics::RecorderFor(
 std::string Metrics::Render(const ProcessStatus& status) const {
   Samples samples;
   AddProcess(status, samples);
+  AddReplacements(status.fleet.replacements, samples);
   for (const PoolStatus& pool : status.fleet.pools) AddPool(pool, samples);
   std::vector<prometheus::MetricFamily> families = counted_->registry.Collect();
   samples.MoveTo(families);

@@ -2,6 +2,7 @@
 
 #include "base/utc.h"
 #include "provider/fleet/silence_watch.h"
+#include "provider/monitoring/replacement_json.h"
 
 namespace provider {
 namespace {
@@ -180,20 +181,22 @@ JsonText StatusJson(const ProcessStatus& status) {
   std::map<std::string, JsonText> certificates;
   for (const auto& [role, expiry] : status.certificate_expiry)
     certificates[role] = TimeJson(expiry);
-  return JsonText::Object({{"version", status.version},
-                           {"ready", status.ready},
-                           {"started", TimeJson(status.started)},
-                           {"autoscaler", AutoscalerJson(status.silence)},
-                           {"configError", ErrorJson(status.reload)},
-                           {"warnings", status.fleet.warnings},
-                           {"credentialExpiry", TimeJson(status.credential_expiry)},
-                           {"certificateExpiry", certificates},
-                           {"cluster", ClusterJson(status.cluster)},
-                           {"listings", listings},
-                           {"pools", pools},
-                           {"families", FamiliesJson(status.fleet.families)},
-                           {"expander", ExpanderJson(status.expander)},
-                           {"history", HistoryJson(status.history)}});
+  return JsonText::Object(
+      {{"version", status.version},
+       {"ready", status.ready},
+       {"started", TimeJson(status.started)},
+       {"autoscaler", AutoscalerJson(status.silence)},
+       {"configError", ErrorJson(status.reload)},
+       {"warnings", status.fleet.warnings},
+       {"credentialExpiry", TimeJson(status.credential_expiry)},
+       {"certificateExpiry", certificates},
+       {"cluster", ClusterJson(status.cluster)},
+       {"listings", listings},
+       {"pools", pools},
+       {"families", FamiliesJson(status.fleet.families)},
+       {"replacements", ReplacementsJson(status.fleet.replacements, status.fleet.now)},
+       {"expander", ExpanderJson(status.expander)},
+       {"history", HistoryJson(status.history)}});
 }
 
 }  // namespace provider

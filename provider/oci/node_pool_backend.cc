@@ -55,6 +55,10 @@ Observation Observe(const ocisdk::Reply<ocisdk::NodePool>& reply) {
       observation.launches.landing_until = absl::InfiniteFuture();
     }
   }
+  observation.cycling =
+      observation.phase == PoolPhase::kMoving &&
+      (reply.value.cycles_nodes ||
+       std::ranges::count_if(*observation.machines, IsLive, &Machine::state) > observation.size);
   return observation;
 }
 

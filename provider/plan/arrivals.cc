@@ -195,9 +195,12 @@ bool Arrivals::IsComing(const InstanceId& machine) const {
   return stage == Stage::kNoNode || stage == Stage::kUnready || stage == Stage::kHeld;
 }
 
-int Arrivals::CountComing() const {
-  return static_cast<int>(
-      std::ranges::count_if(arrivals_, [&](const auto& entry) { return IsComing(entry.first); }));
+std::set<InstanceId> Arrivals::Coming() const {
+  std::set<InstanceId> coming;
+  for (const auto& [machine, arrival] : arrivals_) {
+    if (IsComing(machine)) coming.insert(machine);
+  }
+  return coming;
 }
 
 bool Arrivals::MayHaveUnreadyNode(bool watched) const {

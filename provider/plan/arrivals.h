@@ -22,7 +22,7 @@ class Arrivals {
 
   // The autoscaler cannot use it yet, and has not given up on it.
   bool IsComing(const InstanceId& machine) const;
-  int CountComing() const;
+  std::set<InstanceId> Coming() const;
 
   // Some Node may be within its start-up allowance. Unless Nodes are `watched`, one may register
   // unseen.

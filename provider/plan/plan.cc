@@ -14,15 +14,20 @@ GroupPlan AsConfigured(const std::shared_ptr<const GroupView>& group) {
   return {{{group->limits.min}, {group->limits.max}}, group, group->profile->options};
 }
 
+using HeldMachines = std::map<Holding, std::vector<MachineView>>;
+
 // As the autoscaler is to see them: in their parts, and without those that are gone.
-GroupViews ShownGroups(const GroupViews& pools, const Progress& progress,
-                       std::set<InstanceId>& set_aside) {
+GroupViews ShownGroups(const GroupViews& pools, const Progress& progress, const Holdings& holdings,
+                       Plan& plan, HeldMachines& held) {
   GroupViews groups;
   for (std::shared_ptr<const GroupView> pool : pools) {
     if (pool->gone) continue;
     const PoolProgress& own = progress.Of(pool->id);
     if (std::optional<GroupView> refilled = own.WithRefillsFailed(*pool))
       pool = std::make_shared<const GroupView>(*std::move(refilled));
+    const int target = pool->target;
+    pool = WithoutHeld(std::move(pool), holdings, held);
+    if (pool->target < target) plan.lent[pool->id] = target - pool->target;
     std::set<InstanceId> aside = own.SetAside(*pool);
     if (aside.empty()) {
       groups.push_back(pool);
@@ -30,9 +35,20 @@ GroupViews ShownGroups(const GroupViews& pools, const Progress& progress,
     }
     groups.push_back(std::make_shared<const GroupView>(CurrentPart(*pool, aside)));
     groups.push_back(std::make_shared<const GroupView>(OutdatedPart(*pool, aside)));
-    set_aside.merge(aside);
+    plan.set_aside.merge(aside);
   }
   return groups;
+}
+
+// No rule applies to them.
+void AddHoldingGroups(const GroupViews& pools, HeldMachines held, Plan& plan) {
+  const auto replaces = [](const auto& pool) { return !pool->gone && pool->profile->replace; };
+  if (held.empty() && std::ranges::none_of(pools, replaces)) return;
+  for (const Holding holding : kHoldings) {
+    for (const MachineView& machine : held[holding]) plan.holdings[machine.id] = holding;
+    plan.groups.emplace(GroupIdOf(holding), AsConfigured(std::make_shared<const GroupView>(
+                                                HoldingGroup(holding, std::move(held[holding])))));
+  }
 }
 
 }  // namespace
@@ -49,7 +65,19 @@ int Progress::Claim(const GroupId& pool) {
   return pools.at(pool).Claim();
 }
 
-std::optional<MoveBack::News> Advance(Progress& progress, const Inputs& inputs, const Loop& loop) {
+Situation SituationOf(const Progress& progress, const Inputs& inputs, const Loop& loop) {
+  Situation situation{inputs.fleet, loop.nodes, {}, inputs.now, loop.wall_now};
+  for (const auto& pool : inputs.fleet.groups) {
+    const Arrivals& arrivals = progress.Of(pool->id).arrivals();
+    situation.arriving.merge(arrivals.Coming());
+    for (InstanceId& machine : arrivals.UnseenIn(*pool))
+      situation.arriving.insert(std::move(machine));
+  }
+  return situation;
+}
+
+std::vector<Replacements::News> Advance(Progress& progress, const Inputs& inputs,
+                                        const Loop& loop) {
   std::map<GroupId, PoolProgress> before = std::exchange(progress.pools, {});
   for (const auto& pool : inputs.fleet.groups) {
     // A member is gone for a moment when it gets a new pool, and the autoscaler keeps its copy.
@@ -58,13 +86,12 @@ std::optional<MoveBack::News> Advance(Progress& progress, const Inputs& inputs, 
   }
   progress.loops_without_claim = loop.new_autoscaler ? 0 : progress.loops_without_claim + 1;
   progress.selected = loop.sees_pods ? std::optional(loop.pending.selected) : std::nullopt;
-  std::set<InstanceId> set_aside;
-  progress.wakes.Step(ShownGroups(inputs.fleet.groups, progress, set_aside),
+  // A Node that is part of a replacement still has its devices.
+  Plan ignored;
+  HeldMachines none;
+  progress.wakes.Step(ShownGroups(inputs.fleet.groups, progress, {}, ignored, none),
                       inputs.with_devices.value_or(std::set<InstanceId>()), inputs.now);
-  // A Node that is set aside has not gone, so moves go by whole pools.
-  FleetSnapshot whole = inputs.fleet;
-  std::erase_if(whole.groups, [](const auto& pool) { return pool->gone; });
-  return progress.moves.Step(whole, inputs.offerings, inputs.now);
+  return progress.replacements.Step(SituationOf(progress, inputs, loop), loop.new_autoscaler);
 }
 
 const char* NameOf(Reason reason) {
@@ -90,6 +117,8 @@ GroupPlan Plan::For(const std::shared_ptr<const GroupView>& group) const {
 
 std::shared_ptr<const GroupView> Plan::GroupOf(const GroupMachine& match) const {
   if (match.machine != nullptr && held.contains(match.machine->id)) return nullptr;
+  if (match.machine != nullptr && holdings.contains(match.machine->id))
+    return groups.at(GroupIdOf(holdings.at(match.machine->id))).view;
   const bool aside = match.machine != nullptr && set_aside.contains(match.machine->id);
   const auto found = groups.find(aside ? OutdatedGroupOf(match.group->id) : match.group->id);
   return found != groups.end() ? found->second.view : match.group;
@@ -101,17 +130,25 @@ Bounds Plan::BoundsOf(const std::shared_ptr<const GroupView>& whole) const {
     bounds.min.value += aside->second.min.value;
     bounds.max.value += aside->second.max.value;
   }
+  if (const auto away = lent.find(whole->id); away != lent.end()) {
+    bounds.min.value = std::max(bounds.min.value, whole->limits.min);
+    bounds.max.value =
+        std::min(bounds.max.value + away->second, std::max(whole->limits.max, whole->target));
+  }
   return bounds;
 }
 
 Plan MakePlan(const std::vector<Rule>& rules, const Inputs& inputs, const Progress& progress) {
   Plan plan{.families = inputs.fleet.families, .offerings = inputs.offerings};
-  for (const auto& group : ShownGroups(inputs.fleet.groups, progress, plan.set_aside))
+  HeldMachines held;
+  for (const auto& group :
+       ShownGroups(inputs.fleet.groups, progress, progress.replacements.holdings(), plan, held))
     plan.groups.emplace(group->id, AsConfigured(group));
   for (const Rule rule : rules) rule(inputs, progress, plan);
   for (auto& [id, group] : plan.groups) {
     if (group.min.value > group.max.value) group.min = group.max;
   }
+  AddHoldingGroups(inputs.fleet.groups, std::move(held), plan);
   return plan;
 }
 

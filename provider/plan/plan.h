@@ -3,9 +3,10 @@
 #pragma once
 
 #include "provider/config/settings.h"
+#include "provider/offerings/offering.h"
 #include "provider/plan/pool_progress.h"
 #include "provider/plan/wakes.h"
-#include "provider/replacement/move_back.h"
+#include "provider/replacement/replacements.h"
 
 namespace provider {
 
@@ -27,7 +28,7 @@ struct Progress {
   // See PoolProgress::unclaimed.
   int Claim(const GroupId& pool);
 
-  MoveBack moves;
+  Replacements replacements;
   Wakes wakes;
   std::map<GroupId, PoolProgress> pools;
   // Since the autoscaler started, or last claimed any machine.
@@ -37,7 +38,9 @@ struct Progress {
 };
 
 // Once for each loop. Returns what users are to be told of.
-std::optional<MoveBack::News> Advance(Progress& progress, const Inputs& inputs, const Loop& loop);
+std::vector<Replacements::News> Advance(Progress& progress, const Inputs& inputs, const Loop& loop);
+
+Situation SituationOf(const Progress& progress, const Inputs& inputs, const Loop& loop);
 
 // The rule that set a bound.
 enum class Reason {
@@ -97,13 +100,16 @@ struct Plan {
   // Null if its Node is held. The machine may be null.
   std::shared_ptr<const GroupView> GroupOf(const GroupMachine& match) const;
 
-  // Of the whole pool, with the machines that are set aside.
+  // Of the whole pool, with the machines that are set aside or are part of a replacement.
   Bounds BoundsOf(const std::shared_ptr<const GroupView>& whole) const;
 
   // As the autoscaler is to see them, so a pool may be two.
   std::map<GroupId, GroupPlan> groups;
   std::set<InstanceId> set_aside;
   std::set<InstanceId> held;
+  // The machines that are shown in a holding group, and by pool how many of them are in its target.
+  std::map<InstanceId, Holding> holdings;
+  std::map<GroupId, int> lent;
   // By pool.
   std::map<GroupId, PoolHealth> health;
   FamilySizes families;

@@ -16,7 +16,7 @@ constexpr absl::Duration kKubeletClockError = absl::Seconds(30);
 
 bool IsCopied(const Node& node, absl::Time wall_now) {
   return node.ready && !node.cordoned && wall_now - node.ready_changed > kStableAfter &&
-         std::ranges::count(node.taints, "ToBeDeletedByClusterAutoscaler", &Node::Taint::key) == 0;
+         !node.HasTaint(kDeletionTaint);
 }
 
 bool IsOtherTaint(const Node::Taint& taint, const NodeTemplate& promised) {
@@ -34,8 +34,7 @@ bool IsSingledOut(const Node& node, const NodeTemplate& promised, const GroupVie
   return node.tainted_by_hand && std::ranges::any_of(node.taints, [&](const Node::Taint& taint) {
            const auto has_it = [&](const MachineView& machine) {
              const Node* other = loop.NodeOf(machine.id);
-             return other != nullptr &&
-                    std::ranges::count(other->taints, taint.key, &Node::Taint::key) > 0;
+             return other != nullptr && other->HasTaint(taint.key);
            };
            return taint.effect != "PreferNoSchedule" && IsOtherTaint(taint, promised) &&
                   std::ranges::count_if(*pool.machines, has_it) == 1;
@@ -68,16 +67,16 @@ bool IsFaulty(const Node& node, const Shortfall& lacks, const GroupView& pool, c
   });
 }
 
-bool Fits(const Pod& pod, const NodeTemplate& node) {
+bool Fits(const PodRules& pod, const NodeTemplate& node) {
+  const Selections selected = pod.nodes.Selected();
   const auto has_room = [&](const auto& request) {
     return request.second <= AmountOf(node.allocatable, request.first);
   };
   const auto has_label = [&](const auto& wanted) {
     const auto label = node.labels.find(wanted.first);
-    return label != node.labels.end() && Selects(pod.selected, *label);
+    return label != node.labels.end() && Selects(selected, *label);
   };
-  return std::ranges::all_of(pod.requests, has_room) &&
-         std::ranges::all_of(pod.selected, has_label);
+  return std::ranges::all_of(pod.requests, has_room) && std::ranges::all_of(selected, has_label);
 }
 
 bool NeedsSurge(const GroupView& pool, const Loop& loop) {
@@ -92,9 +91,9 @@ bool NeedsSurge(const GroupView& pool, const Loop& loop) {
     old_nodes.push_back(node->AsTemplate());
   }
   return !old_nodes.empty() && std::ranges::any_of(loop.pending.pods, [&](const auto& pod) {
-    return Fits(*pod, *pool.profile->node) &&
+    return Fits(*pod->rules, *pool.profile->node) &&
            std::ranges::none_of(old_nodes,
-                                [&](const NodeTemplate& old) { return Fits(*pod, old); });
+                                [&](const NodeTemplate& old) { return Fits(*pod->rules, old); });
   });
 }
 
@@ -116,9 +115,9 @@ std::vector<std::string> PoolHealth::Describe() const {
 void PoolProgress::Step(const GroupView& pool, const Loop& loop) {
   const PoolProfile& profile = *pool.profile;
   arrivals_.Step(pool, loop);
-  const int coming =
-      arrivals_.CountComing() + static_cast<int>(std::ranges::count_if(
-                                    pool.slots, [](const Slot& slot) { return !slot.error; }));
+  const int coming = static_cast<int>(
+      std::ssize(arrivals_.Coming()) +
+      std::ranges::count_if(pool.slots, [](const Slot& slot) { return !slot.error; }));
   target_ = pool.target;
   growing_ = coming > 0 || !pool.slots.empty();
   was_full_ |= !growing_;

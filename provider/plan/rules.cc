@@ -8,9 +8,6 @@
 namespace provider {
 namespace {
 
-// The autoscaler considers only nodes that are below it, and a full one is at 1.
-constexpr double kAnyUtilisation = 1.01;
-
 // It grows one pool in a loop, and may spend its first on other things.
 constexpr int kLoopsToClaim = 2;
 
@@ -43,17 +40,13 @@ void FollowNodes(const Inputs& inputs, const Progress& progress, Plan& plan) {
   }
 }
 
-void Replace(const Inputs&, const Progress& progress, Plan& plan) {
-  for (auto& [id, group] : plan.groups) {
-    const auto aside = plan.groups.find(OutdatedGroupOf(id));
-    Raise(group.min,
-          progress.moves.MinimumOf(id) -
-              (aside != plan.groups.end() ? aside->second.view->target : 0),
-          Reason::kReplacement);
-    if (progress.moves.Drains(WholeGroupOf(id)))
-      group.options.scale_down_utilization = group.options.scale_down_gpu_utilization =
-          kAnyUtilisation;
-  }
+// In the autoscaler's simulation, a lightly used node can take the room that was bought for
+// another.
+void KeepRoomForReplacement(const Inputs& inputs, const Progress& progress, Plan& plan) {
+  if (std::ranges::none_of(progress.replacements.under_way(),
+                           [&](const Replacement& one) { return one.needs_all_room(inputs.now); }))
+    return;
+  for (auto& [id, group] : plan.groups) Raise(group.min, group.view->target, Reason::kReplacement);
 }
 
 void LimitFamilies(const Inputs& inputs, const Progress&, Plan& plan) {
@@ -162,10 +155,18 @@ void Pause(const Inputs&, const Progress&, Plan& plan) {
 }  // namespace
 
 std::vector<Rule> RulesFor(const Settings& settings) {
-  std::vector<Rule> rules = {
-      FollowNodes,          Replace,       LimitFamilies, LimitToHeadroom,   Surge,
-      KeepToArchitecture,   ResumeGrowths, AwaitDevices,  BuyNothingUseless, KeepAllowance,
-      KeepOtherZonesFilled, Pause};
+  std::vector<Rule> rules = {FollowNodes,
+                             KeepRoomForReplacement,
+                             LimitFamilies,
+                             LimitToHeadroom,
+                             Surge,
+                             KeepToArchitecture,
+                             ResumeGrowths,
+                             AwaitDevices,
+                             BuyNothingUseless,
+                             KeepAllowance,
+                             KeepOtherZonesFilled,
+                             Pause};
   if (!settings.check_limits) std::erase(rules, &LimitToHeadroom);
   if (!settings.has_kubernetes()) std::erase(rules, &AwaitDevices);
   return rules;

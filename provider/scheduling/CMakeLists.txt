@@ -1,3 +1,3 @@
 project_library(scheduling
-  SOURCES fit.cc selector.cc
+  SOURCES fit.cc simulation.cc topology_filter.cc
   LINK model)

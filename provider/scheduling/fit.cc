@@ -5,14 +5,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "provider/model/kube/well_known.h"
+#include "provider/model/pod.h"
 
 namespace provider {
 namespace {
 
 using Obstacles = std::vector<Obstacle>;
-
-// The default of the autoscaler's --expendable-pods-priority-cutoff.
-constexpr int kLowestPriorityServed = -10;
 
 // A claim of the pod's, with what is known of where it can be used.
 struct ClaimedVolume {
@@ -81,9 +79,7 @@ Obstacles PlacementObstacles(const NodeTemplate& node, const PodSpec& pod) {
                                 "change the node affinity, or add a pool that meets it")});
   }
   for (const auto& taint : node.taints) {
-    const auto tolerates = [&](const Toleration& one) { return one.Tolerates(taint); };
-    if (taint.first.second == "PreferNoSchedule" || std::ranges::any_of(pod.tolerations, tolerates))
-      continue;
+    if (Admits(taint, pod.tolerations)) continue;
     obstacles.push_back({"taint", "the pod does not tolerate " + FormatTaint(taint),
                          absl::StrCat("add the toleration {key: ", taint.first.first,
                                       ", operator: Exists, effect: ", taint.first.second, "}")});

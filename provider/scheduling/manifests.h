@@ -9,7 +9,7 @@
 
 #include "provider/model/kube/object_name.h"
 #include "provider/model/kube/quantity.h"
-#include "provider/scheduling/selector.h"
+#include "provider/model/kube/selector.h"
 
 namespace provider {
 

@@ -186,6 +186,13 @@ PoolProfile BuildProfile(const PoolSummary& summary,
   profile.priority = settings.priority.value_or(0);
   profile.check_capacity = settings.check_capacity.value_or(config.settings.check_capacity);
   profile.paused = config.settings.paused || settings.paused.value_or(false);
+  profile.replace =
+      WithMoveBack(settings.replace.value_or(nullptr), summary, config.settings.move_back);
+  if (profile.replace && !config.settings.has_kubernetes()) {
+    profile.replace = nullptr;
+    profile.warnings.emplace_back(
+        "no node is replaced or moved back without Kubernetes access; give --in-cluster");
+  }
   if (settings.gpu.Text("stack") == "hami" && settings.gpu.Text("publish") != "false")
     profile.hami_totals = settings.gpu.Count("memoryFactor", 1);
   // A pool that comes and goes whole has no use for parts.

@@ -38,7 +38,7 @@ func main() {
 	defer b.close()
 	kinds := strings.Split(*kindList, ",")
 	measures := map[string]func([]string){"warm": b.warm, "start": b.starts, "endure": b.endure,
-		"idle": b.idle, "scale": b.scale, "first": b.first, "soak": b.soak, "decide": b.decide}
+		"idle": b.idle, "scale": b.scale, "first": b.first, "soak": b.soak, "decide": b.decide, "replace": b.replace}
 	for _, part := range strings.Split(*parts, ",") {
 		measure, known := measures[part]
 		if !known {

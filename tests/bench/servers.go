@@ -75,20 +75,20 @@ func (b *bench) startWithEverything(t *tenancy) *server {
 			"nodeSourceDetails": object{"imageId": image}}}, "images": []object{{"id": image}}})
 	})
 	var members []string
-	var families, moves, sizes []object
+	var families, sizes []object
 	for ocpus := 1; ocpus <= 20; ocpus++ {
 		sizes = append(sizes, object{"ocpus": ocpus, "memoryInGBs": 32})
 	}
 	for family := range 5 {
 		families = append(families, object{"name": fmt.Sprint("f", family), "base": base, "max": 10, "sizes": sizes})
-		moves = append(moves, object{"family": fmt.Sprint("f", family)})
 		for _, size := range sizes {
 			members = append(members, fmt.Sprintf("f%d.e4-%dx32-ad1", family, size["ocpus"]))
 		}
 	}
-	settings := object{"families": families, "moveBack": moves, "defaults": object{"gpu": object{"stack": "dra"}}}
+	// It searches as ever, but begins nothing, since the stand-in for Kubernetes would not follow.
+	settings := object{"families": families, "defaults": object{"gpu": object{"stack": "dra"}, "replace": object{"settleFor": "24h"}}}
 	flags := append(b.expanderFlags(b.nextPort()), "--check-capacity",
-		"--kubeconfig="+b.startKubernetes(t), "--config="+writeFile(filepath.Join(t.folder, "everything.json"), got(json.Marshal(settings))))
+		"--kubeconfig="+b.startKubernetes(t, usualLoad), "--config="+writeFile(filepath.Join(t.folder, "everything.json"), got(json.Marshal(settings))))
 	s := b.startBuild("every feature on"+onSocket, filepath.Join(*binaries, "oci-autoscaler-provider"), t, false, flags...)
 	s.members = members
 	return s

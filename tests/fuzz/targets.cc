@@ -17,7 +17,10 @@
 #include "provider/inspect/read_manifests.h"
 #include "provider/migration/in_tree.h"
 #include "provider/model/cluster_state.h"
+#include "provider/model/pod_reader.h"
+#include "provider/model/workloads.h"
 #include "provider/oci/backend.h"
+#include "provider/replacement/mark.h"
 #include "provider/scheduling/manifests.h"
 #include "provider/server/expander_request.h"
 #include "provider/server/wire.h"
@@ -179,7 +182,11 @@ void FuzzKubeNode(const std::string& text) {
       .profile = std::make_shared<PoolProfile>(BuildProfile(
           {.tags = {{"cluster-autoscaler/node-template/gpu", "stack=hami,publish=true"}}},
           GpuPool(), BuiltInConfig()))};
-  base::ReadJson(text, Pod::From).IgnoreError();
+  base::ReadJson(text, PodReader()).IgnoreError();
+  base::ReadJson(text, DaemonSet::From).IgnoreError();
+  base::ReadJson(text, DisruptionBudget::From).IgnoreError();
+  base::ReadJson(text, PersistentVolume::From).IgnoreError();
+  Mark::Parse(text);
   const auto node = base::ReadJson(text, Node::From);
   if (!node.ok()) return;
   for (const std::string& patch : {MarksPatch(*node, {.leaving = true}, group), UntaintPatch(*node),

@@ -292,27 +292,27 @@ TEST_P(Families, ABaseThatCannotBeReadIsAnErrorOfItsFamilyAlone) {
   EXPECT_EQ(Run({"prune", "--yes", config}).status, 1);
 }
 
-TEST_P(Families, AMoveRaisesAMinimumAndThenAThresholdAndARestartUndoesBoth) {
-  const std::string cheap = "f.e4-4x32-ad1-preemptible";
-  StartWith(Config("max: 2, capacity: [on-demand, preemptible]",
-                   "moveBack: [{family: f, waitAfterShortage: 3s}]"));
-  const auto threshold = [&] {
-    pb::NodeGroupAutoscalingOptionsRequest request;
-    request.set_id(kFirst);
-    return Must(Ask<pb::NodeGroupAutoscalingOptionsResponse>("NodeGroupGetOptions", request))
-        .nodegroupautoscalingoptions()
-        .scaledownutilizationthreshold();
-  };
+TEST_P(Families, WithoutKubernetesNothingIsMovedAndAWarningSaysSo) {
+  const std::string config =
+      Config("max: 2, capacity: [on-demand, preemptible]", "moveBack: [{family: f}]");
+  StartWith(config);
+  EXPECT_THAT(Groups(), ElementsAre(kFirst, "f.e4-4x32-ad1-preemptible"));
+  EXPECT_THAT(Run({"check", config}).output, HasSubstr("moved back without Kubernetes access"));
+  EXPECT_THAT(Run({"plan", config}).output, HasSubstr("give --kubeconfig"));
+  // An autoscaler may still be draining a node for the provider's last run.
+  pb::NodeGroupAutoscalingOptionsRequest request;
+  request.set_id("oci-autoscaler/leaving");
+  EXPECT_EQ(Must(Ask<pb::NodeGroupAutoscalingOptionsResponse>("NodeGroupGetOptions", request))
+                .nodegroupautoscalingoptions()
+                .scaledownutilizationthreshold(),
+            2);
   EXPECT_EQ(Increase(1), "OK");
-  ASSERT_TRUE(Eventually([&] { return GroupNamed(cheap).minsize() == 1; }));
-  EXPECT_EQ(threshold(), 0);
-  EXPECT_EQ(PoolsOf(cheap).size(), 0) << "the autoscaler does the buying";
-  EXPECT_EQ(Increase(1, cheap), "OK");
-  ASSERT_TRUE(Eventually([&] { return GroupNamed(cheap).minsize() == 1 && threshold() > 1; }));
-  RestartProvider(SIGKILL);
-  AwaitSize(1);
-  EXPECT_EQ(GroupNamed(cheap).minsize(), 0);
-  EXPECT_EQ(threshold(), 0);
+  const std::string machine = Machines(AwaitSize(1)).at(0);
+  EXPECT_THAT(Increase(1, "oci-autoscaler/parked"), HasSubstr("can only shrink"));
+  EXPECT_THAT(Delete({RealNode("ocid1.instance.oc1.iad.other")}, "oci-autoscaler/leaving"),
+              HasSubstr("NOT_FOUND"));
+  EXPECT_EQ(Delete({RealNode(machine)}, "oci-autoscaler/leaving"), "OK");
+  AwaitSize(0);
 }
 
 TEST_P(Families, UnderFaultsAndKillsEachMemberHasOnePoolAndNoMachineDiesUnnamed) {
@@ -372,8 +372,9 @@ TEST_F(Families, ARetiredPoolsRefillIsGivenBackAndItsNodesAreAProblem) {
   StartWith(Config());
   ASSERT_EQ(Increase(2), "OK");
   const std::string retired = AwaitSize(2);
-  // The metrics show it as soon as the autoscaler does, even if it cannot be read.
-  Sim("faults", R"([{"operation":"GetNodePool","status":500,"resource":")" + retired + R"("}])");
+  // The metrics show it as soon as the autoscaler does, before its new group has read it.
+  Sim("faults", R"([{"operation":"GetNodePool","mode":"delay","delay":"2s","resource":")" +
+                    retired + R"("}])");
   Sim("pools/" + base_, R"({"fields":{"nodeMetadata":{"user_data":"bmV3"}}})");
   ASSERT_TRUE(Eventually([&] { return IsOffered(retired); }));
   const std::vector<std::string> machines = Machines(retired);

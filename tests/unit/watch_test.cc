@@ -2,6 +2,7 @@
 #include "provider/cluster/watch.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "provider/model/pod_reader.h"
 #include "tests/support/fake_clock.h"
 #include "tests/support/status.h"
 
@@ -46,13 +47,13 @@ class PodWatch : public testing::Test, public http::Transport {
   std::string target_;
   testing_support::FakeClock clock_;
   const KubeAccess access_;
-  Watch<Pod> watch_{access_, *this, http::Target("/api/v1/pods"), clock_};
+  Watch<Pod> watch_{access_, *this, http::Target("/api/v1/pods"), PodReader(), clock_};
 };
 
 TEST_F(PodWatch, ListsAndThenFollowsFromTheLastVersion) {
   EXPECT_EQ(After({Listing(PodJson("a", 1, "x"), 5, "more"), http::Response{500}}), "absent");
   EXPECT_EQ(After({Listing(PodJson("a", 1, "x"), 5, "more"), Listing(PodJson("b", 2), 5)}), "x,");
-  EXPECT_EQ(watch_.objects()->at(0)->requests.at("cpu").value(), 2);
+  EXPECT_EQ(watch_.objects()->at(0)->rules->requests.at("cpu").value(), 2);
   EXPECT_EQ(
       After({http::Response{200,
                             {},

@@ -38,6 +38,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Launches in {{ $labels.name }} have failed; /status or the log has the reason"
+      - alert: OciAutoscalerReplacementBlocked
+        expr: max by (namespace, reason) (oci_autoscaler_replacement_nodes{state="blocked", reason!="cheaper"}) > 0
+        for: 6h
+        labels: {severity: warning}
+        annotations:
+          summary: "Some {{ $labels.reason }} nodes cannot be replaced; the status command says what keeps them"
       - alert: OciAutoscalerWritesOwed
         expr: max by (namespace, pool, name) (oci_autoscaler_pool_owed_requests) > 0
         for: 30m

@@ -5,6 +5,15 @@
 {{- .Values.autoscaler.image.tag | default (get $releases $minor) | required (printf "this chart knows no autoscaler for Kubernetes 1.%s; set autoscaler.image.tag" $minor) -}}
 {{- end }}
 
+{{/* Empty unless nodes are replaced, by an autoscaler that has the flag for it. */}}
+{{- define "oci.localDelay" -}}
+{{- $replaces := not (empty .Values.moveBack) -}}
+{{- range concat (.Values.families | default list) (.Values.config.pools | default list) (list (.Values.config.defaults | default dict)) -}}
+  {{- $replaces = or $replaces (kindIs "map" .replace) (eq (toString .replace) "true") -}}
+{{- end -}}
+{{- if and $replaces (not (regexMatch "^v?1\\.29\\." (include "oci.autoscalerTag" .))) }}true{{ end -}}
+{{- end }}
+
 {{- define "oci.autoscaler" -}}
 {{- $v := .Values.autoscaler -}}
 name: cluster-autoscaler
@@ -46,9 +55,9 @@ args:
   {{- range concat (list "cni.istio.io/not-ready" "kubeip.com/not-ready" "node.cilium.io/agent-not-ready" "node.cluster.x-k8s.io/uninitialized") .Values.startupTaints | uniq }}
   - --startup-taint={{ . }}
   {{- end }}
-  {{- if .Values.moveBack }}
-  # A move begins by raising the cheaper pool's minimum.
-  - --enforce-node-group-min-size
+  {{- if include "oci.localDelay" . }}
+  # Otherwise the growth of any pool holds up every replacement for ten minutes.
+  - --scale-down-delay-type-local
   {{- end }}
   {{- $version := regexFind "1\\.\\d+\\." (toString $v.image.tag) | default (printf "1.%d." (semver .Capabilities.KubeVersion.Version).Minor) }}
   {{- if and .Values.dra.enabled (eq $version "1.34.") (ge (semver .Capabilities.KubeVersion.Version).Minor 34) }}

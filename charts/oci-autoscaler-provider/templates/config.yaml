@@ -18,6 +18,10 @@
 {{- $_ = set $config "nodeGroupAutoDiscovery" $specs -}}
 {{- with .Values.families }}{{ $_ = set $config "families" . }}{{ end -}}
 {{- with .Values.moveBack }}{{ $_ = set $config "moveBack" . }}{{ end -}}
+{{- if eq .Values.layout "sidecar" -}}
+  {{- $arguments := concat (include "oci.localDelay" . | empty | ternary list (list "--scale-down-delay-type-local")) (.Values.autoscaler.extraArgs | default list) -}}
+  {{- with $arguments }}{{ $_ = set $config "autoscalerArg" . }}{{ end -}}
+{{- end -}}
 {{- $_ = set $config "paused" .Values.paused -}}
 {{- with (include "oci.priorityPatterns" . | fromJson).items }}{{ $_ = set $config "priorityPattern" . }}{{ end -}}
 apiVersion: v1

@@ -46,6 +46,10 @@
   {{- end -}}
 {{- end -}}
 
+{{- if and (eq $v.layout "sidecar") $v.config.autoscalerArg -}}
+  {{- fail "config.autoscalerArg is for the standalone layout; here the chart takes it from autoscaler.extraArgs" -}}
+{{- end -}}
+
 {{- if ne (eq $v.tls.source "existing") (not (empty $v.tls.existingSecret)) -}}
   {{- fail "tls.source=existing and tls.existingSecret go together" -}}
 {{- end -}}

@@ -12,7 +12,9 @@ rules:
   {{- if include "oci.usesKubernetes" . }}
   # The provider.
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch{{ if $v.patchNodes.enabled }}, patch{{ end }}]}
-  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods, persistentvolumeclaims, persistentvolumes], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [daemonsets], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   {{- end }}
   {{- if $v.recordEvents }}
   - {apiGroups: [""], resources: [events], verbs: [create]}

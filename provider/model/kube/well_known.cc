@@ -14,7 +14,7 @@ bool StartsWithAny(const std::string& key, std::initializer_list<const char*> pr
 bool IsLifecycleTaint(const std::string& key) {
   return StartsWithAny(
       key,
-      {"node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "ToBeDeletedByClusterAutoscaler",
+      {"node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", kDeletionTaint, kReplacementMark,
        "DeletionCandidateOfClusterAutoscaler", "ignore-taint.cluster-autoscaler.kubernetes.io/",
        "startup-taint.cluster-autoscaler.kubernetes.io/",
        "status-taint.cluster-autoscaler.kubernetes.io/"});

@@ -16,8 +16,13 @@ inline constexpr char kZoneLabel[] = "topology.kubernetes.io/zone";
 inline constexpr char kOldZoneLabel[] = "failure-domain.beta.kubernetes.io/zone";
 inline constexpr char kArchitectureLabel[] = "kubernetes.io/arch";
 inline constexpr char kInstanceTypeLabel[] = "node.kubernetes.io/instance-type";
+// The autoscaler puts it on a Node that it is draining.
+inline constexpr char kDeletionTaint[] = "ToBeDeletedByClusterAutoscaler";
+inline constexpr char kScaleDownDisabled[] = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
+// On a Node that is being replaced: a taint that only discourages pods, and an annotation.
+inline constexpr char kReplacementMark[] = "oci-autoscaler/replacement";
 
-// Put on and taken off by Kubernetes, a cloud controller or the autoscaler.
+// Put on and taken off by Kubernetes, a cloud controller, the autoscaler or us.
 bool IsLifecycleTaint(const std::string& key);
 // Keeps pods off a new Node until some agent has started. `more` are the user's own keys.
 bool IsStartupTaint(const std::string& key, const std::vector<std::string>& more);

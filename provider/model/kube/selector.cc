@@ -1,4 +1,4 @@
-#include "provider/scheduling/selector.h"
+#include "provider/model/kube/selector.h"
 
 #include <algorithm>
 
@@ -28,6 +28,18 @@ std::string Requirement::Format() const {
   return absl::StrCat(key, " ", op, values.empty() ? "" : " (" + absl::StrJoin(values, ", ") + ")");
 }
 
+bool Matches(const LabelSelector& selector, const Labels& labels) {
+  return selector &&
+         std::ranges::all_of(*selector, [&](const Requirement& one) { return one.MetBy(labels); });
+}
+
+bool Matches(const NodeSelector& selector, const Labels& labels) {
+  const auto met = [&](const Requirement& one) { return one.MetBy(labels); };
+  return std::ranges::any_of(selector, [&](const SelectorTerm& term) {
+    return !term.empty() && std::ranges::all_of(term, met);
+  });
+}
+
 std::string Mismatch(const NodeSelector& selector, const Labels& labels) {
   std::vector<std::string> terms;
   for (const SelectorTerm& term : selector) {
@@ -50,6 +62,20 @@ bool Toleration::Tolerates(const Taints::value_type& taint) const {
   return (effect.empty() || effect == taint.first.second) &&
          (key.empty() || key == taint.first.first) &&
          (op == "Exists" || ((op.empty() || op == "Equal") && value == taint.second));
+}
+
+bool Admits(const Taints::value_type& taint, const std::vector<Toleration>& tolerations) {
+  return taint.first.second == "PreferNoSchedule" ||
+         std::ranges::any_of(tolerations,
+                             [&](const Toleration& one) { return one.Tolerates(taint); });
+}
+
+Selections SelectionsOf(const Labels& node_selector, const std::optional<NodeSelector>& affinity) {
+  Selections selected(node_selector.begin(), node_selector.end());
+  for (const SelectorTerm& term : affinity.value_or(NodeSelector())) {
+    for (const Requirement& one : term) AddSelections(one.key, one.op, one.values, selected);
+  }
+  return selected;
 }
 
 }  // namespace provider

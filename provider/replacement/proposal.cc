@@ -1,0 +1,29 @@
+#include "provider/replacement/proposal.h"
+
+#include <array>
+
+namespace provider {
+
+const char* NameOf(Cause cause) {
+  constexpr std::array kNames = {"unhealthy", "outdated", "old", "cheaper"};
+  return kNames.at(static_cast<size_t>(cause));
+}
+
+event::Move Proposal::AsEvent(event::Move::Stage stage) const {
+  event::Move move{.stage = stage,
+                   .reason = NameOf(cause),
+                   .machine = old.front().machine,
+                   .count = purchase.count,
+                   .to = purchase.name,
+                   .hourly_saving = hourly_saving,
+                   .why = obstacle};
+  for (const OldNode& node : old) move.nodes.push_back(node.name);
+  return move;
+}
+
+std::string ScopeOf(const GroupView& group, const ReplacePolicy& policy) {
+  if (policy.only_moves_back) return "moveBack";
+  return group.family.empty() ? group.id.str() : "family " + group.family;
+}
+
+}  // namespace provider

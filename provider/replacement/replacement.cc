@@ -1,0 +1,310 @@
+#include "provider/replacement/replacement.h"
+
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "provider/model/kube/well_known.h"
+
+namespace provider {
+namespace {
+
+using MoveStage = event::Move::Stage;
+
+// For the marks to show. They never do where Nodes may not be patched.
+constexpr absl::Duration kMarkWait = absl::Seconds(30);
+
+}  // namespace
+
+const char* NameOf(Replacement::Stage stage) {
+  constexpr std::array kNames = {"marking", "buying", "launching", "draining", "undoing", "ended"};
+  return kNames.at(static_cast<size_t>(stage));
+}
+
+Replacement::Replacement(Proposal proposal, const Situation& situation)
+    : proposal_(std::move(proposal)),
+      mark_(Mark::Of(proposal_, situation.wall_now).Format()),
+      began_(situation.wall_now),
+      stage_began_(situation.now),
+      deadline_(situation.now + proposal_.policy->timeout),
+      remaining_(proposal_.old) {
+  for (const OldNode& node : remaining_) holdings_[node.machine] = {};
+}
+
+std::optional<Replacement> Replacement::Resume(const std::string& mark_text,
+                                               const Situation& situation,
+                                               const MachineIndex& machines) {
+  const std::optional<Mark> mark = Mark::Parse(mark_text);
+  if (!mark) return std::nullopt;
+  const GroupView* to = situation.Group(mark->to);
+  Proposal proposal{.cause = mark->cause,
+                    .purchase = {mark->to, to != nullptr ? to->name : mark->to.str(), mark->count},
+                    .hourly_saving = mark->hourly_saving};
+  std::set<InstanceId> deleted;
+  for (const InstanceId& id : mark->old) {
+    const GroupMachine* match = machines.FindLive(id);
+    const Node* node = situation.NodeOf(id);
+    if (match == nullptr || node == nullptr || !match->group->profile->replace) continue;
+    proposal.old.push_back({id, node->name});
+    if (match->machine->leaving && node->HasTaint(kDeletionTaint)) deleted.insert(id);
+    if (proposal.policy) continue;
+    proposal.policy = match->group->profile->replace;
+    proposal.group = match->group->id;
+    proposal.pool_name = match->group->name;
+    proposal.scope = ScopeOf(*match->group, *proposal.policy);
+  }
+  if (proposal.old.empty()) return std::nullopt;
+
+  const absl::Duration timeout = proposal.policy->timeout;
+  Replacement resumed(std::move(proposal), situation);
+  resumed.mark_ = mark_text;
+  resumed.began_ = mark->began;
+  resumed.stage_ = Stage::kLaunching;
+  resumed.deadline_ = situation.now + std::clamp(timeout - (situation.wall_now - mark->began),
+                                                 timeout / 4, timeout);
+  resumed.resumed_ = true;
+  resumed.any_gone_ = resumed.remaining_.size() < mark->old.size();
+  resumed.deleted_ = std::move(deleted);
+  if (to == nullptr) return resumed;
+  for (const MachineView& machine : *to->machines) {
+    const Node* node = situation.NodeOf(machine.id);
+    if (node != nullptr &&
+        (node->created < mark->began || node->annotations.contains(kReplacementMark)))
+      resumed.known_.insert(machine.id);
+  }
+  return resumed;
+}
+
+void Replacement::OnPurchase(const absl::Status& answer, absl::Time now) {
+  refusal_ = answer;
+  if (stage_ != Stage::kBuying || !answer.ok()) return;
+  stage_ = Stage::kLaunching;
+  stage_began_ = now;
+}
+
+int Replacement::Claim(const GroupId& group) {
+  const bool claimable = proposal_.cause == Cause::kUnhealthy && stage_ == Stage::kLaunching &&
+                         proposal_.purchase.group == group && proposal_.pods > 0;
+  return claimable && !std::exchange(claimed_, true) ? proposal_.purchase.count : 0;
+}
+
+bool Replacement::needs_all_room(absl::Time now) const {
+  // This restarts the autoscaler's clocks for idle nodes, so it lasts only for its next look or
+  // two.
+  const absl::Duration timeout = proposal_.policy->timeout;
+  return stage_ == Stage::kDraining && offered_ && !being_drained_ &&
+         proposal_.cause != Cause::kUnhealthy && now - first_offered_ >= timeout / 10 &&
+         now - first_offered_ < timeout / 4;
+}
+
+std::optional<Replacement::Failure> Replacement::FollowOld(const Surroundings& around) {
+  const Situation& situation = around.situation;
+  const size_t gone = std::erase_if(remaining_, [&](const OldNode& old) {
+    return deleted_.contains(old.machine) && around.machines.FindLive(old.machine) == nullptr;
+  });
+  if (gone > 0) {
+    any_gone_ = true;
+    offered_ = false;
+    first_offered_ = absl::InfiniteFuture();
+    deadline_ = situation.now + proposal_.policy->timeout;
+  }
+  being_drained_ = false;
+  for (const OldNode& old : remaining_) {
+    const GroupMachine* match = around.machines.FindLive(old.machine);
+    const Node* node = situation.NodeOf(old.machine);
+    if (match != nullptr &&
+        (match->machine->leaving ? deleted_.contains(old.machine)
+                                 : node != nullptr && node->HasTaint(kDeletionTaint))) {
+      being_drained_ = true;
+      continue;
+    }
+    if (match == nullptr || node == nullptr || match->machine->leaving)
+      return Failure{old.name + " has gone by itself"};
+    const std::shared_ptr<const ReplacePolicy>& policy = match->group->profile->replace;
+    if (match->group->gone || match->group->limits.paused || !policy)
+      return Failure{"its pool has been paused, or is no longer to be replaced"};
+    if (!Applies(proposal_.cause, *node, *match, *policy, situation.wall_now))
+      return Failure{"the reason no longer holds"};
+    if (!policy->IsOpen(situation.wall_now)) return Failure{"the window has closed"};
+  }
+  return std::nullopt;
+}
+
+void Replacement::ClaimNew(const Surroundings& around) {
+  const GroupView* to = around.situation.Group(proposal_.purchase.group);
+  if (to == nullptr) return;
+  for (const MachineView& machine : *to->machines) {
+    if (stage_ == Stage::kMarking) {
+      known_.insert(machine.id);
+    } else if (std::ssize(fresh_) < proposal_.purchase.count && machine.stays() &&
+               !known_.contains(machine.id) && around.taken.insert(machine.id).second) {
+      fresh_.insert(machine.id);
+      known_.insert(machine.id);
+    }
+  }
+}
+
+std::optional<Replacement::Failure> Replacement::FollowNew(const Surroundings& around) {
+  const auto failure = [](absl::string_view why) {
+    return Failure{std::string(why), Fault::kLaunch};
+  };
+  if (!refusal_.ok())
+    return failure(absl::StrCat("no new machine could be bought: ", refusal_.message()));
+  if (stage_ == Stage::kBuying) return std::nullopt;
+  ClaimNew(around);
+  for (const InstanceId& id : fresh_) {
+    const GroupMachine* match = around.machines.FindLive(id);
+    if (match == nullptr || match->machine->leaving) return failure("a new machine did not stay");
+    if (match->machine->error && around.situation.NodeOf(id) == nullptr)
+      return failure("a new machine cannot boot: " + match->machine->error->message);
+    if (proposal_.cause == Cause::kOutdated &&
+        (match->group->retired || match->group->IsOutdated(*match->machine)))
+      return failure("a new machine is outdated too");
+  }
+  if (std::ssize(fresh_) >= proposal_.purchase.count) return std::nullopt;
+  const GroupView* to = around.situation.Group(proposal_.purchase.group);
+  if (to == nullptr || to->limits.paused)
+    return Failure{"the new machine's pool has been paused, or has left"};
+  if (stage_ != Stage::kLaunching) return std::nullopt;
+  for (const Slot& slot : to->slots) {
+    if (slot.error) return failure("the launch failed: " + slot.error->message);
+  }
+  if (!to->slots.empty()) return std::nullopt;
+  if (to->shortage && to->shortage->time >= stage_began_)
+    return failure("the launch failed: " + to->shortage->error.message);
+  if (around.situation.now - stage_began_ <= 2 * around.read_lag) return std::nullopt;
+  return resumed_ ? Failure{"its machine had not been bought before the restart"}
+                  : failure("no new machine came");
+}
+
+bool Replacement::IsMarked(const Situation& situation) const {
+  return situation.now - stage_began_ >= kMarkWait ||
+         std::ranges::all_of(remaining_, [&](const OldNode& old) {
+           const Node* node = situation.NodeOf(old.machine);
+           return node != nullptr && node->annotations.contains(kReplacementMark) &&
+                  node->annotations.at(kReplacementMark) == mark_;
+         });
+}
+
+bool Replacement::HasArrived(const InstanceId& machine, const Situation& situation) const {
+  const Node* node = situation.NodeOf(machine);
+  return node != nullptr && node->ready && !situation.arriving.contains(machine);
+}
+
+std::optional<Replacement::Change> Replacement::Offer(const Surroundings& around) {
+  const OldNode& next = remaining_.front();
+  const auto verdict = around.verdicts.find(next.machine);
+  offered_ = verdict != around.verdicts.end() && verdict->second.empty();
+  obstacle_ = verdict != around.verdicts.end() && !being_drained_ ? verdict->second : "";
+  if (!offered_ || first_offered_ != absl::InfiniteFuture()) return std::nullopt;
+  first_offered_ = around.situation.now;
+  Change change{proposal_.AsEvent(MoveStage::kDraining)};
+  change.event.machine = next.machine;
+  change.event.nodes = {next.name};
+  return change;
+}
+
+Replacement::Failure Replacement::Overdue() const {
+  if (stage_ != Stage::kDraining) return {"the new node was not ready in time", Fault::kLaunch};
+  return {obstacle_.empty() ? "the autoscaler did not remove the node in time; its log says why"
+                            : obstacle_,
+          Fault::kDrain};
+}
+
+Replacement::Change Replacement::Undo(Failure failure, const Situation& situation) {
+  Change change{proposal_.AsEvent(MoveStage::kUndone), failure.fault};
+  change.event.why = std::move(failure.why);
+  // Once a node has gone, the new ones have its pods.
+  const bool bought = stage_ != Stage::kMarking && !order_ && refusal_.ok() && !any_gone_ &&
+                      proposal_.purchase.count > 0;
+  stage_ = bought ? Stage::kUndoing : Stage::kEnded;
+  stage_began_ = situation.now;
+  deadline_ = situation.now + proposal_.policy->timeout;
+  order_.reset();
+  obstacle_.clear();
+  offered_ = being_drained_ = false;
+  const GroupView* to = situation.Group(proposal_.purchase.group);
+  if (!bought || to == nullptr) return change;
+  std::vector<Slot> slots = to->slots;
+  std::ranges::stable_partition(slots, [](const Slot& slot) { return slot.error.has_value(); });
+  Order order{to->id};
+  for (const Slot& slot : slots) {
+    if (std::ssize(order.slots) + std::ssize(fresh_) < proposal_.purchase.count)
+      order.slots.push_back(slot.id);
+  }
+  if (!order.slots.empty()) order_ = std::move(order);
+  return change;
+}
+
+void Replacement::SendBack(const Surroundings& around) {
+  const Situation& situation = around.situation;
+  // A launch may land though its slot was given up.
+  const bool may_land = situation.now - stage_began_ <= 2 * around.read_lag &&
+                        std::ssize(fresh_) + settled_ < proposal_.purchase.count;
+  if (may_land) ClaimNew(around);
+  settled_ += static_cast<int>(std::erase_if(fresh_, [&](const InstanceId& id) {
+    const GroupMachine* match = around.machines.FindLive(id);
+    const auto verdict = around.verdicts.find(id);
+    return match == nullptr || match->group->gone || match->group->limits.paused ||
+           (verdict != around.verdicts.end() && !verdict->second.empty());
+  }));
+  if ((fresh_.empty() && !may_land && !order_) || situation.now >= deadline_)
+    stage_ = Stage::kEnded;
+}
+
+void Replacement::Hold(const Surroundings& around) {
+  holdings_.clear();
+  if (stage_ == Stage::kEnded) return;
+  const bool undoing = stage_ == Stage::kUndoing;
+  for (const InstanceId& id : fresh_) {
+    if (!HasArrived(id, around.situation)) continue;
+    holdings_[id] = undoing && around.verdicts.contains(id) ? Held{Holding::kLeaving}
+                                                            : Held{Holding::kParked, true};
+  }
+  if (undoing) return;
+  for (const OldNode& old : remaining_) holdings_[old.machine] = {};
+  if (offered_ || being_drained_)
+    holdings_[remaining_.front().machine].in =
+        proposal_.cause == Cause::kUnhealthy ? Holding::kBroken : Holding::kLeaving;
+}
+
+std::optional<Replacement::Change> Replacement::Step(const Surroundings& around) {
+  const Situation& situation = around.situation;
+  const auto advance = [&]() -> std::optional<Change> {
+    if (stage_ == Stage::kUndoing) {
+      SendBack(around);
+      return std::nullopt;
+    }
+    if (!situation.nodes) {
+      offered_ = false;
+      if (situation.now < deadline_) return std::nullopt;
+      return Undo({"the Nodes cannot be read"}, situation);
+    }
+    std::optional<Failure> failure = FollowOld(around);
+    if (remaining_.empty()) {
+      stage_ = Stage::kEnded;
+      return Change{proposal_.AsEvent(MoveStage::kDone)};
+    }
+    if (!failure) failure = FollowNew(around);
+    // A drain that has begun cannot be called off.
+    if (failure && !being_drained_) return Undo(*std::move(failure), situation);
+    if (situation.now >=
+        deadline_ + (being_drained_ ? proposal_.policy->timeout : absl::ZeroDuration()))
+      return Undo(Overdue(), situation);
+
+    const int count = proposal_.purchase.count;
+    if (stage_ == Stage::kMarking && IsMarked(situation)) {
+      stage_ = count > 0 ? Stage::kBuying : Stage::kLaunching;
+      if (count > 0) order_ = {proposal_.purchase.group, count};
+    }
+    if (stage_ == Stage::kLaunching && std::ssize(fresh_) >= count &&
+        std::ranges::all_of(fresh_,
+                            [&](const InstanceId& id) { return HasArrived(id, situation); }))
+      stage_ = Stage::kDraining;
+    return stage_ == Stage::kDraining ? Offer(around) : std::nullopt;
+  };
+  std::optional<Change> change = advance();
+  Hold(around);
+  return change;
+}
+
+}  // namespace provider

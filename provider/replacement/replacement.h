@@ -1,0 +1,130 @@
+// The life of one replacement. Its old nodes are parked and marked, the new ones are bought and
+// awaited, and then the old ones are offered to the autoscaler one by one. Time is passed in. Not
+// thread-safe.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "provider/replacement/holding_groups.h"
+#include "provider/replacement/mark.h"
+#include "provider/replacement/situation.h"
+
+namespace provider {
+
+// For each node that is next to go, what keeps it. The text is empty if nothing does.
+using Verdicts = std::map<InstanceId, std::string>;
+
+class Replacement {
+ public:
+  enum class Stage { kMarking, kBuying, kLaunching, kDraining, kUndoing, kEnded };
+  // What a failure shows to be at fault.
+  enum class Fault { kNone, kLaunch, kDrain };
+
+  // What is to be asked of OCI: machines, or that these slots be given up.
+  struct Order {
+    GroupId group;
+    int count = 0;
+    std::vector<std::string> slots;
+  };
+
+  struct Surroundings {
+    const Situation& situation;
+    const MachineIndex& machines;
+    const Verdicts& verdicts;
+    // The new machines of all replacements.
+    std::set<InstanceId>& taken;
+    // By when OCI's reads show a growth.
+    absl::Duration read_lag;
+  };
+
+  struct Change {
+    event::Move event;
+    Fault fault = Fault::kNone;
+  };
+
+  Replacement(Proposal proposal, const Situation& situation);
+  // One that another process began. It buys nothing, since that process may have. Empty if nothing
+  // is left of it, or it is no longer wanted.
+  static std::optional<Replacement> Resume(const std::string& mark_text, const Situation& situation,
+                                           const MachineIndex& machines);
+
+  // Once for each loop.
+  std::optional<Change> Step(const Surroundings& around);
+
+  std::optional<Order> TakeOrder() { return std::exchange(order_, std::nullopt); }
+  void OnPurchase(const absl::Status& answer, absl::Time now);
+  // The autoscaler has asked for the machine to be deleted.
+  void OnDeletion(const InstanceId& machine) { deleted_.insert(machine); }
+  // How many machines are coming for a dead node's pods, which the autoscaler now wants to buy for
+  // too. They count only once.
+  int Claim(const GroupId& group);
+
+  const Proposal& proposal() const { return proposal_; }
+  const std::string& mark() const { return mark_; }
+  absl::Time began() const { return began_; }
+  Stage stage() const { return stage_; }
+  // Its purchase is not in its pool's target yet.
+  bool is_yet_to_buy() const { return stage_ < Stage::kLaunching; }
+  // The old nodes that have not gone, and the new machines that have come.
+  const std::vector<OldNode>& remaining() const { return remaining_; }
+  const std::set<InstanceId>& fresh() const { return fresh_; }
+  const Holdings& holdings() const { return holdings_; }
+  // What keeps the next old node. Empty if nothing does.
+  const std::string& obstacle() const { return obstacle_; }
+  // The autoscaler has begun on that node.
+  bool is_being_drained() const { return being_drained_; }
+  // The autoscaler has passed the node over, perhaps because it means to give the room to another.
+  bool needs_all_room(absl::Time now) const;
+
+ private:
+  struct Failure {
+    std::string why;
+    Fault fault = Fault::kNone;
+  };
+
+  std::optional<Failure> FollowOld(const Surroundings& around);
+  std::optional<Failure> FollowNew(const Surroundings& around);
+  void ClaimNew(const Surroundings& around);
+  bool IsMarked(const Situation& situation) const;
+  bool HasArrived(const InstanceId& machine, const Situation& situation) const;
+  std::optional<Change> Offer(const Surroundings& around);
+  Failure Overdue() const;
+  Change Undo(Failure failure, const Situation& situation);
+  void SendBack(const Surroundings& around);
+  void Hold(const Surroundings& around);
+
+  Proposal proposal_;
+  std::string mark_;
+  absl::Time began_;
+  Stage stage_ = Stage::kMarking;
+  absl::Time stage_began_;
+  absl::Time deadline_;
+  bool resumed_ = false;
+
+  std::optional<Order> order_;
+  absl::Status refusal_;
+  // The machines of the pool that is grown which are not new.
+  std::set<InstanceId> known_;
+  std::set<InstanceId> fresh_;
+  // While it is undone, the new machines that have gone or are to stay.
+  int settled_ = 0;
+  bool claimed_ = false;
+
+  std::vector<OldNode> remaining_;
+  bool any_gone_ = false;
+  std::set<InstanceId> deleted_;
+  std::string obstacle_;
+  bool offered_ = false;
+  absl::Time first_offered_ = absl::InfiniteFuture();
+  bool being_drained_ = false;
+  Holdings holdings_;
+};
+
+// As output spells it.
+const char* NameOf(Replacement::Stage stage);
+
+}  // namespace provider

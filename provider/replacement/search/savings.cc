@@ -1,0 +1,110 @@
+#include "provider/replacement/search/savings.h"
+
+namespace provider {
+namespace {
+
+// The share of the scope's bill that is saved must be at least this much of the share of its pods
+// that are moved. So an average node goes for a saving of a quarter.
+constexpr double kSavingPerDisruption = 0.25;
+constexpr size_t kOffersPerChoice = 6;
+constexpr size_t kMostSavingsTried = 12;
+// Sums of prices differ by about this much from what they should be.
+constexpr double kRounding = 1e-9;
+
+double PriceOfAll(const std::vector<const Candidate*>& nodes) {
+  double price = 0;
+  for (const Candidate* one : nodes) price += one->price.value_or(0);
+  return price;
+}
+
+}  // namespace
+
+const Need& Savings::NeedOf(const Candidate& candidate) {
+  const auto [entry, is_new] = needs_.try_emplace(&candidate);
+  if (is_new) entry->second = trial_.NeedOf(candidate);
+  return entry->second;
+}
+
+bool Savings::IsWorthIt(const Exchange& exchange, double saving) const {
+  const Candidate& first = *exchange.old[0];
+  const Scope& scope = census_.scopes().at(first.scope);
+  return saving > kRounding &&
+         saving + kRounding >= first.policy->least_saving * PriceOfAll(exchange.old) &&
+         (first.policy->only_moves_back ||
+          (saving + kRounding) * scope.pods >= kSavingPerDisruption * exchange.pods() * scope.cost);
+}
+
+bool Savings::KeepsMinimums(const Exchange& exchange) const {
+  return std::ranges::all_of(exchange.old, [&](const Candidate* old) {
+    const GroupView& pool = old->group();
+    const int bought =
+        exchange.offer != nullptr && exchange.offer->group->id == pool.id ? exchange.count : 0;
+    return census_.SettledSizeOf(pool) - exchange.CountIn(pool) + bought >= pool.limits.min &&
+           census_.totals().Undercut(census_.inputs().autoscaler, *old->node).empty();
+  });
+}
+
+bool Savings::MayMove(const Candidate& old, const Offer& offer) const {
+  const auto consolidates = [](const ReplacePolicy& policy) {
+    return policy.cheaper && !policy.only_moves_back;
+  };
+  const bool moves_back =
+      offer.group->id != old.group().id &&
+      std::ranges::find_first_of(old.policy->move_back, offer.policy->move_back) !=
+          old.policy->move_back.end();
+  return (moves_back || (consolidates(*old.policy) && consolidates(*offer.policy))) &&
+         offer.offering->priority >= old.group().profile->priority &&
+         census_.inputs().situation.now - offer.offering->availability.last_short >=
+             old.policy->wait_after_shortage;
+}
+
+void Savings::AddPurchases(const std::vector<const Candidate*>& old, const Need& need,
+                           std::vector<Exchange>& exchanges) const {
+  if (!std::ranges::all_of(old, [](const Candidate* one) { return one->price.has_value(); }))
+    return;
+  const double price = PriceOfAll(old);
+  Exchange exchange{old, nullptr, 1};
+  size_t added = 0;
+  for (const Offer& offer : market_.offers()) {
+    if (!offer.price || !IsWorthIt(exchange, price - *offer.price) || added == kOffersPerChoice)
+      return;
+    exchange.offer = &offer;
+    if (offer.LeastFor(need) > 1 ||
+        !std::ranges::all_of(old, [&](const Candidate* one) { return MayMove(*one, offer); }) ||
+        !market_.Suits(offer, need, *old[0]) || !KeepsMinimums(exchange) ||
+        !market_.RefusalOf(offer, 1, exchange.CountIn(*offer.group)).empty())
+      continue;
+    exchanges.push_back(exchange);
+    ++added;
+  }
+}
+
+std::optional<Exchange> Savings::For(const Candidate& old,
+                                     const std::vector<std::vector<const Candidate*>>& partners) {
+  const bool consolidates = old.policy->cheaper && !old.policy->only_moves_back;
+  if (const Exchange removal{{&old}};
+      consolidates && NeedOf(old).pods.empty() && KeepsMinimums(removal) &&
+      IsWorthIt(removal, old.price.value_or(1)) && trial_.Works(removal))
+    return removal;
+  std::vector<Exchange> exchanges;
+  AddPurchases({&old}, NeedOf(old), exchanges);
+  for (const std::vector<const Candidate*>& others : partners) {
+    std::vector<const Candidate*> together = {&old};
+    Need need = NeedOf(old);
+    for (const Candidate* other : others) {
+      together.push_back(other);
+      need.Add(NeedOf(*other));
+      if (consolidates) AddPurchases(together, need, exchanges);
+    }
+  }
+  std::ranges::stable_sort(exchanges, std::greater(), [](const Exchange& one) {
+    return one.hourly_saving().value_or(0) / one.pods();
+  });
+  for (const Exchange& exchange :
+       std::span(exchanges).first(std::min(exchanges.size(), kMostSavingsTried))) {
+    if (trial_.Works(exchange)) return exchange;
+  }
+  return std::nullopt;
+}
+
+}  // namespace provider

@@ -1,0 +1,268 @@
+// The life of a replacement, from loop to loop.
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "provider/cluster/node_patch.h"
+#include "tests/unit/replacement_world.h"
+
+namespace provider {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// A pool at its minimum and its maximum, whose one node is outdated.
+class Replacing : public testing::Test, public ReplacementWorld {
+ protected:
+  Replacing() {
+    pools["a"].limits = {1, 1};
+    AddNode("a", {3});
+    ++pools["a"].revision;
+  }
+
+  void RunUntil(const std::string& news, absl::Duration within = absl::Hours(1)) {
+    const absl::Time end = clock.Now() + within;
+    for (last_news_ = ""; !absl::StrContains(last_news_, news); last_news_ = News()) {
+      ASSERT_LT(clock.Now(), end) << "no news of: " << news;
+      Step();
+    }
+  }
+  bool IsMarked(const char* host = "a1") { return hosts.at(host).node->HasTaint(kReplacementMark); }
+  ReplacePolicy& policy() { return *pools["a"].policy; }
+
+  std::string last_news_;
+};
+
+TEST_F(Replacing, TheNewNodeComesFirstAndTheSavingIsToldOnlyOnceTheOldHasGone) {
+  drains = false;
+  Pass(absl::Minutes(10));
+  EXPECT_EQ(News(), "");
+  RunUntil("a1 (outdated) is to give way to 1 new node(s) of a", absl::Seconds(30));
+  Pass(absl::Minutes(2));
+  EXPECT_EQ(SizeOf("a"), 2);
+  EXPECT_TRUE(IsMarked());
+  EXPECT_EQ(GroupOf("a1"), "oci-autoscaler/parked");
+  EXPECT_EQ(plan->groups.at(GroupId("a")).view->target, 1);
+  RunUntil("is offered");
+  EXPECT_EQ(GroupOf("a1"), "oci-autoscaler/leaving");
+  EXPECT_EQ(GroupOf("a2"), "oci-autoscaler/parked")
+      << "or the empty new node might be the one to go";
+  for (const Holding holding : kHoldings)
+    EXPECT_EQ(plan->groups.at(GroupIdOf(holding)).max.value, 0);
+  EXPECT_FALSE(plan->groups.at(GroupId("a")).options.any());
+  drains = true;
+  Pass(2 * kLoop);
+  EXPECT_TRUE(hosts.at("a1").machine.leaving);
+  EXPECT_EQ(News(), "");
+  RunUntil("has given way");
+  EXPECT_FALSE(hosts.contains("a1"));
+  EXPECT_EQ(GroupOf("a2"), "a");
+  Pass(absl::Hours(2));
+  EXPECT_EQ(News(), "");
+  EXPECT_EQ(bought, 1);
+}
+
+TEST_F(Replacing, TheHoldingGroupsAreListedOnlyWhereNodesAreReplaced) {
+  Step();
+  EXPECT_EQ(plan->groups.size(), 4);
+  pools["a"].policy.reset();
+  Step();
+  EXPECT_EQ(plan->groups.size(), 1);
+}
+
+// Its parameter is whether Nodes may be patched.
+class Restarted : public testing::TestWithParam<bool> {};
+INSTANTIATE_TEST_SUITE_P(Patches, Restarted, testing::Bool());
+
+TEST_P(Restarted, AtAnyLoopItBuysOnce) {
+  for (int loops = 0; loops < 32; ++loops) {
+    ReplacementWorld world;
+    world.patches = GetParam();
+    world.pools["a"] = {.limits = {1, 5},
+                        .policy = ReplacePolicy{.settle_for = ReplacementWorld::kLoop}};
+    world.AddNode("a", {3});
+    ++world.pools["a"].revision;
+    world.Pass(loops * ReplacementWorld::kLoop);
+    world.Restart();
+    world.Pass(absl::Minutes(10));
+    EXPECT_EQ(world.bought, 1) << loops;
+    EXPECT_THAT(world.hosts, testing::ElementsAre(testing::Key("a2"))) << loops;
+  }
+}
+
+TEST_F(Replacing, ADrainThatDoesNotHappenIsUndoneAndPausesLongerEachTime) {
+  on_removal = [](const std::string& host) { EXPECT_NE(host, "a1"); };
+  for (const char* pause : {"1h30m", "3h", "6h"}) {
+    drains = false;
+    RunUntil("is offered", absl::Hours(4));
+    RunUntil("is given up: the autoscaler did not remove the node in time");
+    EXPECT_THAT(last_news_, HasSubstr(absl::StrCat("waits ", pause, "\n")));
+    drains = true;
+    Pass(absl::Minutes(2));
+    EXPECT_EQ(SizeOf("a"), 1);
+    EXPECT_FALSE(IsMarked());
+    EXPECT_EQ(GroupOf("a1"), "a");
+  }
+  EXPECT_EQ(replacements().totals().undone.at(Cause::kOutdated), 3);
+}
+
+TEST_F(Replacing, OtherPoolsKeepTheirNodesOnlyWhileTheAutoscalerHasASecondLook) {
+  pools["other"].policy.reset();
+  AddNode("other", {4});
+  drains = false;
+  RunUntil("is offered");
+  for (const int least : {0, 1, 1, 0}) {
+    Pass(absl::Minutes(3));
+    EXPECT_EQ(plan->groups.at(GroupId("other")).min.value, least);
+  }
+}
+
+TEST_F(Replacing, AFailedLaunchGivesItsSlotBackAndTheOldNodeStays) {
+  pools["a"].launches_fail = true;
+  RunUntil("is given up: the launch failed: no; the next attempt waits 10m");
+  Step();
+  EXPECT_EQ(SizeOf("a"), 1);
+  RunUntil("waits 20m");
+  EXPECT_EQ(evictions, 0);
+}
+
+TEST_F(Replacing, IsUndoneWhenItIsNoLongerWanted) {
+  const std::map<std::string, std::function<void(Pool&)>> changes = {
+      {"the reason no longer holds", [](Pool& pool) { pool.policy->outdated = false; }},
+      {"no longer to be replaced", [](Pool& pool) { pool.policy.reset(); }},
+      {"has been paused", [](Pool& pool) { pool.limits.paused = true; }},
+      {"the window has closed",
+       [](Pool& pool) {
+         pool.policy->windows = {{.from = absl::Hours(24), .to = absl::ZeroDuration()}};
+       }},
+      {"outdated too", [](Pool& pool) { ++pool.revision; }}};
+  for (const auto& [why, change] : changes) {
+    ReplacementWorld world;
+    world.pools["a"] = {};
+    world.AddNode("a", {3});
+    ++world.pools["a"].revision;
+    world.Pass(absl::Minutes(12));
+    change(world.pools["a"]);
+    world.Pass(absl::Minutes(5));
+    EXPECT_THAT(world.News(), HasSubstr(why));
+    EXPECT_EQ(world.evictions, 0) << why;
+    EXPECT_TRUE(world.hosts.at("a1").node->taints.empty()) << why;
+  }
+}
+
+TEST_F(Replacing, ANodeThatGoesByItselfIsNoSaving) {
+  Pass(absl::Minutes(12));
+  hosts.erase("a1");
+  RunUntil("is given up: a1 has gone by itself");
+  Pass(absl::Minutes(10));
+  EXPECT_TRUE(replacements().totals().done.empty());
+  EXPECT_EQ(SizeOf("a"), 1) << "the new node is needed";
+}
+
+TEST_F(Replacing, APodThatArrivesAndForbidsEvictionKeepsTheNodeParked) {
+  Pass(absl::Minutes(12));
+  const std::string pod = AddPod("a1", 0.1, "", R"("namespace":"n",)");
+  Pass(absl::Minutes(5));
+  EXPECT_EQ(GroupOf("a1"), "oci-autoscaler/parked");
+  EXPECT_THAT(replacements().under_way().at(0).obstacle(), HasSubstr("has no controller"));
+  pods.erase(pod);
+  RunUntil("has given way", absl::Minutes(2));
+}
+
+TEST_F(Replacing, NodesThatShareADisruptionBudgetAreOfferedOneAtATime) {
+  pools["b"] = {.cpus = 8, .policy = ReplacePolicy{.budget = {3, false}}};
+  pools["a"].policy.reset();
+  for (int node = 0; node < 3; ++node) AddNode("b", {7});
+  ++pools["b"].revision;
+  AddBudget("web", 1);
+  drains = false;
+  Pass(absl::Minutes(20));
+  EXPECT_EQ(bought, 3);
+  EXPECT_EQ(plan->groups.at(GroupIdOf(Holding::kLeaving)).view->target, 1);
+}
+
+TEST_F(Replacing, ADeadNodeIsNotDrainedAndItsPodsAreNotBoughtForTwice) {
+  --pools["a"].revision;
+  Kill("a1");
+  RunUntil("a1 (unhealthy) is to give way", absl::Minutes(6));
+  Pass(2 * kLoop);
+  drains = false;
+  EXPECT_EQ(bought, 1);
+  RunUntil("is offered");
+  EXPECT_EQ(GroupOf("a1"), "oci-autoscaler/broken");
+
+  ReplacementWorld world;
+  world.pools["a"].policy->unhealthy_for = absl::Minutes(1);
+  world.Kill(world.AddNode("a", {3}));
+  world.Pass(absl::Minutes(2));
+  EXPECT_EQ(world.Grow("a"), 1);
+  EXPECT_EQ(world.Grow("a"), 0);
+}
+
+TEST_F(Replacing, ADeadNodeThatRecoversStays) {
+  --pools["a"].revision;
+  policy().unhealthy_for = absl::Minutes(1);
+  Kill("a1");
+  Pass(absl::Minutes(2));
+  hosts.at("a1").node->ready = true;
+  RunUntil("the reason no longer holds");
+  Pass(absl::Minutes(5));
+  EXPECT_THAT(hosts, testing::ElementsAre(testing::Key("a1")));
+}
+
+TEST_F(Replacing, ASavingMustLastAndOneThatAPurchaseFollowsPausesTheNext) {
+  pools["a"] = {};
+  for (int node = 0; node < 3; ++node) AddNode("a", {1});
+  AddPod("a1", 1);
+  for (int round = 0; round < 5; ++round) {
+    Pass(absl::Minutes(9));
+    const auto before = pods;
+    for (const char* host : {"a2", "a3", "a4"}) AddPod(host, 3);
+    Pass(2 * kLoop);
+    pods = before;
+  }
+  EXPECT_EQ(News(), "");
+  RunUntil("has given way to the other nodes, which saves 0.400 an hour");
+  Grow("a");
+  Step();
+  EXPECT_THAT(Proposals(), HasSubstr("a pause of 20m after a saving was followed by a purchase"));
+}
+
+TEST_F(Replacing, ABlockedNodeIsToldOfOnce) {
+  AddBudget("web", 0);
+  Pass(absl::Hours(2));
+  EXPECT_EQ(
+      News(),
+      "a1 (outdated) cannot be replaced: the disruption budget n/web allows no eviction now\n");
+  EXPECT_EQ(bought, 0);
+}
+
+TEST(MarkTest, OfVersionOneIsReadAndAnyOtherIsNot) {
+  // As the manual gives it.
+  const std::string text =
+      R"({"version":1,"began":"2026-03-02T09:14:07Z","reason":"cheaper","old":["ocid1.instance.oc1.iad.a"],)"
+      R"("to":"general.e4-2x16-ad1","count":1,"hourlySaving":0.222})";
+  const Mark mark = Mark::Parse(text).value();
+  EXPECT_EQ(mark.cause, Cause::kCheaper);
+  EXPECT_EQ(mark.old.at(0).str(), "ocid1.instance.oc1.iad.a");
+  EXPECT_EQ(Mark::Parse(mark.Format()).value().hourly_saving, 0.222);
+  for (const auto& [from, to] :
+       {std::pair(":1,", ":2,"), {"cheaper", "other"}, {"2026", "x"}, {"}", ""}})
+    EXPECT_FALSE(Mark::Parse(absl::StrReplaceAll(text, {{from, to}}))) << from;
+}
+
+TEST(MarkTest, IsPutOnAndTakenOffWithoutTouchingOtherTaints) {
+  Node node{.taints = {{"own", "", "NoSchedule", R"({"key":"own"})"}}};
+  EXPECT_EQ(ReplacementPatch(node, ""), "");
+  EXPECT_THAT(ReplacementPatch(node, "text"),
+              testing::AllOf(HasSubstr("own"), HasSubstr("PreferNoSchedule"), HasSubstr("text")));
+  node.taints.push_back(
+      {kReplacementMark, "", "PreferNoSchedule", R"({"effect":"PreferNoSchedule"})"});
+  node.annotations[kReplacementMark] = "text";
+  EXPECT_EQ(ReplacementPatch(node, "text"), "");
+  for (const std::string& patch : {ReplacementPatch(node, ""), MarksRemovalPatch(node)})
+    EXPECT_THAT(patch, testing::AllOf(HasSubstr("own"), Not(HasSubstr("PreferNoSchedule")),
+                                      HasSubstr(R"(replacement":null)")));
+}
+
+}  // namespace
+}  // namespace provider
