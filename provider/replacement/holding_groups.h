@@ -22,7 +22,7 @@ inline constexpr Holding kHoldings[] = {Holding::kParked, Holding::kLeaving, Hol
 
 struct Held {
   Holding in = Holding::kParked;
-  // It is a new node, and counts towards its pool's minimum.
+  // It is to stay, and counts towards its pool's minimum.
   bool stays = false;
 };
 using Holdings = std::map<InstanceId, Held>;

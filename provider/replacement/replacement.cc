@@ -12,6 +12,8 @@ using MoveStage = event::Move::Stage;
 
 // For the marks to show. They never do where Nodes may not be patched.
 constexpr absl::Duration kMarkWait = absl::Seconds(30);
+// After that a new proposal, with another purchase, is likelier to work.
+constexpr absl::Duration kLongestWaitForRoom = absl::Minutes(2);
 
 }  // namespace
 
@@ -193,10 +195,16 @@ bool Replacement::HasArrived(const InstanceId& machine, const Situation& situati
 std::optional<Replacement::Change> Replacement::Offer(const Surroundings& around) {
   const OldNode& next = remaining_.front();
   const auto verdict = around.verdicts.find(next.machine);
-  offered_ = verdict != around.verdicts.end() && verdict->second.empty();
-  obstacle_ = verdict != around.verdicts.end() && !being_drained_ ? verdict->second : "";
+  offered_ = verdict != around.verdicts.end() && verdict->second.obstacle.empty();
+  obstacle_ = verdict != around.verdicts.end() && !being_drained_ ? verdict->second.obstacle : "";
+  const absl::Time now = around.situation.now;
+  lacks_room_since_ = !obstacle_.empty() && verdict->second.lacks_room
+                          ? std::min(lacks_room_since_, now)
+                          : absl::InfiniteFuture();
+  if (now - lacks_room_since_ >= std::min(proposal_.policy->settle_for, kLongestWaitForRoom))
+    return Undo({obstacle_, Fault::kRoom}, around.situation);
   if (!offered_ || first_offered_ != absl::InfiniteFuture()) return std::nullopt;
-  first_offered_ = around.situation.now;
+  first_offered_ = now;
   Change change{proposal_.AsEvent(MoveStage::kDraining)};
   change.event.machine = next.machine;
   change.event.nodes = {next.name};
@@ -245,7 +253,7 @@ void Replacement::SendBack(const Surroundings& around) {
     const GroupMachine* match = around.machines.FindLive(id);
     const auto verdict = around.verdicts.find(id);
     return match == nullptr || match->group->gone || match->group->limits.paused ||
-           (verdict != around.verdicts.end() && !verdict->second.empty());
+           (verdict != around.verdicts.end() && !verdict->second.obstacle.empty());
   }));
   if ((fresh_.empty() && !may_land && !order_) || situation.now >= deadline_)
     stage_ = Stage::kEnded;

@@ -15,14 +15,20 @@
 
 namespace provider {
 
-// For each node that is next to go, what keeps it. The text is empty if nothing does.
-using Verdicts = std::map<InstanceId, std::string>;
+// What keeps a node that is next to go.
+struct Verdict {
+  // Empty if nothing does.
+  std::string obstacle;
+  // It is that the room for its pods has been taken.
+  bool lacks_room = false;
+};
+using Verdicts = std::map<InstanceId, Verdict>;
 
 class Replacement {
  public:
   enum class Stage { kMarking, kBuying, kLaunching, kDraining, kUndoing, kEnded };
   // What a failure shows to be at fault.
-  enum class Fault { kNone, kLaunch, kDrain };
+  enum class Fault { kNone, kLaunch, kRoom, kDrain };
 
   // What is to be asked of OCI: machines, or that these slots be given up.
   struct Order {
@@ -118,6 +124,7 @@ class Replacement {
   bool any_gone_ = false;
   std::set<InstanceId> deleted_;
   std::string obstacle_;
+  absl::Time lacks_room_since_ = absl::InfiniteFuture();
   bool offered_ = false;
   absl::Time first_offered_ = absl::InfiniteFuture();
   bool being_drained_ = false;

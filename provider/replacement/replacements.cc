@@ -51,15 +51,16 @@ void Replacements::Conclude(const Proposal& proposal, Replacement::Change& chang
   if (change.event.stage != event::Move::Stage::kUndone) return;
   ++totals_.undone[proposal.cause];
   if (change.fault == Replacement::Fault::kNone) return;
-  const bool of_launch = change.fault == Replacement::Fault::kLaunch;
-  change.event.pause =
-      of_launch ? setbacks_.purchases.Lengthen(proposal.purchase.group, policy.settle_for, now)
-                : setbacks_.pools.Lengthen(proposal.group, policy.settle_for, now);
+  using enum Replacement::Fault;
+  if (change.fault == kLaunch)
+    change.event.pause =
+        setbacks_.purchases.Lengthen(proposal.purchase.group, policy.settle_for, now);
+  if (change.fault == kDrain) setbacks_.pools.Lengthen(proposal.group, policy.settle_for, now);
   // A dead node need not wait: another pool may have a machine, or it can go without one.
-  if (of_launch && proposal.cause == Cause::kUnhealthy) return;
+  if (change.fault == kLaunch && proposal.cause == Cause::kUnhealthy) return;
   for (const OldNode& old : proposal.old)
     change.event.pause = setbacks_.nodes.Lengthen(
-        old.machine, of_launch ? policy.settle_for : 2 * policy.timeout, now);
+        old.machine, change.fault == kDrain ? 2 * policy.timeout : policy.settle_for, now);
 }
 
 void Replacements::Follow(const Situation& situation, std::vector<News>& news) {
@@ -162,6 +163,8 @@ std::vector<Replacements::News> Replacements::Step(const Situation& situation,
         situation.now - result_.time <= kVerdictsBelievedFor)
       Begin(situation, news);
   }
+  receivers_ = under_way_.empty() ? std::set<InstanceId>() : result_.receivers;
+  std::erase_if(receivers_, [&](const InstanceId& id) { return situation.NodeOf(id) == nullptr; });
   return news;
 }
 
@@ -200,6 +203,8 @@ Holdings Replacements::holdings() const {
   Holdings all;
   for (const Replacement& one : under_way_)
     all.insert(one.holdings().begin(), one.holdings().end());
+  for (const InstanceId& machine : receivers_)
+    all.try_emplace(machine, Held{Holding::kParked, true});
   return all;
 }
 

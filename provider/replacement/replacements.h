@@ -18,6 +18,8 @@ struct SearchResult {
   int64_t version = -1;
   absl::Time time = absl::InfinitePast();
   Verdicts verdicts;
+  // The other nodes whose room those count on. The autoscaler might remove them as unneeded.
+  std::set<InstanceId> receivers;
   // In the order in which they are to begin. Null if only the verdicts were looked for.
   std::shared_ptr<const std::vector<Proposal>> proposals;
 };
@@ -91,6 +93,8 @@ class Replacements {
       std::make_shared<std::vector<Proposal>>();
   // The version for which they were made, until a step has considered them.
   std::optional<int64_t> unconsidered_;
+  // As of the last step.
+  std::set<InstanceId> receivers_;
   std::map<std::pair<InstanceId, Cause>, Lasting> reasons_;
 
   Setbacks setbacks_;

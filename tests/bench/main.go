@@ -15,7 +15,7 @@ var (
 	binaries = flag.String("bin", "build/bin", "the folder with the provider, the simulator and the C++ floor")
 	peerPath = flag.String("peer", "", "upstream's example server, built with the tag oci")
 	others   = flag.String("against", "", "other builds of the provider for the warm loop, separated by commas")
-	parts    = flag.String("parts", "warm,start,endure,scale", "any of warm, start, endure, idle, scale, first, soak and decide")
+	parts    = flag.String("parts", "warm,start,endure,scale", "any of warm, start, endure, idle, scale, first, soak, decide and replace")
 	kindList = flag.String("kinds", "instancepool,nodepool", "the kinds of pool")
 	rounds   = flag.Int("rounds", 9, "how often each figure is taken")
 	duration = flag.Duration("duration", 10*time.Minute, "of the parts endure, idle and soak")

@@ -264,5 +264,18 @@ TEST(MarkTest, IsPutOnAndTakenOffWithoutTouchingOtherTaints) {
                                       HasSubstr(R"(replacement":null)")));
 }
 
+TEST_F(Replacing, AnIdleNodeThatThePodsAreToGoToIsKeptAndIfItFillsUpAnotherIsBought) {
+  pools["a"].limits = {0, 5};
+  const std::string idle = AddNode("a");
+  drains = false;
+  RunUntil("is to give way to the other nodes");
+  RunUntil("is offered");
+  EXPECT_EQ(GroupOf(idle), "oci-autoscaler/parked");
+  AddPod(idle, 4);
+  RunUntil("fits on no other node now; the next attempt waits 10m", absl::Minutes(3));
+  EXPECT_EQ(GroupOf(idle), "a");
+  RunUntil("is to give way to 1 new node(s)");
+}
+
 }  // namespace
 }  // namespace provider

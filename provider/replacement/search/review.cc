@@ -13,11 +13,11 @@ void ReviewLeftovers(const Replacement& replacement, Census& census, Verdicts& v
     if (extra == nullptr || !extra->node->ready) continue;
     const bool needed =
         extra->pods > 0 || census.SettledSizeOf(extra->group()) < extra->group().limits.min;
-    verdicts[machine] = needed ? "it is in use" : "";
+    verdicts[machine] = {needed ? "it is in use" : ""};
   }
 }
 
-std::string VerdictOn(const Candidate& next, Cause cause, Census& census) {
+Verdict VerdictOn(const Candidate& next, Cause cause, Census& census) {
   std::string obstacle = census.ObstacleTo(next, cause);
   if (obstacle.empty() && census.SettledSizeOf(next.group()) < next.group().limits.min)
     obstacle = "its pool would fall below its minimum";
@@ -25,14 +25,15 @@ std::string VerdictOn(const Candidate& next, Cause cause, Census& census) {
   const std::vector<Simulation::PodIndex> pods = simulation.MovablePodsOn(next.host);
   const std::vector<Simulation::PodIndex> homeless =
       simulation.Drain(next.host, census.DrainOptionsFor(next));
-  if (cause == Cause::kUnhealthy) return obstacle;
-  if (obstacle.empty() && !homeless.empty())
+  if (cause == Cause::kUnhealthy) return {obstacle};
+  const bool lacks_room = obstacle.empty() && !homeless.empty();
+  if (lacks_room)
     obstacle =
         absl::StrCat("the pod ", simulation.pod(homeless[0]).key(), " fits on no other node now");
   if (obstacle.empty() || next.node->HasTaint(kDeletionTaint)) {
     for (const Simulation::PodIndex pod : pods) census.drain_rules().Spend(simulation.pod(pod));
   }
-  return obstacle;
+  return {obstacle, lacks_room};
 }
 
 // The new nodes, or those that are still to come.

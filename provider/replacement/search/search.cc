@@ -225,6 +225,10 @@ SearchResult Search(const SearchInputs& inputs, bool propose) {
   Census census(inputs);
   const Market market(census);
   SearchResult result{inputs.replacements.version(), inputs.situation.now, Review(census, market)};
+  for (const Candidate& one : census.candidates()) {
+    if (!one.busy && census.simulation().hosts()[one.host].received > 0)
+      result.receivers.insert(one.match.machine->id);
+  }
   if (propose)
     result.proposals =
         std::make_shared<const std::vector<Proposal>>(Proposer(census, market).Run());
