@@ -109,7 +109,10 @@ int Planner::Claim(const GroupId& pool) {
   }
   const int claimed = progress_.Claim(pool);
   if (claimed > 0) version_ = -1;
-  return std::max(claimed, progress_.replacements.OnGrowth(pool, clock_.Now()));
+  const std::shared_ptr<const GroupView> group = snapshot_.Group(pool);
+  const std::string scope =
+      group && group->profile->replace ? ScopeOf(*group, *group->profile->replace) : "";
+  return std::max(claimed, progress_.replacements.OnGrowth(pool, scope, clock_.Now()));
 }
 
 SearchInputs Planner::InputsForSearch(std::shared_ptr<const MatchedNodes> nodes) {

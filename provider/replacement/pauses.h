@@ -42,7 +42,9 @@ class Pauses {
 };
 
 struct Setbacks {
+  // Apart, since a node that could not be drained must still go when it dies.
   Pauses<InstanceId> nodes;
+  Pauses<InstanceId> dead_nodes;
   // Those whose nodes were not drained, and those whose new machines did not come.
   Pauses<GroupId> pools;
   Pauses<GroupId> purchases;

@@ -83,9 +83,13 @@ void Replacement::OnPurchase(const absl::Status& answer, absl::Time now) {
   stage_began_ = now;
 }
 
-int Replacement::Claim(const GroupId& group) {
-  const bool claimable = proposal_.cause == Cause::kUnhealthy && stage_ == Stage::kLaunching &&
-                         proposal_.purchase.group == group && proposal_.pods > 0;
+int Replacement::Claim(const GroupId& group, const std::string& scope) {
+  if (proposal_.cause != Cause::kUnhealthy || proposal_.pods == 0) return 0;
+  if (stage_ == Stage::kMarking || (stage_ == Stage::kBuying && order_)) {
+    overtaken_ |= proposal_.purchase.count > 0 && scope == proposal_.scope;
+    return 0;
+  }
+  const bool claimable = stage_ <= Stage::kLaunching && proposal_.purchase.group == group;
   return claimable && !std::exchange(claimed_, true) ? proposal_.purchase.count : 0;
 }
 
@@ -100,6 +104,9 @@ bool Replacement::needs_all_room(absl::Time now) const {
 
 std::optional<Replacement::Failure> Replacement::FollowOld(const Surroundings& around) {
   const Situation& situation = around.situation;
+  // Another process may have been asked for the deletion.
+  if (being_drained_ && around.machines.FindLive(remaining_.front().machine) == nullptr)
+    deleted_.insert(remaining_.front().machine);
   const size_t gone = std::erase_if(remaining_, [&](const OldNode& old) {
     return deleted_.contains(old.machine) && around.machines.FindLive(old.machine) == nullptr;
   });
@@ -113,9 +120,8 @@ std::optional<Replacement::Failure> Replacement::FollowOld(const Surroundings& a
   for (const OldNode& old : remaining_) {
     const GroupMachine* match = around.machines.FindLive(old.machine);
     const Node* node = situation.NodeOf(old.machine);
-    if (match != nullptr &&
-        (match->machine->leaving ? deleted_.contains(old.machine)
-                                 : node != nullptr && node->HasTaint(kDeletionTaint))) {
+    if (match != nullptr && ((match->machine->leaving && deleted_.contains(old.machine)) ||
+                             (node != nullptr && node->HasTaint(kDeletionTaint)))) {
       being_drained_ = true;
       continue;
     }
@@ -124,6 +130,13 @@ std::optional<Replacement::Failure> Replacement::FollowOld(const Surroundings& a
     const std::shared_ptr<const ReplacePolicy>& policy = match->group->profile->replace;
     if (match->group->gone || match->group->limits.paused || !policy)
       return Failure{"its pool has been paused, or is no longer to be replaced"};
+    if (proposal_.cause != Cause::kUnhealthy &&
+        Applies(Cause::kUnhealthy, *node, *match, *policy, situation.wall_now)) {
+      if (remaining_.size() > 1) return Failure{old.name + " has died"};
+      // It can no longer be drained, but its new node will serve.
+      proposal_.cause = Cause::kUnhealthy;
+      proposal_.hourly_saving.reset();
+    }
     if (!Applies(proposal_.cause, *node, *match, *policy, situation.wall_now))
       return Failure{"the reason no longer holds"};
     if (!policy->IsOpen(situation.wall_now)) return Failure{"the window has closed"};
@@ -151,6 +164,7 @@ std::optional<Replacement::Failure> Replacement::FollowNew(const Surroundings& a
   };
   if (!refusal_.ok())
     return failure(absl::StrCat("no new machine could be bought: ", refusal_.message()));
+  if (overtaken_) return Failure{"the autoscaler has bought a node first"};
   if (stage_ == Stage::kBuying) return std::nullopt;
   ClaimNew(around);
   for (const InstanceId& id : fresh_) {

@@ -61,13 +61,15 @@ class Replacement {
   // Once for each loop.
   std::optional<Change> Step(const Surroundings& around);
 
-  std::optional<Order> TakeOrder() { return std::exchange(order_, std::nullopt); }
+  std::optional<Order> TakeOrder() {
+    return overtaken_ ? std::nullopt : std::exchange(order_, std::nullopt);
+  }
   void OnPurchase(const absl::Status& answer, absl::Time now);
   // The autoscaler has asked for the machine to be deleted.
   void OnDeletion(const InstanceId& machine) { deleted_.insert(machine); }
   // How many machines are coming for a dead node's pods, which the autoscaler now wants to buy for
-  // too. They count only once.
-  int Claim(const GroupId& group);
+  // too. They count only once. If none has been ordered yet, none will be.
+  int Claim(const GroupId& group, const std::string& scope);
 
   const Proposal& proposal() const { return proposal_; }
   const std::string& mark() const { return mark_; }
@@ -119,6 +121,8 @@ class Replacement {
   // While it is undone, the new machines that have gone or are to stay.
   int settled_ = 0;
   bool claimed_ = false;
+  // The autoscaler has bought before it could.
+  bool overtaken_ = false;
 
   std::vector<OldNode> remaining_;
   bool any_gone_ = false;

@@ -58,8 +58,9 @@ void Replacements::Conclude(const Proposal& proposal, Replacement::Change& chang
   if (change.fault == kDrain) setbacks_.pools.Lengthen(proposal.group, policy.settle_for, now);
   // A dead node need not wait: another pool may have a machine, or it can go without one.
   if (change.fault == kLaunch && proposal.cause == Cause::kUnhealthy) return;
+  auto& nodes = proposal.cause == Cause::kUnhealthy ? setbacks_.dead_nodes : setbacks_.nodes;
   for (const OldNode& old : proposal.old)
-    change.event.pause = setbacks_.nodes.Lengthen(
+    change.event.pause = nodes.Lengthen(
         old.machine, change.fault == kDrain ? 2 * policy.timeout : policy.settle_for, now);
 }
 
@@ -191,11 +192,11 @@ void Replacements::OnDeletion(const InstanceId& machine) {
   }
 }
 
-int Replacements::OnGrowth(const GroupId& group, absl::Time now) {
+int Replacements::OnGrowth(const GroupId& group, const std::string& scope, absl::Time now) {
   grown_.insert(group);
   last_growth_ = now;
   int coming = 0;
-  for (Replacement& one : under_way_) coming += one.Claim(group);
+  for (Replacement& one : under_way_) coming += one.Claim(group, scope);
   return coming;
 }
 

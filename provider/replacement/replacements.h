@@ -51,7 +51,7 @@ class Replacements {
   void OnPurchase(const std::string& mark, const absl::Status& answer, absl::Time now);
   void OnDeletion(const InstanceId& machine);
   // The autoscaler wants to grow the group. Returns how many machines are coming for that already.
-  int OnGrowth(const GroupId& group, absl::Time now);
+  int OnGrowth(const GroupId& group, const std::string& scope, absl::Time now);
 
   const std::vector<Replacement>& under_way() const { return under_way_; }
   // As of the last search.

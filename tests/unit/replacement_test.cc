@@ -277,5 +277,67 @@ TEST_F(Replacing, AnIdleNodeThatThePodsAreToGoToIsKeptAndIfItFillsUpAnotherIsBou
   RunUntil("is to give way to 1 new node(s)");
 }
 
+TEST_F(Replacing, NothingIsBoughtThatAPendingPodWouldTake) {
+  AddPod("", 3);
+  Pass(absl::Hours(1));
+  EXPECT_EQ(bought, 0);
+  EXPECT_THAT(Proposals(), HasSubstr("would take the new node, since a is at its maximum"));
+}
+
+TEST_F(Replacing, APoolBelowItsMinimumIsReplacedOneForOne) {
+  pools["a"].limits = {3, 3};
+  RunUntil("has given way");
+  EXPECT_EQ(SizeOf("a"), 1);
+}
+
+TEST_F(Replacing, ANodeThatDiesMidwayGoesAsADeadOneAndSavesNothing) {
+  boot_time = absl::Minutes(1);
+  RunUntil("is to give way");
+  Kill("a1");
+  RunUntil("has given way", absl::Minutes(8));
+  EXPECT_THAT(last_news_, Not(HasSubstr("saves")));
+  EXPECT_EQ(bought, 1);
+}
+
+TEST_F(Replacing, ADeadNodeIsNotBoughtForIfTheAutoscalerComesFirst) {
+  pools["a"].limits.max = 5;
+  policy().outdated = false;
+  policy().unhealthy_for = absl::Minutes(1);
+  Kill("a1");
+  RunUntil("is to give way to 1 new");
+  EXPECT_EQ(Grow("a"), 0);
+  Pass(3 * kLoop);
+  EXPECT_THAT(News(), HasSubstr("the autoscaler has bought a node first"));
+  EXPECT_EQ(bought, 0);
+}
+
+TEST_F(Replacing, NothingIsBoughtAsTheWindowCloses) {
+  const absl::Duration now = (clock.WallNow() - absl::UnixEpoch()) % absl::Hours(24);
+  policy().windows = {{.from = now, .to = now + absl::Minutes(12)}};
+  Pass(absl::Hours(1));
+  EXPECT_EQ(bought, 0);
+}
+
+TEST_F(Replacing, ASpreadOverHostsDoesNotMultiplyTheNodes) {
+  pools["a"].limits.max = 20;
+  pods.clear();
+  for (int pod = 0; pod < 3; ++pod) {
+    AddPod("a1", 0.1,
+           R"("topologySpreadConstraints":[{"maxSkew":1,"whenUnsatisfiable":"DoNotSchedule",
+        "topologyKey":"kubernetes.io/hostname","labelSelector":{"matchLabels":{"app":"web"}}}],)");
+  }
+  EXPECT_THAT(Proposals(), HasSubstr("nodeTaintsPolicy: Honor"));
+}
+
+TEST_F(Replacing, AZoneThatTakesTooManyNodesToReachIsNamedAsTheCause) {
+  pools["a"].zones = {"1", "2", "3"};
+  pools["a"].limits = {3, 3};
+  AddNode("a");
+  AddNode("a");
+  pods.clear();
+  AddPod("a1", 3, R"("nodeSelector":{"topology.kubernetes.io/zone":"1"},)");
+  EXPECT_THAT(Proposals(), HasSubstr("its pods need 3 new nodes, and a cannot grow"));
+}
+
 }  // namespace
 }  // namespace provider

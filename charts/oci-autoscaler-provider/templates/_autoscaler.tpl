@@ -7,11 +7,16 @@
 
 {{/* Empty unless nodes are replaced, by an autoscaler that has the flag for it. */}}
 {{- define "oci.localDelay" -}}
+{{- if and (include "oci.replaces" .) (not (regexMatch "^v?1\\.29\\." (include "oci.autoscalerTag" .))) }}true{{ end -}}
+{{- end }}
+
+{{/* Empty unless some nodes may be replaced. */}}
+{{- define "oci.replaces" -}}
 {{- $replaces := not (empty .Values.moveBack) -}}
 {{- range concat (.Values.families | default list) (.Values.config.pools | default list) (list (.Values.config.defaults | default dict)) -}}
   {{- $replaces = or $replaces (kindIs "map" .replace) (eq (toString .replace) "true") -}}
 {{- end -}}
-{{- if and $replaces (not (regexMatch "^v?1\\.29\\." (include "oci.autoscalerTag" .))) }}true{{ end -}}
+{{- if $replaces }}true{{ end -}}
 {{- end }}
 
 {{- define "oci.autoscaler" -}}

@@ -20,6 +20,10 @@
 {{- with .Values.moveBack }}{{ $_ = set $config "moveBack" . }}{{ end -}}
 {{- if eq .Values.layout "sidecar" -}}
   {{- $arguments := concat (include "oci.localDelay" . | empty | ternary list (list "--scale-down-delay-type-local")) (.Values.autoscaler.extraArgs | default list) -}}
+  {{- /* These never drain a kube-system pod that has no disruption budget. */ -}}
+  {{- if and (include "oci.replaces" .) (regexMatch "^v?1\\.(29|3[0-2])\\." (include "oci.autoscalerTag" .)) -}}
+    {{- $arguments = append $arguments "--blocking-system-pod-distruption-timeout=8760h" -}}
+  {{- end -}}
   {{- with $arguments }}{{ $_ = set $config "autoscalerArg" . }}{{ end -}}
 {{- end -}}
 {{- $_ = set $config "paused" .Values.paused -}}

@@ -27,7 +27,9 @@ spec:
       annotations:
         {{- /* Only settings that the provider does not reload restart the pod. */}}
         {{- $fixed := concat (list (omit $v.config "defaults" "pools" "checkCapacity" "maxFamilyMembers") $v.catalog) ($v.moveBack | default list) | toJson | sha256sum }}
-        {{- merge (deepCopy $v.podAnnotations) (dict "checksum/settings" $fixed "cluster-autoscaler.kubernetes.io/safe-to-evict" "false") | toYaml | nindent 8 }}
+        {{- /* Its own nodes must be replaced too, which is safe while another replica can lead. */}}
+        {{- $movable := and (include "oci.replaces" .) $sidecar $v.podDisruptionBudget.enabled (gt (int $v.autoscaler.replicas) 1) }}
+        {{- merge (deepCopy $v.podAnnotations) (dict "checksum/settings" $fixed "cluster-autoscaler.kubernetes.io/safe-to-evict" (ternary "true" "false" (not (not $movable)))) | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "oci.serviceAccount" . | quote }}
       automountServiceAccountToken: {{ or $sidecar (not (empty (include "oci.usesKubernetes" .))) (eq $v.oci.auth "workload-identity") }}

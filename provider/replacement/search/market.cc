@@ -67,6 +67,10 @@ Market::Market(Census& census) : census_(census) {
                        ByZone(node, group->profile->zones), census.simulation().RoomOn(node),
                        IsReserved(*group) && offering->room.prepaid > 0 ? 0 : offering->price});
   }
+  for (const auto& pod : *inputs.workloads.pods) {
+    if (pod->node.empty() && !pod->rules->daemon && !pod->terminating)
+      pending_.emplace(pod->rules.get(), pod.get());
+  }
   std::ranges::stable_sort(offers_, {},
                            [](const Offer& offer) { return std::pair(!offer.price, offer.price); });
 }
@@ -76,15 +80,29 @@ bool Market::Suits(const Offer& offer, const Need& need, const Candidate& old) c
   if (offer.group != &old.group() && !census_.DrainOptionsFor(old).any_architecture &&
       ArchitectureOf(offer.nodes.begin()->second.labels) != ArchitectureOf(old.node->labels))
     return false;
-  return std::ranges::all_of(need.pods, [&](const Pod* pod) {
-    const auto has_room = [&](const auto& request) {
-      return request.second <= AmountOf(offer.room, request.first);
-    };
-    return std::ranges::all_of(pod->rules->requests, has_room) &&
-           std::ranges::any_of(offer.nodes, [&](const auto& node) {
-             return census_.simulation().MayRunOn(*pod, node.second.labels, node.second.taints);
-           });
-  });
+  return std::ranges::all_of(need.pods, [&](const Pod* pod) { return Takes(offer, *pod); });
+}
+
+bool Market::Takes(const Offer& offer, const Pod& pod) const {
+  const auto has_room = [&](const auto& request) {
+    return request.second <= AmountOf(offer.room, request.first);
+  };
+  return std::ranges::all_of(pod.rules->requests, has_room) &&
+         std::ranges::any_of(offer.nodes, [&](const auto& node) {
+           return census_.simulation().MayRunOn(pod, node.second.labels, node.second.taints);
+         });
+}
+
+std::string Market::RivalFor(const Offer& offer) const {
+  const GroupView& group = *offer.group;
+  if (!group.family.empty() || group.target < group.limits.max) return "";
+  std::string first;
+  for (const auto& [rules, pod] : pending_) {
+    if (Takes(offer, *pod) && (first.empty() || pod->key() < first)) first = pod->key();
+  }
+  return first.empty() ? ""
+                       : absl::StrCat("the pending pod ", first, " would take the new node, since ",
+                                      group.name, " is at its maximum; raise that");
 }
 
 std::string Market::RefusalOf(const Offer& offer, int count, int replaced) const {

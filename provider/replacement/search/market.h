@@ -50,12 +50,19 @@ class Market {
   // Why that many cannot be bought, when `replaced` of the same pool's nodes are to go. Empty if
   // they can.
   std::string RefusalOf(const Offer& offer, int count, int replaced) const;
+  // Says which pending pod would take such a node, where the autoscaler can buy it none. Empty if
+  // there is no such pod.
+  std::string RivalFor(const Offer& offer) const;
   // The nodes that OCI may deliver, once for each way in which it may spread them over the zones.
   std::vector<std::vector<const NodeTemplate*>> Deliveries(const Offer& offer, int count) const;
 
  private:
+  bool Takes(const Offer& offer, const Pod& pod) const;
+
   Census& census_;
   std::vector<Offer> offers_;
+  // One of each kind.
+  std::map<const PodRules*, const Pod*> pending_;
 };
 
 // Its machines are paid for whether or not they run.

@@ -10,6 +10,8 @@ constexpr int kMostAwaitingDrain = 5;
 // It grows no group that lacks more nodes than this, and nearly half of all, unless it asked for
 // them.
 constexpr int kMissingNodesTolerated = 3;
+// A machine that is bought later than this before its window closes would only be given back.
+constexpr absl::Duration kTimeToBoot = absl::Minutes(5);
 
 std::string PauseOf(absl::Duration left, const char* after) {
   return left > absl::ZeroDuration()
@@ -55,7 +57,9 @@ std::string WaitOf(const Proposal& proposal, const Census& census, int ahead) {
   const SearchInputs& inputs = census.inputs();
   const Situation& situation = inputs.situation;
   const Replacements& replacements = inputs.replacements;
-  if (!proposal.policy->IsOpen(situation.wall_now)) return "its window";
+  if (!proposal.policy->IsOpen(situation.wall_now) ||
+      !proposal.policy->IsOpen(situation.wall_now + kTimeToBoot))
+    return "its window";
   const int budget = proposal.policy->budget.Of(census.scopes().at(proposal.scope).size);
   int under_way = ahead;
   int awaiting_drain = 0;

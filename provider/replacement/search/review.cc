@@ -17,9 +17,13 @@ void ReviewLeftovers(const Replacement& replacement, Census& census, Verdicts& v
   }
 }
 
-Verdict VerdictOn(const Candidate& next, Cause cause, Census& census) {
+Verdict VerdictOn(const Candidate& next, const Proposal& proposal, Census& census) {
+  const Cause cause = proposal.cause;
+  // It leaves the pool no smaller than it was.
+  const bool swap = proposal.purchase.group == next.group().id &&
+                    proposal.purchase.count >= std::ssize(proposal.old);
   std::string obstacle = census.ObstacleTo(next, cause);
-  if (obstacle.empty() && census.SettledSizeOf(next.group()) < next.group().limits.min)
+  if (obstacle.empty() && !swap && census.SettledSizeOf(next.group()) < next.group().limits.min)
     obstacle = "its pool would fall below its minimum";
   Simulation& simulation = census.simulation();
   const std::vector<Simulation::PodIndex> pods = simulation.MovablePodsOn(next.host);
@@ -76,7 +80,7 @@ Verdicts Review(Census& census, const Market& market) {
       if (candidate == nullptr) continue;
       if (replacement->stage() == Replacement::Stage::kDraining &&
           &old == &replacement->remaining().front()) {
-        verdicts[old.machine] = VerdictOn(*candidate, replacement->proposal().cause, census);
+        verdicts[old.machine] = VerdictOn(*candidate, replacement->proposal(), census);
       } else {
         census.simulation().Drain(candidate->host, census.DrainOptionsFor(*candidate));
       }

@@ -52,6 +52,8 @@ bool Savings::MayMove(const Candidate& old, const Offer& offer) const {
       offer.group->id != old.group().id &&
       std::ranges::find_first_of(old.policy->move_back, offer.policy->move_back) !=
           old.policy->move_back.end();
+  // A preview must not promise what a running provider would not do.
+  if (old.group().profile->replace && !offer.group->profile->replace) return false;
   return (moves_back || (consolidates(*old.policy) && consolidates(*offer.policy))) &&
          offer.offering->priority >= old.group().profile->priority &&
          census_.inputs().situation.now - offer.offering->availability.last_short >=
@@ -72,7 +74,8 @@ void Savings::AddPurchases(const std::vector<const Candidate*>& old, const Need&
     if (offer.LeastFor(need) > 1 ||
         !std::ranges::all_of(old, [&](const Candidate* one) { return MayMove(*one, offer); }) ||
         !market_.Suits(offer, need, *old[0]) || !KeepsMinimums(exchange) ||
-        !market_.RefusalOf(offer, 1, exchange.CountIn(*offer.group)).empty())
+        !market_.RefusalOf(offer, 1, exchange.CountIn(*offer.group)).empty() ||
+        !market_.RivalFor(offer).empty())
       continue;
     exchanges.push_back(exchange);
     ++added;

@@ -88,7 +88,8 @@ class Proposer {
     Proposal& proposal = Add(exchange, cause);
     if (exchange.offer != nullptr)
       proposal.purchase = {exchange.offer->group->id, exchange.offer->group->name, exchange.count};
-    proposal.hourly_saving = exchange.hourly_saving();
+    // The autoscaler may have bought a node for a dead one's pods.
+    if (cause != Cause::kUnhealthy) proposal.hourly_saving = exchange.hourly_saving();
     proposal.pods = exchange.pods();
     return proposal;
   }
@@ -104,8 +105,9 @@ class Proposer {
 
   std::string ObstacleTo(const Candidate& candidate, Cause cause) const {
     const SearchInputs& inputs = census_.inputs();
-    if (inputs.replacements.setbacks().nodes.Holds(candidate.match.machine->id,
-                                                   inputs.situation.now))
+    const Setbacks& setbacks = inputs.replacements.setbacks();
+    if ((cause == Cause::kUnhealthy ? setbacks.dead_nodes : setbacks.nodes)
+            .Holds(candidate.match.machine->id, inputs.situation.now))
       return "the last attempt did not take, so it is left alone for a while";
     return census_.ObstacleTo(candidate, cause);
   }

@@ -21,46 +21,83 @@ auto RankOf(const Exchange& exchange) {
       exchange.count);
 }
 
+// Sorts them. Null if none does.
+const Exchange* FirstThatWorks(std::vector<Exchange>& exchanges, Trial& trial) {
+  std::ranges::stable_sort(exchanges, {}, RankOf);
+  for (const Exchange& exchange :
+       std::span(exchanges).first(std::min(exchanges.size(), kMostExchangesTried))) {
+    if (trial.Works(exchange)) return &exchange;
+  }
+  return nullptr;
+}
+
+// The scheduler counts the drained node as one that has none of such pods, so each would need a new
+// node of its own. Null if there is none.
+const Pod* SpreadOverHosts(const Need& need) {
+  const auto found = std::ranges::find_if(need.pods, [](const Pod* pod) {
+    return std::ranges::any_of(pod->rules->spreads, [](const SpreadConstraint& spread) {
+      return spread.topology_key == "kubernetes.io/hostname" && !spread.honours_taints;
+    });
+  });
+  return found != need.pods.end() ? *found : nullptr;
+}
+
+// Empty if the purchase can be made.
+std::string RefusalOf(const Exchange& exchange, Cause cause, const Census& census,
+                      const Market& market) {
+  const Candidate& old = *exchange.old[0];
+  const GroupView& pool = old.group();
+  const Offer& offer = *exchange.offer;
+  std::string refusal = market.RefusalOf(offer, exchange.count, exchange.CountIn(*offer.group));
+  // A dead node's own pods are pending.
+  if (refusal.empty() && cause != Cause::kUnhealthy) refusal = market.RivalFor(offer);
+  if (refusal.empty() && pool.family.empty() && exchange.count > 1 &&
+      census.SettledSizeOf(pool) + exchange.count >
+          pool.limits.max + old.policy->budget.Of(pool.target))
+    refusal = absl::StrCat(pool.name, " would pass its maximum by more than the budget");
+  return refusal.empty() || exchange.count == 1
+             ? refusal
+             : absl::StrCat("its pods need ", exchange.count, " new nodes, and ", refusal);
+}
+
 }  // namespace
 
 absl::StatusOr<Exchange> SuccessorOf(const Candidate& old, Cause cause, Census& census,
                                      const Market& market, Trial& trial) {
   const GroupView& pool = old.group();
-  const int spare = census.SettledSizeOf(pool) - pool.limits.min;
-  if (spare < 0) return absl::FailedPreconditionError("its pool is below its minimum");
+  const int spare = std::max(0, census.SettledSizeOf(pool) - pool.limits.min);
   const bool may_shrink =
       spare > 0 && census.totals().Undercut(census.inputs().autoscaler, *old.node).empty();
   const Need need = trial.NeedOf(old);
   if (need.pods.empty() && may_shrink) return Exchange{{&old}};
 
+  const Pod* spread = SpreadOverHosts(need);
   std::vector<Exchange> exchanges;
-  std::string refusal;
+  std::vector<Exchange> refused;
   for (const Offer& offer : market.offers()) {
-    const bool own = offer.group->id == pool.id;
-    if (offer.scope != old.scope || (spare == 0 && !own) || !market.Suits(offer, need, old))
+    if (offer.scope != old.scope || (spare == 0 && offer.group->id != pool.id) ||
+        !market.Suits(offer, need, old))
       continue;
     const int least = offer.LeastFor(need);
     // More may be needed to keep pods apart, or to reach a zone.
-    for (int count = least; count <= std::min(least + 2, kLargestPurchase); ++count) {
-      std::string why_not = market.RefusalOf(offer, count, own ? 1 : 0);
-      if (why_not.empty() && pool.family.empty() && count > 1 &&
-          census.SettledSizeOf(pool) + count > pool.limits.max + old.policy->budget.Of(pool.target))
-        why_not = absl::StrCat(pool.name, " would pass its maximum by more than the budget");
-      if (why_not.empty()) exchanges.push_back({{&old}, &offer, count});
-      if (refusal.empty() && count == least) refusal = std::move(why_not);
-    }
+    const int most = std::min(spread != nullptr ? least : least + 2, kLargestPurchase);
+    for (Exchange one{{&old}, &offer, least}; one.count <= most; ++one.count)
+      (RefusalOf(one, cause, census, market).empty() ? exchanges : refused).push_back(one);
   }
-  std::ranges::stable_sort(exchanges, {}, RankOf);
-  for (const Exchange& exchange :
-       std::span(exchanges).first(std::min(exchanges.size(), kMostExchangesTried))) {
-    if (trial.Works(exchange)) return exchange;
-  }
+  if (const Exchange* best = FirstThatWorks(exchanges, trial)) return *best;
   if (cause == Cause::kUnhealthy) {
     // Its pods are lost anyway, and the autoscaler buys what it can for them.
     if (may_shrink) return Exchange{{&old}};
     if (!exchanges.empty()) return exchanges.front();
   }
-  if (!refusal.empty()) return absl::FailedPreconditionError(refusal);
+  if (const Exchange* best = FirstThatWorks(refused, trial))
+    return absl::FailedPreconditionError(RefusalOf(*best, cause, census, market));
+  if (spread != nullptr) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the pod ", spread->key(),
+        " is spread over hosts, among which a drained node counts; give that constraint "
+        "nodeTaintsPolicy: Honor"));
+  }
   return absl::FailedPreconditionError(
       need.pods.empty() ? "its pool is at its minimum, and has no usable template"
                         : absl::StrCat("the pod ", need.pods[0]->key(),
