@@ -20,7 +20,8 @@ project_executable(unit_tests
     unit/scheduling_test.cc unit/headroom_test.cc unit/choice_test.cc
     unit/family_test.cc unit/creation_model_test.cc unit/dra_test.cc
     unit/replacement_test.cc unit/replacement_search_test.cc unit/replacement_model_test.cc
-    unit/replace_settings_test.cc
+    unit/replace_settings_test.cc unit/requirements_test.cc unit/sizing_test.cc
+    unit/allowance_test.cc
     unit/plan_test.cc unit/watch_test.cc unit/stored_formats_test.cc
     unit/pool_progress_test.cc unit/tls_secrets_test.cc fuzz/seeds_test.cc
   LINK cli fuzz_targets test_support OpenSSL::SSL GTest::gmock_main)
@@ -41,6 +42,7 @@ project_executable(integration_tests
     integration/acceptance_test.cc integration/outdated_test.cc integration/day_two_test.cc
     integration/headroom_test.cc integration/expander_test.cc integration/family_test.cc
     integration/socket_test.cc integration/family_stress_test.cc integration/family_model_test.cc
+    integration/requirements_test.cc
   LINK protos test_support GTest::gmock_main)
 target_compile_definitions(integration_tests PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(integration_tests acceptance oci-autoscaler-provider oci-sim)

@@ -22,9 +22,13 @@ pools: []
 # The text of --node-group-auto-discovery works too, as an entry or for the whole.
 discovery: []
 # Node pools for the provider to make as they are needed, each a copy of a base in one shape, size,
-# domain and capacity type (docs/families.md). The least is {name: general, base: OCID, max: 50}. With
-# replace: true, outdated, dead and needlessly dear nodes are replaced (docs/replacing.md).
+# domain and capacity type (docs/families.md). This serves most clusters, with machines that are sized
+# to the pods, and replaced when they are outdated, dead or needlessly dear:
+#   - {name: general, base: OCID, max: 50, requirements: {}, capacity: [preemptible, on-demand], replace: true}
 families: []
+# The most that all pools may come to, such as {cpu: 400, memory: 2Ti, gpus: 8, pricePerHour: 100}
+# (docs/pricing.md). A family takes the same.
+limits: {}
 # Pools among which a dear node is replaced by a cheaper one, and nothing else is (docs/replacing.md),
 # such as {family: general} or {pools: [preemptible, on-demand]}.
 moveBack: []

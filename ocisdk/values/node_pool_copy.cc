@@ -102,6 +102,11 @@ Fields RequestFor(const Json& original, const CopyChanges& changes) {
   for (const auto& [key, value] : changes.labels)
     labels.push_back(JsonText::Object({{"key", key}, {"value", value}}));
   request["initialNodeLabels"] = labels;
+  if (!changes.metadata.empty()) {
+    Fields metadata = FieldsIn(original["nodeMetadata"]);
+    for (const auto& [key, value] : changes.metadata) metadata[key] = value;
+    request["nodeMetadata"] = metadata;
+  }
   request["nodeConfigDetails"] = NodeConfigFor(original["nodeConfigDetails"], changes);
   return request;
 }

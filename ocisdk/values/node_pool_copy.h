@@ -26,6 +26,8 @@ struct CopyChanges {
   ShapeConfig size;
   ImageId image;
   std::map<std::string, std::string> labels;
+  // Laid over the original's.
+  std::map<std::string, std::string> metadata;
   // Only lowers a figure that the original has.
   std::optional<int> most_pods;
 

@@ -45,7 +45,9 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
   repeat([&cluster] { return cluster.pods.Step(); });
   for (const auto& step : cluster.WorkloadSteps())
     repeat([&fleet, step] {
-      return fleet.synced() && IsReplacing(fleet) ? step() : absl::Seconds(1);
+      const bool needed =
+          !fleet.Ladders().families.empty() || (fleet.synced() && IsReplacing(fleet));
+      return needed ? step() : absl::Seconds(fleet.synced() ? 1 : 0.1);
     });
   every(absl::Milliseconds(100),
         std::bind_front(&Replacer::Step,

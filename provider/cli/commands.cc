@@ -5,6 +5,7 @@
 #include "provider/cli/pod_lookup.h"
 #include "provider/cli/take_survey.h"
 #include "provider/fleet/replacer.h"
+#include "provider/fleet/short_lister.h"
 #include "provider/inspect/check.h"
 #include "provider/inspect/groups_report.h"
 #include "provider/inspect/migrate_report.h"
@@ -35,18 +36,23 @@ absl::StatusOr<Report> Why(const CommandLine& command) {
     }
   }
   absl::Status lookup;
-  const Survey survey = TakeSurvey(command, [&](Session& session) {
-    if (!session.cluster) return;
+  const auto look_up = [&](Session& session) {
     const KubeAccess& access = session.cluster->access;
     // Again, now that it is known which namespace an object without one is in.
     manifests = {.default_namespace = access.default_namespace};
     lookup = command.file.empty() ? LookUpPod(access, *session.transport, command.pod, manifests)
                                   : ReadManifests(manifests, text, command.file);
     if (lookup.ok()) lookup = LookUpSurroundings(access, *session.transport, manifests);
+  };
+  const Survey survey = TakeSurvey(command, {}, [&](Session& session) {
+    if (session.cluster) look_up(session);
+    PublishMenu(session.fleet.Ladders(), session.fleet);
+    return MembersToJudge(session.fleet.book().MenuBeside(session.fleet.snapshot().Groups()),
+                          manifests);
   });
   RETURN_IF_ERROR(survey.start);
   RETURN_IF_ERROR(lookup);
-  return WhyReport(survey, manifests);
+  return WhyReport(survey, manifests, command.detail);
 }
 
 absl::StatusOr<Report> PlanCommand(const CommandLine& command) {
@@ -54,6 +60,7 @@ absl::StatusOr<Report> PlanCommand(const CommandLine& command) {
   const Survey survey = TakeSurvey(command, [&](Session& session) {
     session.cluster->pods.Step();
     for (const auto& step : session.cluster->WorkloadSteps()) step();
+    PublishMenu(session.fleet.Ladders(), session.fleet);
     inputs = GatherSearchInputs(*session.config, *session.cluster, session.fleet);
   });
   RETURN_IF_ERROR(survey.start);
@@ -65,6 +72,23 @@ absl::StatusOr<Report> PlanCommand(const CommandLine& command) {
       return base::WithContext(pool.events.read_failure->outcome.status, pool.id.str());
   }
   return PlanReport(*std::move(inputs));
+}
+
+absl::StatusOr<Report> Cost(const CommandLine& command) {
+  std::shared_ptr<const MatchedNodes> nodes;
+  std::shared_ptr<const Objects<Pod>> pods;
+  absl::Status read;
+  const Survey survey = TakeSurvey(command, [&](Session& session) {
+    if (!session.cluster) return;
+    session.cluster->pods.Step();
+    read = session.cluster->pods.status();
+    pods = session.cluster->pods.objects();
+    nodes = session.fleet.MatchNodes();
+  });
+  RETURN_IF_ERROR(survey.start);
+  if (survey.cluster) RETURN_IF_ERROR(survey.cluster->status());
+  RETURN_IF_ERROR(read);
+  return CostReport(survey, nodes.get(), pods.get(), command.cost_by);
 }
 
 absl::StatusOr<Report> Status(const CommandLine& command) {
@@ -81,7 +105,7 @@ absl::StatusOr<Report> Status(const CommandLine& command) {
   return base::WithContext(!response.ok() ? response.status()
                            : response->status == 403
                                ? absl::PermissionDeniedError("it is served only on that host")
-                               : StatusReport(response->body, command.filter),
+                               : StatusReport(response->body, command.filter, command.detail),
                            absl::StrCat("no provider's status at ", url,
                                         " (run this in its pod, with its --metrics-address)"));
 }
@@ -127,6 +151,7 @@ absl::StatusOr<Report> RunCommand(const CommandLine& command) {
   const Subcommand subcommand = command.subcommand;
   if (subcommand == Subcommand::kWhy) return Why(command);
   if (subcommand == Subcommand::kPlan) return PlanCommand(command);
+  if (subcommand == Subcommand::kCost) return Cost(command);
   if (subcommand == Subcommand::kStatus) return Status(command);
   if (subcommand == Subcommand::kMigrate) return Migrate(command);
   if (subcommand == Subcommand::kPrune) return PruneCommand(command);
@@ -135,9 +160,9 @@ absl::StatusOr<Report> RunCommand(const CommandLine& command) {
   const Survey survey = ValidatePools(command.settings).ok() ? TakeSurvey(command) : Survey();
   if (subcommand == Subcommand::kPolicy)
     return PolicyReport(survey, command.settings, command.policy);
-  if (subcommand == Subcommand::kCheck) return CheckReport(survey);
+  if (subcommand == Subcommand::kCheck) return CheckReport(survey, command.detail);
   RETURN_IF_ERROR(survey.start);
-  if (subcommand == Subcommand::kGroups) return GroupsReport(survey);
+  if (subcommand == Subcommand::kGroups) return GroupsReport(survey, command.detail);
   return TemplateReport(survey, command.pool, command.explain);
 }
 

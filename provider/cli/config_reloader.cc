@@ -12,6 +12,7 @@ size_t MostMembersOf(const FamilySpec& family) {
   const auto count = [](const auto& choices, size_t otherwise) {
     return choices.empty() ? otherwise : choices.size();
   };
+  if (family.requirements) return kMostStandingMembers;
   return count(family.shapes, 1) * count(family.sizes, 1) * count(family.domains, 3) *
          count(family.preemptible, 1);
 }
@@ -23,6 +24,7 @@ std::shared_ptr<const Config> WithLiveSettings(Config config, const Settings& lo
   settings.discovery = loaded.discovery;
   settings.families = loaded.families;
   settings.max_family_members = loaded.max_family_members;
+  settings.limits = loaded.limits;
   settings.rules = loaded.rules;
   settings.paused = loaded.paused;
   settings.check_capacity = loaded.check_capacity;

@@ -20,16 +20,20 @@ constexpr char kExamples[] = R"(
 Examples:
   oci-autoscaler-provider check --nodes=0:10:ocid1.nodepool.oc1.iad.aaaa
   oci-autoscaler-provider template ocid1.nodepool.oc1.iad.aaaa --explain
-  oci-autoscaler-provider why -f deployment.yaml --config=pools.yaml
+  oci-autoscaler-provider why -f deployment.yaml --values=values.yaml
   oci-autoscaler-provider --address=127.0.0.1:8086 --config=pools.yaml
 
 Exit status: 0 success, 1 failure, a check that found errors or a pod that can wake no pool,
 2 bad options or settings.)";
 
 void AddSettings(CLI::App& app, SettingsSources& sources) {
-  app.add_option("--config", sources.yaml_file,
-                 "YAML: any flag below in camelCase, and per-pool settings")
-      ->type_name("FILE");
+  CLI::Option* config = app.add_option("--config", sources.yaml_file,
+                                       "YAML: any flag below in camelCase, and per-pool settings")
+                            ->type_name("FILE");
+  app.add_option("--values", sources.values_file,
+                 "For a subcommand: the Helm chart's values, in the place of that")
+      ->type_name("FILE")
+      ->excludes(config);
   app.add_option("--cloud-config", sources.ini_file, "The in-tree provider's INI file")
       ->type_name("FILE");
   for (const Option& option : Options()) {
@@ -81,6 +85,11 @@ void AddCommands(CLI::App& app, CommandLine& command, IdentityFlags& identity) {
     };
     parser->add_option_function<std::string>("-o,--output", choose, "The form of the output")
         ->check(CLI::IsMember(forms));
+    if (subcommand == Subcommand::kCheck || subcommand == Subcommand::kGroups ||
+        subcommand == Subcommand::kWhy || subcommand == Subcommand::kStatus)
+      parser->add_flag_callback(
+          "--all", [&command] { command.detail = Detail::kAll; },
+          "Show each member of a large family");
     return parser;
   };
   add(Subcommand::kCheck, "check", "Check credentials, permissions and pools, and say what to fix");
@@ -94,6 +103,16 @@ void AddCommands(CLI::App& app, CommandLine& command, IdentityFlags& identity) {
   why->add_option("-f,--file", command.file, "Pods or workloads, as YAML or JSON; - for the input")
       ->excludes(pod);
   add(Subcommand::kPlan, "plan", "Show which nodes would be replaced, and what keeps the rest");
+  add(Subcommand::kCost, "cost", "Show who the bill is for, and how much of it is idle")
+      ->add_option_function<std::string>(
+          "--by",
+          [&command](const std::string& text) {
+            const absl::StatusOr<CostKey> key = ParseCostKey(text);
+            if (!key.ok()) throw CLI::ValidationError("--by", std::string(key.status().message()));
+            command.cost_by = *key;
+          },
+          "family (default), namespace, or label:KEY for a label of the pods")
+      ->type_name("WHAT");
 
   CLI::App* policy =
       add(Subcommand::kPolicy, "policy", "Print the IAM policy that the provider needs");
@@ -187,6 +206,12 @@ absl::StatusOr<CommandLine> ParseCommandLine(std::vector<std::string> arguments,
   if (const ocisdk::PoolId pool(command.pool); KindOf(pool)) command.sources.only_pool = pool;
   ASSIGN_OR_RETURN(command.settings, LoadSettings(command.sources));
   const Settings& settings = command.settings;
+  if (subcommand == Subcommand::kNone && !command.sources.values_file.empty())
+    return absl::InvalidArgumentError("--values is only for the subcommands; serve with --config");
+  if (subcommand == Subcommand::kCost && command.cost_by.kind != CostKey::Kind::kFamily &&
+      !settings.has_kubernetes())
+    return absl::InvalidArgumentError(
+        "that looks at the pods; give --kubeconfig=FILE or --in-cluster");
   if (subcommand == Subcommand::kNone) RETURN_IF_ERROR(ValidateServing(settings));
   if (subcommand == Subcommand::kWhy && command.file.empty()) {
     if (command.pod.empty())
@@ -198,7 +223,8 @@ absl::StatusOr<CommandLine> ParseCommandLine(std::vector<std::string> arguments,
   if (subcommand == Subcommand::kPlan && !settings.has_kubernetes())
     return absl::InvalidArgumentError(
         "plan looks at the pods; give --kubeconfig=FILE or --in-cluster");
-  ASSIGN_OR_RETURN(command.policy.identity, IdentityOf(identity, settings.auth));
+  ASSIGN_OR_RETURN(command.policy.identity,
+                   IdentityOf(identity, settings.chart_auth.value_or(settings.auth)));
   return command;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "provider/config/layers.h"
+#include "provider/inspect/cost_report.h"
 #include "provider/inspect/policy_report.h"
 #include "provider/oci/prune.h"
 
@@ -18,6 +19,7 @@ enum class Subcommand {
   kTemplate,
   kWhy,
   kPlan,
+  kCost,
   kPolicy,
   kStatus,
   kMigrate,
@@ -30,6 +32,9 @@ struct CommandLine {
   std::string output;
   Subcommand subcommand = Subcommand::kNone;
   bool json = false;
+  Detail detail = Detail::kFolded;
+  // For `cost`.
+  CostKey cost_by;
   // For `template`: an OCID or a name.
   std::string pool;
   bool explain = false;

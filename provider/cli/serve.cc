@@ -9,6 +9,8 @@
 #include "provider/cli/secret_keeper.h"
 #include "provider/cli/session.h"
 #include "provider/fleet/lanes.h"
+#include "provider/fleet/pool_pruner.h"
+#include "provider/fleet/short_lister.h"
 #include "provider/fleet/silence_watch.h"
 #include "provider/monitoring/logging.h"
 #include "provider/monitoring/pages.h"
@@ -100,6 +102,24 @@ absl::Status StartKeepingSecrets(Session& session) {
   return absl::OkStatus();
 }
 
+void StartFamilyJobs(Session& session, const std::shared_ptr<const SilenceWatch>& autoscaler) {
+  Fleet& fleet = session.fleet;
+  const base::Clock& clock = session.clock;
+  fleet.queue().Add(base::Repeat(
+      clock, [&fleet, lister = std::make_shared<ShortLister>(session.cluster.get(), fleet, clock)] {
+        lister->Step();
+        return fleet.Ladders().families.empty() && fleet.synced() ? absl::Seconds(1)
+                                                                  : ShortLister::kInterval;
+      }));
+  fleet.queue().Add(base::Repeat(clock,
+                                 [autoscaler, pruner = std::make_shared<PoolPruner>(session.client,
+                                                                                    fleet, clock)] {
+                                   pruner->Step(autoscaler->Leads());
+                                   return absl::Seconds(2);
+                                 }),
+                    kOkeLane);
+}
+
 }  // namespace
 
 absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
@@ -123,6 +143,7 @@ absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
     if (pools_read && tried) fleet.first_sync().Tried(FirstSync::Extra::kLimits);
     return pools_read && tried ? absl::Seconds(1) : absl::Milliseconds(100);
   }));
+  StartFamilyJobs(*session, watch);
   if (session->cluster) StartClusterJobs(*session, watch, sources.environment);
 
   if (settings.tls_secrets) RETURN_IF_ERROR(StartKeepingSecrets(*session));

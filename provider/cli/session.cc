@@ -85,7 +85,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Open(const Settings& settings,
                                                        const base::Environment& environment,
                                                        ocisdk::RequestObserver observer) {
   auto clock = std::make_unique<base::SystemClock>();
-  ASSIGN_OR_RETURN(Catalog catalog, LoadCatalog(settings.catalog_file));
+  ASSIGN_OR_RETURN(Catalog catalog, LoadCatalog(settings.catalog_file, settings.catalog_key));
   ASSIGN_OR_RETURN(auto kubernetes, FindKubernetes(settings, environment, *clock));
   ASSIGN_OR_RETURN(auto transport, OpenTransport(settings, environment));
   ASSIGN_OR_RETURN(const ocisdk::SignIn sign_in,

@@ -149,8 +149,14 @@ std::string KubernetesVersion(Session& session, const base::Environment& environ
       .value_or("");
 }
 
-void Look(const CommandLine& command, Session& session, Survey& survey) {
+void Look(const CommandLine& command, const ChooseMembers& choose, Session& session,
+          Survey& survey) {
+  if (!command.pool.empty()) session.fleet.SetShortList({GroupId(command.pool)});
   AwaitReads(session);
+  if (choose) {
+    session.fleet.SetShortList(choose(session));
+    AwaitReads(session);
+  }
   // Without the Nodes, every pool with DRA would seem to be waking.
   if (!session.cluster || ObserveCluster(session)) session.fleet.planner().OnRefresh();
   if (session.cluster) survey.cluster = SurveyCluster(session);
@@ -175,15 +181,18 @@ void Look(const CommandLine& command, Session& session, Survey& survey) {
   }
   if (command.subcommand == Subcommand::kPolicy)
     survey.subnet_compartments = SubnetCompartments(session, survey.fleet);
-  if (command.subcommand == Subcommand::kWhy)
+  if (command.subcommand == Subcommand::kWhy) {
     survey.launch_failures = RecentFailures(session, survey.fleet);
+    survey.totals.emplace(Situation{session.fleet.snapshot().Read(), session.fleet.MatchNodes()});
+  }
   if (check && session.store)
     survey.store.emplace(session.store->TrySaving()).Update(session.store->Load().status());
 }
 
 }  // namespace
 
-Survey TakeSurvey(const CommandLine& command, const std::function<void(Session&)>& more) {
+Survey TakeSurvey(const CommandLine& command, const std::function<void(Session&)>& more,
+                  const ChooseMembers& choose) {
   Survey survey;
   base::Mutex mutex;
   // In a block, so that the session's threads have ended before the survey is returned.
@@ -196,7 +205,7 @@ Survey TakeSurvey(const CommandLine& command, const std::function<void(Session&)
     Session& session = **opened;
     survey.config = session.config;
     survey.start = session.credentials.Get(session.clock.Now() + kPatience).status();
-    if (survey.start.ok()) Look(command, session, survey);
+    if (survey.start.ok()) Look(command, choose, session, survey);
     if (survey.start.ok() && more) more(session);
   } else {
     survey.start = opened.status();

@@ -9,7 +9,11 @@
 
 namespace provider {
 
+// Returns the members of families with requirements that are to be looked at too.
+using ChooseMembers = std::function<std::set<GroupId>(Session&)>;
+
 // `more` is for a command's own reads. It is called last, if signing in worked.
-Survey TakeSurvey(const CommandLine& command, const std::function<void(Session&)>& more = {});
+Survey TakeSurvey(const CommandLine& command, const std::function<void(Session&)>& more = {},
+                  const ChooseMembers& choose = {});
 
 }  // namespace provider

@@ -22,7 +22,8 @@ Cluster::Cluster(KubeAccess kube_access, http::Transport& kube_transport, const 
       pods(access, transport,
            http::Target("/api/v1/pods")
                .Query("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed"),
-           PodReader(), clock),
+           // The autoscaler may buy for a pod that is a second old.
+           PodReader(), clock, absl::Seconds(1)),
       daemon_sets(access, transport, http::Target("/apis/apps/v1/daemonsets"), DaemonSet::From,
                   clock),
       budgets(access, transport, http::Target("/apis/policy/v1/poddisruptionbudgets"),

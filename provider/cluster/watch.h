@@ -20,14 +20,15 @@ class Watch {
   // Takes from an object the fields that are kept.
   using Read = std::function<T(const base::Json&)>;
 
-  // The references must outlive it.
+  // A change shows within `delay`. The references must outlive it.
   Watch(const KubeAccess& access, http::Transport& transport, http::Target target, Read read,
-        const base::Clock& clock)
+        const base::Clock& clock, absl::Duration delay = absl::Seconds(2))
       : access_(access),
         transport_(transport),
         target_(std::move(target)),
         read_(std::move(read)),
-        clock_(clock) {}
+        clock_(clock),
+        delay_(delay) {}
 
   // Makes one listing or one watch. Returns how long to wait before the next.
   absl::Duration Step() {
@@ -105,12 +106,14 @@ class Watch {
   }
 
   absl::Status Follow() {
-    ASSIGN_OR_RETURN(const std::string events,
-                     access_.Get(transport_, http::Target(target_)
-                                                 .Query("watch", "true")
-                                                 .Query("resourceVersion", version_)
-                                                 .Query("allowWatchBookmarks", "true")
-                                                 .Query("timeoutSeconds", "2")));
+    ASSIGN_OR_RETURN(
+        const std::string events,
+        access_.Get(transport_,
+                    http::Target(target_)
+                        .Query("watch", "true")
+                        .Query("resourceVersion", version_)
+                        .Query("allowWatchBookmarks", "true")
+                        .Query("timeoutSeconds", std::to_string(absl::ToInt64Seconds(delay_)))));
     for (const absl::string_view line : absl::StrSplit(events, '\n', absl::SkipWhitespace())) {
       ASSIGN_OR_RETURN(
           const bool taken,
@@ -137,6 +140,7 @@ class Watch {
   const http::Target target_;
   const Read read_;
   const base::Clock& clock_;
+  const absl::Duration delay_;
 
   // Used only by Step. The version is empty when a listing is due.
   std::string version_;

@@ -7,8 +7,8 @@ configure_file(builtin_catalog.inc.in builtin_catalog.inc @ONLY)
 
 project_library(config
   SOURCES
-    autoscaler_args.cc autoscaler_flags.cc catalog.cc discovery.cc families.cc layers.cc
-    pool_rules.cc pool_settings.cc prices.cc replace_settings.cc settings.cc socket_address.cc
-    yaml.cc
+    autoscaler_args.cc autoscaler_flags.cc catalog.cc chart_values.cc discovery.cc families.cc
+    layers.cc limits.cc pool_rules.cc pool_settings.cc prices.cc replace_settings.cc requirements.cc
+    settings.cc socket_address.cc yaml.cc
   LINK gpu http yaml-cpp PkgConfig::RE2)
 target_include_directories(config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

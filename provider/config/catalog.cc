@@ -44,6 +44,8 @@ void ReadPrices(const Yaml& yaml, PriceList& prices) {
   Overlay(prices.unpriced, yaml["unpriced"].StringMap());
   prices.preemptible_factor =
       yaml["preemptibleFactor"].Number().value_or(prices.preemptible_factor);
+  prices.boot_volume_gb_month =
+      yaml["bootVolumePerGbMonth"].Number().value_or(prices.boot_volume_gb_month);
   const Yaml pods = yaml["podPrices"].Only({"vcpu", "gb", "gpu"});
   prices.pods = {pods["vcpu"].Number().value_or(prices.pods.vcpu),
                  pods["gb"].Number().value_or(prices.pods.gb),
@@ -52,8 +54,9 @@ void ReadPrices(const Yaml& yaml, PriceList& prices) {
 
 absl::Status Extend(Catalog& catalog, const absl::StatusOr<Yaml>& file) {
   RETURN_IF_ERROR(file.status());
-  const Yaml& yaml = file->Only({"source", "date", "processors", "gpuShapes", "gpus", "prices",
-                                 "unpriced", "preemptibleFactor", "podPrices"});
+  const Yaml& yaml =
+      file->Only({"source", "date", "processors", "gpuShapes", "gpus", "prices", "unpriced",
+                  "preemptibleFactor", "bootVolumePerGbMonth", "podPrices"});
   for (const auto& [shape, entry] : yaml["processors"].Members()) {
     entry.Only({"architecture", "vcpusPerOcpu"});
     catalog.processors[shape] = {Either(entry["architecture"], "amd64", "arm64")
@@ -83,11 +86,13 @@ GpuHardware Catalog::GpusOf(const ocisdk::MachineShape& shape) const {
   return {shape.gpus, "", {amd ? GpuVendor::kAmd : GpuVendor::kNvidia}};
 }
 
-absl::StatusOr<Catalog> LoadCatalog(const std::string& user_file) {
+absl::StatusOr<Catalog> LoadCatalog(const std::string& user_file, const std::string& key) {
   Catalog catalog;
   for (const auto& [name, text] : kBuiltIn)
     RETURN_IF_ERROR(Extend(catalog, Yaml::Parse(text, name)));
-  if (!user_file.empty()) RETURN_IF_ERROR(Extend(catalog, Yaml::Load(user_file)));
+  if (user_file.empty()) return catalog;
+  ASSIGN_OR_RETURN(const Yaml own, Yaml::Load(user_file));
+  RETURN_IF_ERROR(Extend(catalog, key.empty() ? own : own[key]));
   return catalog;
 }
 

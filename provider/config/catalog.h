@@ -23,6 +23,7 @@ struct Catalog {
 };
 
 // Entries of `user_file`, if one is named, are added to the built-in ones or replace them.
-absl::StatusOr<Catalog> LoadCatalog(const std::string& user_file);
+// With `key`, they are under that key of the file.
+absl::StatusOr<Catalog> LoadCatalog(const std::string& user_file, const std::string& key = "");
 
 }  // namespace provider

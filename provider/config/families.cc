@@ -10,8 +10,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "base/status.h"
+#include "provider/config/limits.h"
+#include "provider/config/settings.h"
 #include "provider/config/yaml.h"
 #include "provider/model/kube/labels.h"
+#include "provider/model/kube/well_known.h"
 
 namespace provider {
 namespace {
@@ -28,6 +31,10 @@ std::vector<Yaml> Choices(const Yaml& list) {
 }
 
 ocisdk::ShapeConfig ReadSize(const Yaml& yaml) {
+  for (const char* key : {"baseline", "baselineOcpuUtilization", "burstable"}) {
+    yaml[key].Require(!yaml[key].present(),
+                      "OKE's node pools cannot have burstable machines; use an instance pool");
+  }
   yaml.Only({"ocpus", "memoryInGBs"});
   const int ocpus = yaml["ocpus"].Count().value_or(0);
   const int gb = yaml["memoryInGBs"].Count().value_or(0);
@@ -47,9 +54,25 @@ bool IsOneDomain(const std::string& text) {
          !RE2::PartialMatch(text, R"((?i)\bAD-?\d.)");
 }
 
+// A kubelet that is given another of Kubernetes' own labels does not start.
+bool MayBeSetByKubelet(const std::string& key) {
+  return !RE2::FullMatch(key, R"((.*\.)?(kubernetes|k8s)\.io/.*)") ||
+         RE2::FullMatch(key, R"((.*\.)?(node|kubelet)\.kubernetes\.io/.*)");
+}
+
+void ReadLabelsAndTaints(const Yaml& yaml, FamilySpec& family) {
+  for (const auto& [key, value] : yaml["labels"].Members()) {
+    value.Check(CheckLabel(key, family.labels[key] = value.String()));
+    value.Require(MayBeSetByKubelet(key) && key != kFamilyLabel && key != kInstanceTypeLabel,
+                  "a node may not give itself that label; choose a key of your own");
+  }
+  for (const Yaml& taint : yaml["taints"].Items())
+    Overlay(family.taints, taint.Check(ParseTaints(taint.String())));
+}
+
 FamilySpec ReadFamily(const Yaml& yaml) {
   yaml.Only({"name", "base", "max", "shapes", "sizes", "domains", "capacity", "images", "multiArch",
-             "replace"});
+             "replace", "requirements", "pruneAfter", "labels", "taints", "limits"});
   for (const char* key : {"name", "base", "max"})
     yaml.Require(yaml[key].present(), absl::StrCat("a family needs its ", key));
   FamilySpec family{.name = absl::AsciiStrToLower(yaml["name"].Word()),
@@ -82,13 +105,28 @@ FamilySpec ReadFamily(const Yaml& yaml) {
   }
   for (const Yaml& type : Choices(yaml["capacity"]))
     family.preemptible.push_back(ReadIsPreemptible(type));
+  // A key with nothing after it asks for the defaults too.
+  if (yaml.Members().contains("requirements")) {
+    family.requirements = ReadRequirements(yaml["requirements"]);
+    yaml.Require(family.shapes.empty() && family.sizes.empty(),
+                 "give either requirements, or shapes and sizes");
+  }
+  if (const Yaml after = yaml["pruneAfter"]; after.present()) {
+    after.Require(family.requirements.has_value(), "only a family with requirements has that");
+    family.prune_after = absl::EqualsIgnoreCase(after.Word(), "never")
+                             ? absl::InfiniteDuration()
+                             : after.Check(ParseInterval(after.Word()));
+  }
+  ReadLabelsAndTaints(yaml, family);
+  family.limits = ReadLimits(yaml["limits"]);
   for (const auto& [shape, image] : yaml["images"].Members()) {
     image.Require(ocisdk::OcidType(image.Word()) == "image", "expected an image's OCID");
-    image.Require(std::ranges::any_of(family.shapes,
-                                      [&name = shape](const std::string& other) {
-                                        return absl::EqualsIgnoreCase(name, other);
-                                      }),
-                  "that is not among the family's shapes");
+    image.Require(
+        family.requirements || std::ranges::any_of(family.shapes,
+                                                   [&name = shape](const std::string& other) {
+                                                     return absl::EqualsIgnoreCase(name, other);
+                                                   }),
+        "that is not among the family's shapes");
     family.images[absl::AsciiStrToLower(shape)] = ocisdk::ImageId(image.Word());
   }
   return family;

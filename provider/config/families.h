@@ -6,7 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "provider/config/requirements.h"
 #include "provider/model/description.h"
+#include "provider/model/kube/labels.h"
+#include "provider/model/usage.h"
 
 namespace provider {
 
@@ -21,6 +24,11 @@ inline constexpr char kCopyTag[] = "oci-autoscaler-copy";
 inline bool IsOfAFamily(const PoolSummary& pool) {
   return pool.tags.contains(kMemberTag) || pool.tags.contains(kCopyTag);
 }
+
+// Of the families with requirements, the autoscaler is shown at most this many members that are not
+// in use. Some of those stand on the list for good, and the rest are chosen for the pods.
+inline constexpr size_t kMostListedMembers = 40;
+inline constexpr size_t kMostStandingMembers = 24;
 
 // Empty for a pool that no family made.
 std::string FamilyOf(const PoolSummary& pool);
@@ -41,6 +49,13 @@ struct FamilySpec {
   std::map<std::string, ocisdk::ImageId> images;
   // A pod that names no architecture can run on any of its members.
   bool multi_arch = false;
+  // In the place of shapes and sizes.
+  std::optional<Requirements> requirements;
+  // Only with those.
+  absl::Duration prune_after = absl::Hours(1);
+  Labels labels;
+  Taints taints;
+  Usage limits = kUnboundedUsage;
 
   bool operator==(const FamilySpec&) const = default;
 };

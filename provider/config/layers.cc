@@ -8,6 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/ini.h"
 #include "base/status.h"
+#include "provider/config/chart_values.h"
+#include "provider/config/limits.h"
 #include "provider/config/pool_rules.h"
 #include "provider/config/socket_address.h"
 
@@ -141,9 +143,8 @@ absl::Status ReadIni(const std::string& path, Settings& settings, BadVariables& 
   return absl::OkStatus();
 }
 
-absl::Status ReadYaml(const std::string& path, Settings& settings, BadVariables& bad) {
-  ASSIGN_OR_RETURN(const Yaml file, Yaml::Load(path));
-  Values keys = {"defaults", "pools", "families", "moveBack"};
+void ReadConfig(const Yaml& file, Settings& settings, BadVariables& bad) {
+  Values keys = {"defaults", "pools", "families", "moveBack", "limits"};
   for (const Option& option : Options()) keys.push_back(CamelCase(option.flag));
   file.Only(keys);
   for (const Option& option : Options()) {
@@ -159,10 +160,30 @@ absl::Status ReadYaml(const std::string& path, Settings& settings, BadVariables&
     }
     entry.Check(option.set(settings, values));
   }
-  settings.rules = ReadPoolRules(file);
+  settings.rules = ReadPoolRules(file, file["families"]);
   settings.families = ReadFamilies(file["families"]);
   settings.move_back = ReadMoveBack(file["moveBack"], settings.families);
+  settings.limits = ReadLimits(file["limits"]);
+}
+
+absl::Status ReadYaml(const std::string& path, Settings& settings, BadVariables& bad) {
+  ASSIGN_OR_RETURN(const Yaml file, Yaml::Load(path));
+  for (const char* key : {"config", "image", "oci", "autoscaler"})
+    file[key].Require(!file[key].present(),
+                      "that is a value of the chart; give such a file as --values");
+  ReadConfig(file, settings, bad);
   return file.status();
+}
+
+absl::Status ReadValues(const std::string& path, Settings& settings, BadVariables& bad) {
+  ASSIGN_OR_RETURN(const Yaml values, Yaml::Load(path));
+  ReadConfig(values["config"], settings, bad);
+  ReadChartValues(values, settings);
+  if (values["catalog"].present()) {
+    settings.catalog_file = path;
+    settings.catalog_key = "catalog";
+  }
+  return values.status();
 }
 
 }  // namespace
@@ -323,6 +344,8 @@ absl::StatusOr<Settings> LoadSettings(const SettingsSources& sources) {
   BadVariables bad = ReadEnvironment(sources.environment, settings);
   if (!sources.ini_file.empty()) RETURN_IF_ERROR(ReadIni(sources.ini_file, settings, bad));
   if (!sources.yaml_file.empty()) RETURN_IF_ERROR(ReadYaml(sources.yaml_file, settings, bad));
+  if (!sources.values_file.empty()) RETURN_IF_ERROR(ReadValues(sources.values_file, settings, bad));
+  if (sources.flags.contains("catalog")) settings.catalog_key.clear();
   for (const Option& option : Options()) {
     if (!sources.flags.contains(option.flag)) continue;
     RETURN_IF_ERROR(

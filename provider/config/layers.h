@@ -36,6 +36,8 @@ struct SettingsSources {
   // The values given, by flag.
   std::map<std::string, std::vector<std::string>> flags;
   std::string yaml_file;
+  // The chart's, in the place of that.
+  std::string values_file;
   std::string ini_file;
   base::Environment environment;
   // If set, it replaces the pools that the other sources name or discover.

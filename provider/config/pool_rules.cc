@@ -51,9 +51,9 @@ PoolRule ReadRule(const Yaml& yaml) {
 
 }  // namespace
 
-std::vector<PoolRule> ReadPoolRules(const Yaml& file) {
+std::vector<PoolRule> ReadPoolRules(const Yaml& file, const Yaml& families) {
   std::vector<PoolRule> rules = {{.settings = ReadPoolSettings(file["defaults"], {})}};
-  for (const Yaml& family : file["families"].Items()) {
+  for (const Yaml& family : families.Items()) {
     if (family["replace"].present())
       rules.push_back({.settings = {.replace = ReadReplace(family["replace"])},
                        .family = absl::AsciiStrToLower(family["name"].Word())});

@@ -11,6 +11,6 @@ namespace provider {
 
 // The shared defaults come first, as a rule that matches every pool. Then comes what each family
 // says of its pools.
-std::vector<PoolRule> ReadPoolRules(const Yaml& file);
+std::vector<PoolRule> ReadPoolRules(const Yaml& file, const Yaml& families);
 
 }  // namespace provider

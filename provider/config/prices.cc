@@ -6,6 +6,8 @@
 namespace provider {
 namespace {
 
+constexpr int kDefaultBootVolumeGb = 50;
+
 absl::Status NoPriceFor(absl::string_view what) {
   return absl::FailedPreconditionError(absl::StrCat(
       "no price is known for ", what,
@@ -33,11 +35,26 @@ absl::StatusOr<double> HourlyPrice(const PoolDescription& pool, const PriceList&
   return type ? HourlyPrice(*type, prices) : NoPriceFor("a mix of shapes or sizes");
 }
 
+double BootVolumePrice(const PoolDescription& pool, const PriceList& prices) {
+  return pool.boot_volume_gb.value_or(kDefaultBootVolumeGb) * prices.boot_volume_gb_month /
+         kHoursPerMonth;
+}
+
+Usage UsageOf(const ocisdk::MachineShape& shape, const absl::StatusOr<double>& hourly_price) {
+  return {static_cast<double>(shape.vcpus), shape.memory_gb, static_cast<double>(shape.gpus),
+          hourly_price.value_or(kUnbounded)};
+}
+
+Usage UsageOf(const Resources& amounts, const PodRates& rates) {
+  const auto amount = [&](const char* name) { return AmountOf(amounts, name).value(); };
+  Usage usage{amount("cpu"), amount("memory") / 0x1p30,
+              amount("nvidia.com/gpu") + amount("amd.com/gpu")};
+  usage.hourly_price = usage.cpu * rates.vcpu + usage.memory_gb * rates.gb + usage.gpus * rates.gpu;
+  return usage;
+}
+
 double HourlyPrice(const PodRequests& pod, const PodRates& rates) {
-  const Resources requests = EffectiveRequests(pod);
-  const auto amount = [&](const char* name) { return AmountOf(requests, name).value(); };
-  return amount("cpu") * rates.vcpu + amount("memory") / 0x1p30 * rates.gb +
-         (amount("nvidia.com/gpu") + amount("amd.com/gpu")) * rates.gpu;
+  return UsageOf(EffectiveRequests(pod), rates).hourly_price;
 }
 
 }  // namespace provider

@@ -7,6 +7,7 @@
 
 #include "provider/model/description.h"
 #include "provider/model/kube/pod_requests.h"
+#include "provider/model/usage.h"
 
 namespace provider {
 
@@ -29,6 +30,7 @@ struct PriceList {
   // Why a catalogued shape has no rates.
   std::map<std::string, std::string> unpriced;
   double preemptible_factor = 1;
+  double boot_volume_gb_month = 0;
   PodRates pods;
 };
 
@@ -38,6 +40,11 @@ inline constexpr double kHoursPerMonth = 744;
 absl::StatusOr<double> HourlyPrice(const MachineType& machine, const PriceList& prices);
 absl::StatusOr<double> HourlyPrice(const PoolDescription& pool, const PriceList& prices);
 
+double BootVolumePrice(const PoolDescription& pool, const PriceList& prices);
+Usage UsageOf(const ocisdk::MachineShape& shape, const absl::StatusOr<double>& hourly_price);
+
+// What a pod requests, or a node offers, with what that is worth.
+Usage UsageOf(const Resources& amounts, const PodRates& rates);
 double HourlyPrice(const PodRequests& pod, const PodRates& rates);
 
 }  // namespace provider

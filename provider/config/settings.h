@@ -76,6 +76,8 @@ struct Settings {
   ocisdk::CompartmentId compartment;
   std::vector<FamilySpec> families;
   int max_family_members = 100;
+  // Over all pools.
+  Usage limits = kUnboundedUsage;
   std::vector<PoolRule> rules;
   bool paused = false;
   // Ask for a capacity report before growing. Needs a tenancy-level policy.
@@ -96,10 +98,14 @@ struct Settings {
   std::string autoscaler_version;
   AutoscalerArgs autoscaler;
   std::string catalog_file;
+  // Empty if the whole file is the catalog.
+  std::string catalog_key;
   // Empty for none.
   std::string gpu_label = "oci-autoscaler/accelerator";
 
   Auth auth = Auth::kApiKey;
+  // How the chart's pod signs in, if the settings are the chart's values.
+  std::optional<Auth> chart_auth;
   // Empty for the usual one.
   std::string oci_config_file;
   std::string oci_profile = "DEFAULT";

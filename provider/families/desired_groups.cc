@@ -117,7 +117,39 @@ class Decider {
       if (!running && std::cmp_less(members_, settings_.max_family_members))
         AddMember(family, {resolved, member});
     }
+    if (resolved->maker) AddFromLadders(family, *resolved);
     FindDoubts(*resolved, status);
+  }
+
+  bool IsEmpty(const PoolId& pool) const {
+    const FleetFacts::Group known = LastKnown(pool);
+    return known.target == 0 && !known.has_machines;
+  }
+
+  void AddFromLadders(const FamilySpec& family, const ResolvedFamily& resolved) {
+    // For each, whether it is wanted even without a pool that makes its nodes.
+    std::map<std::string, bool> ids;
+    for (const PoolSummary& pool : tagged_) {
+      if (FamilyOf(pool) != family.name) continue;
+      const std::string member = TagOf(pool, kMemberTag);
+      if (!IsEmpty(pool.id)) {
+        ids.emplace(member, false);
+      } else if (!facts_.short_list.contains(GroupId(member))) {
+        desired_.empty_pools.push_back(pool);
+      }
+    }
+    for (const auto& [id, group] : facts_.groups) {
+      if (group.member && (group.target > 0 || group.has_machines)) ids[id.str()] = true;
+    }
+    for (const GroupId& id : facts_.short_list) ids[id.str()] = true;
+    // They do not count against the bound on members.
+    const size_t counted = members_;
+    for (const auto& [id, wanted] : ids) {
+      if (!id.starts_with(family.name + ".") || desired_.groups.contains(GroupId(id))) continue;
+      const std::shared_ptr<const MemberSpec> member = resolved.MakeMember(id);
+      if (member && (wanted || !FindPoolOf(*member, tagged_).empty())) AddMember(family, member);
+    }
+    members_ = counted;
   }
 
   // So that what they owe passes to their successors. They do not grow meanwhile.
@@ -135,8 +167,13 @@ class Decider {
       if (FamilyOf(pool) != status.name) continue;
       const auto member =
           std::ranges::find(family.members, TagOf(pool, kMemberTag), &MemberSpec::id);
-      const bool left_out = member == family.members.end();
-      if (left_out ? !family.incomplete : !member->IsYetToCompare(pool)) continue;
+      // Making one takes a moment, and an empty pool is in nobody's way.
+      const bool listed = member != family.members.end();
+      if (!listed && family.maker && IsEmpty(pool.id)) continue;
+      const auto made = listed ? nullptr : family.MakeMember(TagOf(pool, kMemberTag));
+      const bool left_out = !listed && !made;
+      if (left_out ? !family.incomplete : !(listed ? *member : *made).IsYetToCompare(pool))
+        continue;
       status.pools_in_doubt.insert(pool.id);
       status.to_compare |= !left_out && pool.compartment == family.base.compartment;
     }

@@ -1,11 +1,12 @@
 // Which groups there should be. Each pool that the settings name or discover is one, and so is each
-// member of a family. So is each retired pool that still has machines: one that carries a member's
-// tag and is not its pool, because the base has changed, the member has left the settings, or it is
-// a twin. Value types and a pure function.
+// member of a family: with requirements, each that is standing, in use or on the short list. So is
+// each retired pool that still has machines: one that carries a member's tag and is not its pool,
+// because the base has changed, the member has left the settings, or it is a twin. Value types and
+// a pure function.
 #pragma once
 
 #include "provider/config/discovery.h"
-#include "provider/families/members.h"
+#include "provider/families/resolved_family.h"
 #include "provider/model/group_id.h"
 
 namespace provider {
@@ -57,6 +58,8 @@ struct FleetFacts {
   std::map<GroupId, Group> groups;
   // Families' pools are looked for only in these.
   std::set<ocisdk::ClusterId> clusters;
+  // Members of families with requirements that are wanted, though they may not be in use.
+  std::set<GroupId> short_list;
   // Members' pools that are gone, though a listing may go on showing them.
   std::set<PoolId> deleted;
 };
@@ -84,6 +87,8 @@ struct Desired {
   // Those of the deleted pools that are still listed. Another may only have been too new to be
   // read.
   std::set<PoolId> deleted;
+  // Those of families with requirements that nothing is about to grow.
+  std::vector<PoolSummary> empty_pools;
   std::set<std::string> warnings;
 };
 

@@ -1,4 +1,4 @@
-// A family's members, as they follow from its settings and its base. A member is one combination of
+// A family's members and its base. A member is one combination of
 // shape, size, domain and capacity type. Value types and pure functions.
 #pragma once
 
@@ -53,28 +53,12 @@ struct MemberSpec {
   bool IsYetToCompare(const PoolSummary& pool) const;
 };
 
-struct ResolvedFamily {
-  // Without its size or state.
-  PoolSummary base;
-  Revision base_revision;
-  std::vector<MemberSpec> members;
-  // A warning for each reason that some combinations cannot exist.
-  std::set<std::string> left_out;
-  // Some may be left out only because OCI refused a read.
-  bool incomplete = false;
-  // That of pods which name none, as Nodes' labels spell it. Arm only if the whole family is.
-  std::string usual_architecture;
-};
-
 // Fails unless the pool can be copied.
 absl::Status CheckBase(const ocisdk::NodePool& base);
 PoolSummary SummaryOfBase(const ocisdk::NodePool& base);
 std::string DigestOf(const std::string& text);
 // The family's availability domains, as OCI spells them. The base must have passed CheckBase.
 std::vector<std::string> DomainsOf(const FamilySpec& family, const ocisdk::NodePool& base);
-
-absl::StatusOr<ResolvedFamily> ResolveFamily(const FamilySpec& family, const FamilyFacts& facts,
-                                             const Config& config);
 
 // The one that makes such nodes, unless the settings name it. Of twins, it is the larger. Empty if
 // there is none.

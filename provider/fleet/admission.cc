@@ -14,6 +14,14 @@ absl::Status CheckFamily(const GroupView& group, int delta, const FamilySizes& f
                    delta, " more would pass its maximum of ", family->second.max));
 }
 
+absl::Status CheckAllowance(const GroupView& group, int delta, const Offerings& offerings) {
+  const Offering* offering = FindOffering(offerings, group.id);
+  if (offering == nullptr || delta <= offering->allowed.machines) return absl::OkStatus();
+  return absl::OutOfRangeError(absl::StrCat(offering->allowed.by, " leaves room for ",
+                                            offering->allowed.machines, " more machine(s), not ",
+                                            delta));
+}
+
 absl::Status CheckHeadroom(const GroupView& group, int delta, const Offerings& offerings) {
   const Offering* offering = FindOffering(offerings, group.id);
   if (offering == nullptr || !offering->room.headroom) return absl::OkStatus();
@@ -47,7 +55,9 @@ absl::StatusOr<Admission::Reservation> Admission::Reserve(const GroupId& group, 
   const auto view = std::ranges::find(fleet.groups, group, &GroupView::id);
   if (view == fleet.groups.end()) return absl::NotFoundError("the pool is no longer managed");
   RETURN_IF_ERROR(CheckFamily(**view, delta, fleet.families));
-  if (check_limits_) RETURN_IF_ERROR(CheckHeadroom(**view, delta, book_.OfferingsOf(fleet.groups)));
+  const Offerings offerings = book_.OfferingsOf(fleet.groups);
+  RETURN_IF_ERROR(CheckAllowance(**view, delta, offerings));
+  if (check_limits_) RETURN_IF_ERROR(CheckHeadroom(**view, delta, offerings));
   const auto entry = reserved_.emplace(group, (*view)->target + delta);
   return Reservation(this, [this, entry](const void*) {
     const base::MutexLock release(mutex_);

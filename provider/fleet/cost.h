@@ -12,8 +12,10 @@ struct PoolCost {
   int unpriced_machines = 0;
 };
 
-// Each machine counts at its own shape where that is known, and otherwise at the pool's price.
-// `present` is what the pool launches now.
+// At its own shape where that is known, and otherwise the pool's price. `present` is what the pool
+// launches now.
+absl::StatusOr<double> PriceOf(const MachineView& machine, const GroupView& group,
+                               const std::optional<MachineType>& present, const PriceList& prices);
 PoolCost CostOf(const GroupView& group, const std::optional<MachineType>& present,
                 const PriceList& prices);
 

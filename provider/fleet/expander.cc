@@ -28,6 +28,22 @@ std::string LogLine(const std::vector<RankedOption>& ranked) {
   return ranked.empty() ? line + " no options were given" : line;
 }
 
+// The autoscaler looks one growth ahead, and a family's planned growths hold all its pending pods.
+void PreferPlannedSizes(const Plan& plan, std::vector<ScaleUpOption>& options) {
+  const auto family_of = [&](const GroupId& id) {
+    return plan.groups.contains(id) ? plan.groups.at(id).view->family : "";
+  };
+  std::map<std::string, GroupId> next;
+  for (const PlannedGrowth& growth : plan.growths) {
+    if (std::ranges::count(options, growth.group, &ScaleUpOption::group) > 0)
+      next.emplace(growth.family, growth.group);
+  }
+  for (ScaleUpOption& option : options) {
+    const auto planned = next.find(family_of(option.group));
+    option.outsized = planned != next.end() && planned->second != option.group;
+  }
+}
+
 }  // namespace
 
 std::vector<GroupId> Expander::Choose(std::vector<ScaleUpOption> options) {
@@ -40,6 +56,7 @@ std::vector<GroupId> Expander::Choose(std::vector<ScaleUpOption> options) {
           return !Asks(pod, group->second.asked_for_by);
         });
   }
+  PreferPlannedSizes(*plan, options);
   const std::vector<RankedOption> ranked = RankOptions(options, plan->offerings);
   LOG(INFO) << LogLine(ranked);
   std::vector<GroupId> chosen;

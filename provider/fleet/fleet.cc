@@ -54,6 +54,15 @@ Fleet::Fleet(std::shared_ptr<const Config> config, Cloud& cloud, const base::Clo
   queue_.Start();
 }
 
+void Fleet::SetConfig(std::shared_ptr<const Config> config) {
+  UserLimits limits{.overall = config->settings.limits, .prices = config->catalog.prices};
+  for (const FamilySpec& family : config->settings.families) {
+    if (family.limits != kUnboundedUsage) limits.by_family[family.name] = family.limits;
+  }
+  book_.SetLimits(std::move(limits));
+  membership_.SetConfig(std::move(config));
+}
+
 bool Fleet::AwaitOwedWrites(absl::Time deadline, base::Clock& clock) const {
   const auto owes = [](const auto& entry) { return entry.second->group().OwesWrites(); };
   while (std::ranges::any_of(*membership_.workers(), owes)) {

@@ -34,7 +34,9 @@ class Fleet {
   ~Fleet() { queue_.Stop(); }
 
   // Pools join, leave and change to match.
-  void SetConfig(std::shared_ptr<const Config> config) { membership_.SetConfig(std::move(config)); }
+  void SetConfig(std::shared_ptr<const Config> config);
+  void SetShortList(std::set<GroupId> members) { membership_.SetShortList(std::move(members)); }
+  LadderFacts Ladders() const { return membership_.Ladders(); }
   void SetLearnt(std::shared_ptr<const LearntTemplates> learnt) {
     membership_.SetLearnt(std::move(learnt));
   }

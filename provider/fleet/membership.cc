@@ -67,6 +67,22 @@ std::shared_ptr<const LearntTemplates> Membership::learnt() const {
   return learnt_;
 }
 
+void Membership::SetShortList(std::set<GroupId> members) {
+  const base::MutexLock lock(mutex_);
+  if (members == facts_.short_list) return;
+  facts_.short_list = std::move(members);
+  Update();
+}
+
+LadderFacts Membership::Ladders() const {
+  const base::MutexLock lock(mutex_);
+  LadderFacts ladders{{config_, learnt_}, {}, desired_.empty_pools};
+  for (const auto& [name, family] : facts_.families) {
+    if (family.resolved && family.resolved->maker) ladders.families.push_back(family.resolved);
+  }
+  return ladders;
+}
+
 std::shared_ptr<const Workers> Membership::workers() const {
   const base::MutexLock lock(workers_mutex_);
   return workers_;

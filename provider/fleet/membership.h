@@ -14,6 +14,14 @@ namespace provider {
 
 using Workers = std::map<GroupId, std::shared_ptr<PoolWorker>>;
 
+// What is known of the families with requirements.
+struct LadderFacts {
+  FleetInputs inputs;
+  std::vector<std::shared_ptr<const ResolvedFamily>> families;
+  // See Desired.
+  std::vector<PoolSummary> empty_pools;
+};
+
 class Membership {
  public:
   // The arguments must outlive it, and it the queue's threads.
@@ -24,6 +32,10 @@ class Membership {
   void SetConfig(std::shared_ptr<const Config> config);
   void SetLearnt(std::shared_ptr<const LearntTemplates> learnt);
   std::shared_ptr<const LearntTemplates> learnt() const;
+
+  // See FleetFacts.
+  void SetShortList(std::set<GroupId> members);
+  LadderFacts Ladders() const;
 
   // A Node of this cluster says that a family made its pool. That is believed if the pool has the
   // Node's machine. Never waits for a decision to be made.

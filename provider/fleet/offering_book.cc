@@ -1,6 +1,14 @@
 #include "provider/fleet/offering_book.h"
 
 namespace provider {
+namespace {
+
+const Allowance& AllowanceOf(const GroupView& pool,
+                             const std::map<std::string, Allowance>& allowances) {
+  return allowances.at(allowances.contains(pool.family) ? pool.family : "");
+}
+
+}  // namespace
 
 std::vector<PoolDemand> OfferingBook::Demands(const GroupViews& pools) const {
   const absl::Time since = clock_.Now() - Ledger::kBelievedFor - Ledger::kCountedWithin;
@@ -14,17 +22,46 @@ std::vector<PoolDemand> OfferingBook::Demands(const GroupViews& pools) const {
 
 Offerings OfferingBook::OfferingsOf(const GroupViews& pools) {
   const base::MutexLock lock(mutex_);
+  return Offer(pools, trials_);
+}
+
+Menu OfferingBook::MenuBeside(GroupViews pools) {
+  const base::MutexLock lock(mutex_);
+  Menu menu = menu_;
+  if (menu.empty()) return menu;
+  for (const MenuLine& line : menu) pools.push_back(line.sample);
+  // No sample is ever put to the test.
+  LimitTrials trials = trials_;
+  Stock(menu, pools, Offer(pools, trials));
+  const std::map<std::string, Allowance> allowances = AllowancesOf(pools, limits_);
+  for (MenuLine& line : menu) line.allowance = AllowanceOf(*line.sample, allowances);
+  return menu;
+}
+
+void OfferingBook::SetLimits(UserLimits limits) {
+  const base::MutexLock lock(mutex_);
+  limits_ = std::move(limits);
+}
+
+void OfferingBook::SetMenu(Menu menu) {
+  const base::MutexLock lock(mutex_);
+  menu_ = std::move(menu);
+}
+
+Offerings OfferingBook::Offer(const GroupViews& pools, LimitTrials& trials) {
   const absl::Time now = clock_.Now();
+  const std::map<std::string, Allowance> allowances = AllowancesOf(pools, limits_);
   std::map<GroupId, Room> rooms;
   // Working out the demands walks every machine.
   if (!ledger_.empty()) rooms = ledger_.Rooms(Demands(pools), now);
-  trials_.Apply(pools, rooms, now);
+  trials.Apply(pools, rooms, now);
   for (const auto& pool : pools) supply_.Observe(*pool);
   Offerings offerings;
   for (const auto& pool : pools) {
     if (!pool->gone)
       offerings.emplace(pool->id,
-                        OfferingOf(*pool, rooms[pool->id], supply_.AvailabilityOf(*pool, now)));
+                        OfferingOf(*pool, rooms[pool->id], supply_.AvailabilityOf(*pool, now),
+                                   AllowanceOf(*pool, allowances)));
   }
   return offerings;
 }

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/mutex.h"
 #include "provider/offerings/limit_trials.h"
+#include "provider/offerings/menu.h"
 #include "provider/offerings/offering.h"
 
 namespace provider {
@@ -17,10 +18,13 @@ class OfferingBook {
 
   // Each `pools` is the whole fleet, since pools share their limits.
   Offerings OfferingsOf(const GroupViews& pools);
+  Menu MenuBeside(GroupViews pools);
   std::set<Account> AccountsOf(const GroupViews& pools) const;
 
   std::vector<std::string> DisprovedLimits() const;
 
+  void SetLimits(UserLimits limits);
+  void SetMenu(Menu menu);
   void SetDefinitions(LimitDefinitions definitions);
   void SetDefaultReservations(DefaultReservations defaults);
   void Record(const Account& account, const Balance& balance, absl::Time asked,
@@ -29,6 +33,8 @@ class OfferingBook {
   void RecordReport(const ReportSubject& subject, bool has_room);
 
  private:
+  Offerings Offer(const GroupViews& pools, LimitTrials& trials)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   std::vector<PoolDemand> Demands(const GroupViews& pools) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
@@ -39,6 +45,8 @@ class OfferingBook {
   Ledger ledger_ ABSL_GUARDED_BY(mutex_);
   LimitTrials trials_ ABSL_GUARDED_BY(mutex_);
   Supply supply_ ABSL_GUARDED_BY(mutex_);
+  UserLimits limits_ ABSL_GUARDED_BY(mutex_);
+  Menu menu_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace provider

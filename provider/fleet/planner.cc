@@ -115,6 +115,13 @@ int Planner::Claim(const GroupId& pool) {
   return std::max(claimed, progress_.replacements.OnGrowth(pool, scope, clock_.Now()));
 }
 
+void Planner::SetGrowths(std::vector<PlannedGrowth> growths) {
+  const base::MutexLock lock(mutex_);
+  if (growths == progress_.growths) return;
+  progress_.growths = std::move(growths);
+  version_ = -1;
+}
+
 SearchInputs Planner::InputsForSearch(std::shared_ptr<const MatchedNodes> nodes) {
   const base::MutexLock lock(mutex_);
   Inputs inputs{.fleet = snapshot_.Read(), .now = clock_.Now()};
@@ -122,6 +129,7 @@ SearchInputs Planner::InputsForSearch(std::shared_ptr<const MatchedNodes> nodes)
       .situation =
           SituationOf(progress_, inputs, {.wall_now = clock_.WallNow(), .nodes = std::move(nodes)}),
       .offerings = book_.OfferingsOf(inputs.fleet.groups),
+      .menu = book_.MenuBeside(inputs.fleet.groups),
       .replacements = progress_.replacements};
   for (const auto& group : inputs.fleet.groups) {
     const PoolProfile& profile = *group->profile;

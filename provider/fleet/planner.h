@@ -43,6 +43,7 @@ class Planner {
     const base::MutexLock lock(mutex_);
     return use(progress_.replacements);
   }
+  void SetGrowths(std::vector<PlannedGrowth> growths);
   // Without the workloads and what the settings give.
   SearchInputs InputsForSearch(std::shared_ptr<const MatchedNodes> nodes);
 

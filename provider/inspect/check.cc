@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "provider/inspect/check_permissions.h"
+#include "provider/inspect/folding.h"
 #include "provider/inspect/render.h"
 
 namespace provider {
@@ -184,6 +185,42 @@ Finding FindingOnStore(const absl::Status& store) {
           absl::IsDataLoss(store) ? "" : "allow get, create and patch on that ConfigMap"};
 }
 
+const char* NameOf(Level level) {
+  constexpr std::array kNames = {"ok", "warning", "error"};
+  return kNames.at(static_cast<size_t>(level));
+}
+
+// What several members of a large family have in common is said once.
+Findings Folded(const Findings& findings, const FleetStatus& fleet, Detail detail) {
+  Folding folding(detail);
+  std::map<std::string, std::string> families;
+  for (const PoolStatus& pool : fleet.pools) {
+    folding.Count(pool.family);
+    if (pool.view) families[pool.view->name] = pool.family;
+  }
+  Findings shown;
+  // The place of each among those, and how many members share it.
+  std::map<std::tuple<std::string, Level, std::string>, std::pair<size_t, int>> shared;
+  for (const Finding& finding : findings) {
+    const std::string& family = families[finding.subject];
+    if (!folding.Folds(family)) {
+      shown.push_back(finding);
+      continue;
+    }
+    const std::string message =
+        finding.level == Level::kOk ? "no errors; --all shows each" : finding.message;
+    auto& [place, members] =
+        shared.try_emplace({family, finding.level, message}, shown.size(), 0).first->second;
+    if (++members == 1) {
+      shown.push_back(finding);
+    } else {
+      shown[place].subject = absl::StrCat(family, ": ", members, " members");
+      shown[place].message = message;
+    }
+  }
+  return shown;
+}
+
 }  // namespace
 
 std::vector<std::string> ProblemsOf(const PoolStatus& pool) {
@@ -208,7 +245,7 @@ std::vector<std::string> FleetWarnings(const Survey& survey) {
   return warnings;
 }
 
-Report CheckReport(const Survey& survey) {
+Report CheckReport(const Survey& survey, Detail detail) {
   Findings findings;
   CheckSignIn(survey, findings);
   if (!survey.security.ok())
@@ -230,23 +267,29 @@ Report CheckReport(const Survey& survey) {
   }
   if (survey.store) findings.push_back(FindingOnStore(*survey.store));
 
-  constexpr std::array kLevels = {"ok", "warning", "error"};
   std::vector<Row> rows;
   std::vector<JsonText> entries;
   for (const Finding& finding : findings) {
-    const char* level = kLevels.at(static_cast<size_t>(finding.level));
-    rows.push_back({level, finding.subject, finding.message});
-    if (!finding.fix.empty()) rows.push_back({"", "", "fix: " + finding.fix});
+    const char* level = NameOf(finding.level);
     entries.push_back(JsonText::Object(
         {{"level", level},
          {"subject", base::Printable(finding.subject)},
          {"message", base::Printable(finding.message, 2000)},
          {"fix", finding.fix.empty() ? JsonText() : base::Printable(finding.fix)}}));
   }
-  const bool failed = std::ranges::count(findings, Level::kError, &Finding::level) > 0;
+  const Findings shown = Folded(findings, survey.fleet, detail);
+  for (const Finding& finding : shown) {
+    rows.push_back({NameOf(finding.level), finding.subject, finding.message});
+    if (!finding.fix.empty()) rows.push_back({"", "", "fix: " + finding.fix});
+  }
+  const auto errors = std::ranges::count(shown, Level::kError, &Finding::level);
+  const bool failed = errors > 0;
   const std::vector<std::string> untried =
       survey.start.ok() ? UntriedPermissions(survey) : std::vector<std::string>();
-  std::string text = Table(rows);
+  std::string text =
+      absl::StrCat(failed ? absl::StrCat("Fix the ", errors, " error(s) below.")
+                          : "No errors. Whether OCI lets the pools grow and shrink was not tried.",
+                   "\n\n", Table(rows));
   if (!untried.empty()) {
     absl::StrAppend(&text,
                     "\nNot tried, since check only reads: resizing a pool, deleting a machine, and "
@@ -260,8 +303,6 @@ Report CheckReport(const Survey& survey) {
         "provider that runs so still scales. But it learns no templates, checks no Node before a\n"
         "deletion, and may buy a second machine for a late driver or a missing label.\n";
   }
-  text += failed ? "\nFix the errors above.\n"
-                 : "\nNo errors. Whether OCI lets the pools grow and shrink was not tried.\n";
   return {text, JsonText::Object({{"ok", !failed}, {"findings", entries}, {"untried", untried}}),
           failed};
 }

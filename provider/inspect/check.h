@@ -5,7 +5,7 @@
 
 namespace provider {
 
-Report CheckReport(const Survey& survey);
+Report CheckReport(const Survey& survey, Detail detail = Detail::kFolded);
 
 // What is wrong with one pool, worst first.
 std::vector<std::string> ProblemsOf(const PoolStatus& pool);

@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "provider/inspect/check.h"
+#include "provider/inspect/folding.h"
 #include "provider/inspect/render.h"
 
 namespace provider {
@@ -110,9 +111,38 @@ Row FamilyRow(const std::string& name, const Survey& survey, size_t columns) {
   return row;
 }
 
+bool IsEmpty(const PoolStatus& pool) {
+  return pool.view && pool.view->target == 0 && pool.counts.machines() == 0;
+}
+
+Row EmptyMembersRow(const std::string& family, const Survey& survey, size_t columns) {
+  int members = 0;
+  std::set<double> prices;
+  std::set<std::string> problems;
+  for (const PoolStatus& pool : survey.fleet.pools) {
+    if (pool.family != family || !IsEmpty(pool)) continue;
+    ++members;
+    if (const std::optional<double> price = pool.hourly_price()) prices.insert(*price);
+    std::ranges::move(ProblemsOf(pool), std::inserter(problems, problems.end()));
+  }
+  Row row = {absl::StrCat("  ", members, " empty members"),
+             "see --all",
+             "-",
+             "-",
+             "-",
+             "0",
+             "-",
+             prices.empty()
+                 ? "-"
+                 : absl::StrCat(Money(*prices.begin(), 3), "-", Money(*prices.rbegin(), 3))};
+  row.resize(columns);
+  row.back() = absl::StrJoin(problems, " | ");
+  return row;
+}
+
 }  // namespace
 
-Report GroupsReport(const Survey& survey) {
+Report GroupsReport(const Survey& survey, Detail detail) {
   std::vector<const PoolStatus*> pools;
   pools.reserve(survey.fleet.pools.size());
   for (const PoolStatus& pool : survey.fleet.pools) pools.push_back(&pool);
@@ -128,11 +158,18 @@ Report GroupsReport(const Survey& survey) {
   std::vector<JsonText> entries;
   PoolCost total;
   int unread = 0;
+  Folding folding(detail);
+  for (const PoolStatus* pool : pools) {
+    if (IsEmpty(*pool)) folding.Count(pool->family);
+  }
   std::string family;
   for (const PoolStatus* pool : pools) {
-    if (std::exchange(family, pool->family) != pool->family)
+    if (std::exchange(family, pool->family) != pool->family) {
       rows.push_back(FamilyRow(family, survey, rows[0].size()));
+      if (folding.Folds(family)) rows.push_back(EmptyMembersRow(family, survey, rows[0].size()));
+    }
     AddGroup(*pool, survey, rows, entries);
+    if (IsEmpty(*pool) && folding.Folds(family)) rows.pop_back();
     total.hourly += pool->cost.hourly;
     total.unpriced_machines += pool->cost.unpriced_machines;
     unread += pool->view ? 0 : 1;
@@ -140,12 +177,12 @@ Report GroupsReport(const Survey& survey) {
   const std::vector<std::string> warnings = FleetWarnings(survey);
   const bool failed = warnings.size() > survey.fleet.warnings.size();
   std::string text = absl::StrCat(
-      Table(rows), "\nTotal: ", Money(total.hourly, 3), " an hour, ",
-      Money(Monthly(total.hourly), 2), " a month",
+      "Total: ", Money(total.hourly, 3), " an hour, ", Money(Monthly(total.hourly), 2), " a month",
       total.unpriced_machines > 0
           ? absl::StrCat(", without ", total.unpriced_machines, " unpriced machine(s)")
           : "",
-      unread > 0 ? absl::StrCat(", without ", unread, " unreadable pool(s)") : "", "\n");
+      unread > 0 ? absl::StrCat(", without ", unread, " unreadable pool(s)") : "", "\n\n",
+      Table(rows));
   for (const std::string& warning : warnings)
     absl::StrAppend(&text, "warning: ", base::Printable(warning, 2000), "\n");
   return {

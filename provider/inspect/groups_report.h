@@ -5,6 +5,6 @@
 
 namespace provider {
 
-Report GroupsReport(const Survey& survey);
+Report GroupsReport(const Survey& survey, Detail detail = Detail::kFolded);
 
 }  // namespace provider

@@ -7,6 +7,9 @@
 
 namespace provider {
 
+// How the text shows a large family. JSON is always whole.
+enum class Detail { kFolded, kAll };
+
 struct Report {
   std::string text;
   base::JsonText json;

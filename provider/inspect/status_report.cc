@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "base/json.h"
 #include "base/status.h"
+#include "provider/inspect/folding.h"
 #include "provider/inspect/plan_report.h"
 #include "provider/inspect/render.h"
 
@@ -56,7 +57,19 @@ std::string Overview(const Json& page) {
   return Table(rows);
 }
 
-std::string PoolTable(const Json& page) {
+bool IsEmpty(const Json& pool) {
+  return pool["target"].Count() == 0 &&
+         std::ranges::all_of(pool["machines"].Members(),
+                             [](const auto& state) { return state.second.Count() == 0; });
+}
+
+std::string PoolTable(const Json& page, Detail detail) {
+  Folding folding(detail);
+  for (const Json& pool : page["pools"].Items()) {
+    if (IsEmpty(pool)) folding.Count(pool["family"].String());
+  }
+  // By family, how many are folded, and how many of those have each problem.
+  std::map<std::string, std::pair<int, std::map<std::string, int>>> folded;
   std::vector<Row> rows;
   for (const Json& pool : page["pools"].Items()) {
     std::vector<std::string> problems;
@@ -76,11 +89,24 @@ std::string PoolTable(const Json& page) {
         problems.push_back(absl::StrCat(side, " is ", Cell(bound["value"]), " for now (",
                                         Cell(bound["reason"]), ")"));
     }
+    if (const std::string family = pool["family"].String();
+        IsEmpty(pool) && folding.Folds(family)) {
+      ++folded[family].first;
+      for (const std::string& problem : problems) ++folded[family].second[problem];
+      continue;
+    }
     const Json machines = pool["machines"];
     rows.push_back({Cell(pool[pool["name"].present() ? "name" : "id"]), Cell(pool["min"]),
                     Cell(pool["max"]), Cell(pool["target"]), Cell(machines["running"]),
                     Cell(machines["booting"]), Cell(machines["leaving"]),
                     absl::StrJoin(problems, " | ")});
+  }
+  for (const auto& [family, members] : folded) {
+    std::string problems;
+    for (const auto& [problem, count] : members.second)
+      absl::StrAppend(&problems, problems.empty() ? "" : " | ", count, " x ", problem);
+    rows.push_back({absl::StrCat(family, ": ", members.first, " empty members (--all)"), "-", "-",
+                    "0", "0", "0", "0", problems});
   }
   std::ranges::sort(rows);
   rows.insert(rows.begin(),
@@ -128,11 +154,12 @@ std::string HistoryTable(const std::vector<Json>& history, const std::string& fi
 
 }  // namespace
 
-absl::StatusOr<Report> StatusReport(const std::string& page, const std::string& filter) {
+absl::StatusOr<Report> StatusReport(const std::string& page, const std::string& filter,
+                                    Detail detail) {
   return base::ReadJson(page, [&](const Json& json) {
     const std::vector<Json> history = HistoryMentioning(json, filter);
     return Report{
-        absl::StrCat(Overview(json), "\n", PoolTable(json), "\n",
+        absl::StrCat(Overview(json), "\n", PoolTable(json, detail), "\n",
                      ReplacementTables(json["replacements"]), HistoryTable(history, filter)),
         filter.empty() ? base::JsonText::Raw(std::string(absl::StripAsciiWhitespace(page)))
                        : WithHistory(json, history)};

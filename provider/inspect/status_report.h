@@ -10,6 +10,7 @@ namespace provider {
 
 // `page` is the JSON of /status, which is passed on whole. In the text, `filter` keeps only the
 // entries of the history that contain it, in any letter case.
-absl::StatusOr<Report> StatusReport(const std::string& page, const std::string& filter);
+absl::StatusOr<Report> StatusReport(const std::string& page, const std::string& filter,
+                                    Detail detail = Detail::kFolded);
 
 }  // namespace provider

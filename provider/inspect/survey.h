@@ -13,6 +13,7 @@
 #include "provider/inspect/report.h"
 #include "provider/model/node.h"
 #include "provider/offerings/offering.h"
+#include "provider/replacement/search/cluster_totals.h"
 #include "provider/templates/profile.h"
 
 namespace provider {
@@ -49,6 +50,8 @@ struct Survey {
   std::string kubernetes_version;
   // Those of the last half hour that no later launch has overtaken. Only `why` looks for them.
   std::map<GroupId, LaunchFailure> launch_failures;
+  // Nor does any other count these.
+  std::optional<ClusterTotals> totals;
 };
 
 }  // namespace provider

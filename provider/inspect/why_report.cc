@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "base/utc.h"
 #include "provider/inspect/check.h"
+#include "provider/inspect/folding.h"
 #include "provider/inspect/render.h"
 #include "provider/model/kube/well_known.h"
 #include "provider/plan/architecture.h"
@@ -22,6 +23,9 @@ struct PoolVerdict {
   // The Node that stands for a new one. Empty if the template does.
   std::string copied_node;
   std::vector<Obstacle> obstacles;
+  // Empty unless it is a member.
+  std::string family;
+  double price = 0;
 };
 
 // The autoscaler uses a template only for a pool that has no sound Node to copy.
@@ -66,6 +70,9 @@ Obstacle ObstacleOf(Reason reason, const PoolStatus& pool, const FleetStatus& fl
               absl::StrCat(room.Describe(), " leaves room for ", room.machines, " more machine(s)"),
               room.kind == "service-limit" ? "ask Oracle to raise it"
                                            : "have your tenancy's administrator raise it"};
+    case Reason::kLimit:
+      return {"limits", pool.offering.allowed.by + " leaves no room for another machine",
+              "raise it"};
     case Reason::kAwaitingDevices:
       return {"devices",
               "no pool with stack=dra grows until a waking one's driver has published its devices",
@@ -78,6 +85,7 @@ Obstacle ObstacleOf(Reason reason, const PoolStatus& pool, const FleetStatus& fl
     case Reason::kConfigured:
     case Reason::kReplacement:
     case Reason::kSurge:
+    case Reason::kSizedToPods:
     case Reason::kArchitecture:
     case Reason::kRestart:
     case Reason::kStartingNode:
@@ -98,6 +106,15 @@ void AddPoolObstacles(const Survey& survey, const PoolStatus& pool,
   if (max.reason == Reason::kPaused && pool.view->target >= pool.spec.max)
     obstacles.push_back(
         ObstacleOf(pool.retired ? Reason::kRetired : Reason::kConfigured, pool, survey.fleet));
+  if (const absl::StatusOr<NodeTemplate>& node = pool.view->profile->node;
+      node.ok() && survey.totals) {
+    AutoscalerArgs caps = survey.config->settings.autoscaler;
+    // How much is left of that is not known.
+    caps.limits_gpus = false;
+    if (const std::string flag = survey.totals->Exceeded(caps, *node, 1); !flag.empty())
+      obstacles.push_back(
+          {"autoscaler", "another such node would pass the autoscaler's " + flag, "raise it"});
+  }
   const auto failed = survey.launch_failures.find(pool.id);
   if (failed == survey.launch_failures.end()) return;
   const LaunchFailure& failure = failed->second;
@@ -129,6 +146,8 @@ PodSpec ToleratingItsResources(PodSpec pod) {
 PoolVerdict Judge(const Survey& survey, const PoolStatus& pool, const PodSpec& pod,
                   const Manifests& manifests) {
   PoolVerdict verdict{pool.view ? pool.view->name : base::Printable(pool.id.str()), pool.id};
+  verdict.family = pool.family;
+  verdict.price = pool.hourly_price().value_or(0);
   const Node* real = pool.view ? NodeToCopy(survey, pool) : nullptr;
   if (!pool.view || pool.view->gone || (real == nullptr && !pool.view->profile->node.ok())) {
     verdict.obstacles = {{"pool", ProblemsOf(pool).at(0), "run the check command"}};
@@ -177,7 +196,61 @@ void AddRows(const std::string& subject, const std::vector<Obstacle>& obstacles,
   }
 }
 
-Report ReportOn(const PodSpec& pod, const Survey& survey, const Manifests& manifests) {
+// The members of one family, by what keeps them.
+class Digest {
+ public:
+  void Add(const PoolVerdict& verdict) {
+    ++members_;
+    if (verdict.obstacles.empty() && (++fitting_ == 1 || verdict.price < cheapest_->price))
+      cheapest_ = &verdict;
+    std::set<std::string> seen;
+    for (const Obstacle& obstacle : verdict.obstacles) {
+      Kept& kept = by_rule_[obstacle.rule];
+      kept.members += seen.insert(obstacle.rule).second ? 1 : 0;
+      // The nearest miss, and of those the largest.
+      const auto rank = [](const PoolVerdict* one) {
+        return std::pair(one->obstacles.size(), -one->price);
+      };
+      if (kept.example == nullptr || rank(&verdict) < rank(kept.example))
+        kept = {kept.members, &verdict, &obstacle};
+    }
+  }
+
+  // Empty if none fits.
+  std::string Fitting() const {
+    if (fitting_ <= 1) return fitting_ == 1 ? cheapest_->name : "";
+    return absl::StrCat(cheapest_->name, " and ", fitting_ - 1, " more of its family");
+  }
+
+  void AddTo(std::vector<Row>& rows, const std::string& family) const {
+    const auto subject = [&](int count) {
+      return absl::StrCat(family, ": ", count, " of ", members_);
+    };
+    if (fitting_ > 0)
+      rows.push_back(
+          {subject(fitting_), "ok", "the pod fits a new node; the cheapest is " + cheapest_->name});
+    for (const auto& [rule, kept] : by_rule_) {
+      rows.push_back({subject(kept.members), rule,
+                      absl::StrCat("as in ", kept.example->name, ": ", kept.obstacle->message)});
+      if (fitting_ == 0) rows.push_back({"", "", "fix: " + kept.obstacle->fix});
+    }
+  }
+
+ private:
+  struct Kept {
+    int members = 0;
+    const PoolVerdict* example = nullptr;
+    const Obstacle* obstacle = nullptr;
+  };
+
+  int members_ = 0;
+  int fitting_ = 0;
+  const PoolVerdict* cheapest_ = nullptr;
+  std::map<std::string, Kept> by_rule_;
+};
+
+Report ReportOn(const PodSpec& pod, const Survey& survey, const Manifests& manifests,
+                Detail detail) {
   const std::vector<Obstacle> own = ObstaclesOf(pod, manifests);
   std::vector<PoolVerdict> verdicts;
   verdicts.reserve(survey.fleet.pools.size());
@@ -190,19 +263,31 @@ Report ReportOn(const PodSpec& pod, const Survey& survey, const Manifests& manif
   AddRows("any pool", own, rows);
   std::vector<JsonText> pools;
   std::vector<std::string> open;
+  Folding folding(detail);
+  for (const PoolVerdict& verdict : verdicts) folding.Count(verdict.family);
+  std::map<std::string, Digest> digests;
   for (const PoolVerdict& verdict : verdicts) {
     const bool wakes = own.empty() && verdict.obstacles.empty();
-    if (wakes) open.push_back(verdict.name);
-    if (verdict.obstacles.empty()) rows.push_back({verdict.name, "ok", "the pod fits a new node"});
-    AddRows(verdict.name, verdict.obstacles, rows);
-    if (!verdict.copied_node.empty())
-      rows.push_back({"", "", "(judged by a copy of the Node " + verdict.copied_node + ")"});
+    if (folding.Folds(verdict.family)) {
+      digests[verdict.family].Add(verdict);
+    } else {
+      if (wakes) open.push_back(verdict.name);
+      if (verdict.obstacles.empty())
+        rows.push_back({verdict.name, "ok", "the pod fits a new node"});
+      AddRows(verdict.name, verdict.obstacles, rows);
+      if (!verdict.copied_node.empty())
+        rows.push_back({"", "", "(judged by a copy of the Node " + verdict.copied_node + ")"});
+    }
     pools.push_back(JsonText::Object(
         {{"id", base::Printable(verdict.id.str())},
          {"name", verdict.name},
          {"wakes", wakes},
          {"copiedNode", verdict.copied_node.empty() ? JsonText() : verdict.copied_node},
          {"obstacles", ObstaclesJson(verdict.obstacles)}}));
+  }
+  for (const auto& [family, digest] : digests) {
+    digest.AddTo(rows, family);
+    if (own.empty() && !digest.Fitting().empty()) open.push_back(digest.Fitting());
   }
   std::vector<std::string> unchecked = pod.unchecked;
   if (!pod.priority && !pod.priority_class.empty())
@@ -216,7 +301,7 @@ Report ReportOn(const PodSpec& pod, const Survey& survey, const Manifests& manif
   std::string text =
       absl::StrCat(base::Printable(pod.kind), " ", name,
                    open.empty() ? " can wake no pool" : " can wake " + absl::StrJoin(open, ", "),
-                   ".\n\n", Table(rows));
+                   ".\n\n", Table(rows), digests.empty() ? "" : "(--all shows each member)\n");
   if (!unchecked.empty())
     absl::StrAppend(&text, "\nIt uses what is not checked, and may be held by that: ",
                     absl::StrJoin(unchecked, "; "), ".\n");
@@ -232,7 +317,23 @@ Report ReportOn(const PodSpec& pod, const Survey& survey, const Manifests& manif
 
 }  // namespace
 
-Report WhyReport(const Survey& survey, const Manifests& manifests) {
+std::set<GroupId> MembersToJudge(const Menu& menu, const Manifests& manifests) {
+  std::set<GroupId> members;
+  for (const PodSpec& pod : manifests.pods) {
+    const Bulk requests = Bulk::OfPod(pod.requests);
+    for (const MenuLine& line : menu) {
+      const auto fitting = std::ranges::find_if(*line.sizes, [&](const MenuSize& size) {
+        return size.bulk.Holds(requests) &&
+               std::ranges::count(ObstaclesOn(line.TemplateOf(size), pod, manifests), "resources",
+                                  &Obstacle::rule) == 0;
+      });
+      members.insert(fitting != line.sizes->end() ? fitting->id : line.sizes->back().id);
+    }
+  }
+  return members;
+}
+
+Report WhyReport(const Survey& survey, const Manifests& manifests, Detail detail) {
   std::vector<std::string> unchecked = {"pod affinity and anti-affinity",
                                         "topology spread",
                                         "host ports",
@@ -240,7 +341,8 @@ Report WhyReport(const Survey& survey, const Manifests& manifests) {
                                         "resource claims (DRA)",
                                         "static pods",
                                         "room on existing Nodes",
-                                        "the autoscaler's own limits and back-off"};
+                                        "the autoscaler's back-off, its --gpu-total, and any limit "
+                                        "that --values or --autoscaler-arg does not give"};
   if (!std::ranges::all_of(manifests.pods, &PodSpec::is_live))
     unchecked.emplace_back("what LimitRanges and webhooks will add to a pod");
   if (!survey.cluster) {
@@ -252,8 +354,8 @@ Report WhyReport(const Survey& survey, const Manifests& manifests) {
   Report report;
   std::vector<JsonText> pods;
   for (const PodSpec& pod : manifests.pods) {
-    const Report one =
-        ReportOn(oke && !pod.is_live ? ToleratingItsResources(pod) : pod, survey, manifests);
+    const Report one = ReportOn(oke && !pod.is_live ? ToleratingItsResources(pod) : pod, survey,
+                                manifests, detail);
     absl::StrAppend(&report.text, one.text, "\n");
     pods.push_back(one.json);
     report.failed |= one.failed;

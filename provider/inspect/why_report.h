@@ -3,11 +3,15 @@
 #pragma once
 
 #include "provider/inspect/survey.h"
+#include "provider/offerings/menu.h"
 #include "provider/scheduling/manifests.h"
 
 namespace provider {
 
 // Fails if some pod can wake no pool.
-Report WhyReport(const Survey& survey, const Manifests& manifests);
+Report WhyReport(const Survey& survey, const Manifests& manifests, Detail detail = Detail::kFolded);
+
+// For each pod, the cheapest size of each line that would hold it, or else the largest.
+std::set<GroupId> MembersToJudge(const Menu& menu, const Manifests& manifests);
 
 }  // namespace provider

@@ -24,6 +24,13 @@ struct MatchedNodes {
     return found == by_machine.end() ? nullptr : found->second;
   }
 
+  std::vector<const Node*> Nodes() const {
+    std::vector<const Node*> nodes;
+    nodes.reserve(all.size());
+    for (const MatchedNode& one : all) nodes.push_back(one.node.get());
+    return nodes;
+  }
+
   std::vector<MatchedNode> all;
   // Points into `all`.
   std::unordered_map<absl::string_view, const Node*, absl::Hash<absl::string_view>> by_machine;

@@ -110,6 +110,8 @@ struct Pod {
   std::vector<std::string> claims;
   absl::Time created = absl::InfinitePast();
   bool terminating = false;
+  // The scheduler has found no node for it.
+  bool unschedulable = false;
 };
 
 }  // namespace provider

@@ -175,6 +175,13 @@ Pod PodReader::operator()(const Json& json) {
           .labels = labels_.Intern(metadata["labels"].StringMap()),
           .created = metadata["creationTimestamp"].Time().value_or(absl::InfinitePast()),
           .terminating = metadata["deletionTimestamp"].present()};
+  if (pod.node.empty()) {
+    pod.unschedulable =
+        std::ranges::any_of(json["status"]["conditions"].Items(), [](const Json& one) {
+          return one["type"].String() == "PodScheduled" &&
+                 one["reason"].String() == "Unschedulable";
+        });
+  }
   for (const Json& volume : json["spec"]["volumes"].Items()) {
     if (const Json claim = volume["persistentVolumeClaim"]; claim.present())
       pod.claims.push_back(claim["claimName"].String());

@@ -7,6 +7,7 @@
 #include "provider/model/node_template.h"
 #include "provider/model/observation.h"
 #include "provider/model/replace_policy.h"
+#include "provider/model/usage.h"
 
 namespace provider {
 
@@ -27,6 +28,10 @@ struct AutoscalingOptions {
 struct PoolProfile {
   absl::StatusOr<NodeTemplate> node;
   absl::StatusOr<double> hourly_price;
+  // For an hour too.
+  double boot_volume_price = 0;
+  // Of one new machine.
+  Usage usage = kUnboundedUsage;
   std::optional<LaunchSpec> launch_spec;
   // Among which OCI spreads its machines.
   std::set<std::string> zones;

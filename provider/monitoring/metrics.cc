@@ -93,7 +93,8 @@ void AddPool(const PoolStatus& pool, Samples& samples) {
         static_cast<double>(differences->size()));
   }
   if (const std::optional<double> cost = pool.hourly_cost())
-    add("hourly_cost", "The price of the machines that exist, each at its own shape.", *cost);
+    add("hourly_cost", "The price of the machines that exist, each at its own shape.", *cost,
+        pool.family.empty() ? Dimensions() : Dimensions{{"family", pool.family}});
   for (const auto& [kind, failing] : {std::pair("resize", pool.events.resizes_fail),
                                       {"delete", pool.events.failed_removal.has_value()}}) {
     add("write_failing", "1 if OCI refused or never answered the last such write.", failing ? 1 : 0,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "provider/oci/outcome_of.h"
 
 namespace provider {
@@ -79,14 +80,32 @@ absl::StatusOr<std::shared_ptr<const ResolvedFamily>> FamilyCloud::Resolve(
     if (image) base.image_name = image->name;
   }
   RETURN_IF_ERROR(ReadDomains(family, facts));
-  if (!family.shapes.empty()) RETURN_IF_ERROR(ReadImages(facts));
+  // Only a member of another kind than the base needs an image of its own.
+  const std::optional<Requirements>& wanted = family.requirements;
+  if (!family.shapes.empty() ||
+      (wanted && (!wanted->shapes.empty() || !wanted->architectures.empty() ||
+                  absl::StrContains(base.shape, ".GPU"))))
+    RETURN_IF_ERROR(ReadImages(facts));
   ASSIGN_OR_RETURN(ResolvedFamily plan, ResolveFamily(family, facts, config));
   ASSIGN_OR_RETURN(const auto listing,
                    cloud_.List(PoolKind::kNodePool, base.compartment, Options()));
+  const auto describe_image = [&](PoolDescription& pool) {
+    pool.image = images_.Get(pool.image_id).value_or(pool.image);
+  };
   for (MemberSpec& member : plan.members) {
-    member.description.image =
-        images_.Get(member.description.image_id).value_or(member.description.image);
+    describe_image(member.description);
     RETURN_IF_ERROR(CompareCopies(member, listing, client_, Options()));
+  }
+  for (Ladder& ladder : plan.ladders) describe_image(ladder.smallest.description);
+  for (const PoolSummary& pool : listing) {
+    const std::string id = TagOf(pool, kMemberTag);
+    if (plan.other_copies.contains(id) || std::ranges::count(plan.members, id, &MemberSpec::id) > 0)
+      continue;
+    const std::shared_ptr<const MemberSpec> made = plan.MakeMember(id);
+    if (!made) continue;
+    MemberSpec member = *made;
+    RETURN_IF_ERROR(CompareCopies(member, listing, client_, Options()));
+    plan.other_copies[id] = std::move(member.other_copies);
   }
   return std::make_shared<const ResolvedFamily>(std::move(plan));
 }

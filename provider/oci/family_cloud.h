@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cache/image_getter.h"
+#include "provider/families/resolved_family.h"
 #include "provider/oci/member_backend.h"
 
 namespace provider {

@@ -26,6 +26,16 @@ absl::Status DeleteIfEmpty(const PoolId& id, bool confirmed, const ocisdk::Clien
                    : absl::OkStatus();
 }
 
+bool IsPrunable(const PoolSummary& pool, const Settings& settings) {
+  std::set<PoolId> named = NamedPools(settings);
+  for (const PoolRule& rule : settings.rules) named.insert(rule.id);
+  for (const MoveBackSpec& spec : settings.move_back) {
+    for (const std::string& name : spec.pools) named.emplace(name);
+  }
+  return !pool.gone && pool.size == 0 && !named.contains(pool.id) &&
+         pool.tags.contains(kMemberTag) && pool.tags.contains(kCopyTag);
+}
+
 absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request, const Settings& settings,
                                           const std::vector<PoolSummary>& ours,
                                           const std::set<PoolId>& current,
@@ -35,19 +45,13 @@ absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request, const Set
   for (const PoolSummary& pool : ours) {
     if (!pool.cluster.empty()) places[pool.compartment].insert(pool.cluster);
   }
-  std::set<PoolId> named = NamedPools(settings);
-  for (const PoolRule& rule : settings.rules) named.insert(rule.id);
-  for (const MoveBackSpec& spec : settings.move_back) {
-    for (const std::string& pool : spec.pools) named.emplace(pool);
-  }
   std::vector<Pruned> pruned;
   for (const auto& [compartment, clusters] : places) {
     ASSIGN_OR_RETURN(const auto listing, client.node_pools.List(compartment, options()));
     for (const ocisdk::NodePool& listed : listing) {
       PoolSummary pool = Summarize(listed);
-      if (pool.gone || pool.size > 0 || named.contains(pool.id) ||
-          !clusters.contains(pool.cluster) || !pool.tags.contains(kMemberTag) ||
-          !pool.tags.contains(kCopyTag) || (current.contains(pool.id) && !request.all))
+      if (!IsPrunable(pool, settings) || !clusters.contains(pool.cluster) ||
+          (current.contains(pool.id) && !request.all))
         continue;
       pruned.push_back({std::move(pool)});
     }

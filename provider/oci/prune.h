@@ -27,6 +27,9 @@ struct Pruned {
 absl::Status DeleteIfEmpty(const PoolId& id, bool confirmed, const ocisdk::Client& client,
                            const ocisdk::CallOptions& options);
 
+// A family made it, it is listed as empty, and the settings do not name it.
+bool IsPrunable(const PoolSummary& pool, const Settings& settings);
+
 // Looks at the compartment and the cluster of each of `ours`. `current` are the members' pools.
 // Nothing that the settings name is ever among the results.
 absl::StatusOr<std::vector<Pruned>> Prune(const PruneRequest& request, const Settings& settings,

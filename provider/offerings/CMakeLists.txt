@@ -1,3 +1,5 @@
 project_library(offerings
-  SOURCES choice.cc demand.cc ledger.cc limit_trials.cc offering.cc supply.cc
-  LINK model)
+  SOURCES
+    allowance.cc choice.cc demand.cc ledger.cc leftovers.cc limit_trials.cc menu.cc offering.cc
+    supply.cc
+  LINK config)

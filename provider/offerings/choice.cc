@@ -6,12 +6,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/status.h"
+#include "provider/offerings/leftovers.h"
 
 namespace provider {
 namespace {
 
 // Sums of the same prices in another order differ by about this much.
-constexpr double kSameCost = 1 + 1e-9;
+constexpr double kSameCost = 1 + 1e-6;
 // So that pods which request nothing are still worth something: a hundredth of a CPU.
 constexpr double kLeastWorkOfAPod = 1e-4;
 
@@ -20,19 +21,24 @@ struct Contender {
   // Null for a group that is none of ours.
   const Offering* offering = nullptr;
   Availability availability;
+  double cost = 0;
   double cost_for_work = 0;
+  // With the pods that it leaves over. Where that cannot be worked out, the cost for its work.
+  double cost_of_all = 0;
   // In the request.
   size_t position = 0;
 
   // Less is better.
   auto Rank() const {
     return std::tuple(offering == nullptr, ranked.option.unasked, availability.level,
-                      offering != nullptr ? -int64_t{offering->priority} : 0, !ranked.hourly_cost,
+                      offering != nullptr ? -int64_t{offering->priority} : 0,
+                      ranked.option.outsized, !ranked.hourly_cost, static_cast<float>(cost_of_all),
                       cost_for_work, position);
   }
 };
 
-Contender Price(const ScaleUpOption& option, const Offerings& offerings) {
+Contender Price(ScaleUpOption option, const Offerings& offerings) {
+  option.helped = std::vector<HelpedPod>();
   const auto found = offerings.find(option.group);
   if (found == offerings.end()) return {{option, base::Printable(option.group.str())}};
   const Offering& offering = found->second;
@@ -44,12 +50,13 @@ Contender Price(const ScaleUpOption& option, const Offerings& offerings) {
         Availability::Level::kPartlyShort,
         absl::StrCat(room->Describe(), " has room for only ", room->machines)};
   }
-  const int bought = std::max(0, std::max(1, option.nodes) - offering.room.prepaid);
+  const int nodes = std::max(1, option.nodes);
+  const int bought = std::max(0, nodes - offering.room.prepaid);
   if (bought > 0 && !offering.price) return contender;
-  const double cost = bought * offering.price.value_or(0);
-  contender.ranked.hourly_cost = cost;
+  contender.ranked.hourly_cost = bought * offering.price.value_or(0);
+  contender.cost = PricedOption{&option, &offering}.CostOf(nodes);
   contender.cost_for_work =
-      cost / std::max(option.work, kLeastWorkOfAPod * std::max(1, option.pods));
+      contender.cost / std::max(option.work, kLeastWorkOfAPod * std::max(1, option.pods));
   return contender;
 }
 
@@ -61,11 +68,15 @@ std::string WhyLost(const Contender& one, const Contender& best) {
   if (one.availability.level != best.availability.level) return one.availability.why;
   if (one.offering->priority != best.offering->priority)
     return absl::StrCat("priority ", one.offering->priority, " is below ", best.offering->priority);
+  if (one.ranked.option.outsized != best.ranked.option.outsized)
+    return "another size of its family suits the pods better";
   if (!one.ranked.hourly_cost) return best.ranked.hourly_cost ? "no price" : "";
-  if (one.cost_for_work <= best.cost_for_work * kSameCost) return "";
+  const bool same_in_all = one.cost_of_all <= best.cost_of_all * kSameCost;
+  if (same_in_all && one.cost_for_work <= best.cost_for_work * kSameCost) return "";
   if (best.cost_for_work == 0) return "another is already paid for";
-  return absl::StrFormat("%.1f%% dearer for its work",
-                         100 * (one.cost_for_work / best.cost_for_work - 1));
+  const double ratio =
+      same_in_all ? one.cost_for_work / best.cost_for_work : one.cost_of_all / best.cost_of_all;
+  return absl::StrFormat("%.1f%% dearer for its work", 100 * (ratio - 1));
 }
 
 }  // namespace
@@ -74,8 +85,16 @@ std::vector<RankedOption> RankOptions(const std::vector<ScaleUpOption>& options,
                                       const Offerings& offerings) {
   std::vector<Contender> contenders;
   contenders.reserve(options.size());
-  for (size_t i = 0; i < options.size(); ++i)
-    contenders.emplace_back(Price(options[i], offerings)).position = i;
+  std::vector<PricedOption> priced;
+  priced.reserve(options.size());
+  for (const ScaleUpOption& option : options)
+    priced.push_back({&option, FindOffering(offerings, option.group)});
+  const std::optional<std::vector<double>> leftovers = CostsOfLeftovers(priced);
+  for (size_t i = 0; i < options.size(); ++i) {
+    Contender& one = contenders.emplace_back(Price(options[i], offerings));
+    one.position = i;
+    one.cost_of_all = leftovers ? one.cost + (*leftovers)[i] : one.cost_for_work;
+  }
   std::ranges::sort(contenders, {}, &Contender::Rank);
   std::vector<RankedOption> ranked;
   ranked.reserve(options.size());

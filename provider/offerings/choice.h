@@ -9,6 +9,12 @@
 
 namespace provider {
 
+struct HelpedPod {
+  // The same in each option.
+  size_t id = 0;
+  Usage requests;
+};
+
 // Growing one group, as the autoscaler proposes it.
 struct ScaleUpOption {
   GroupId group;
@@ -20,6 +26,10 @@ struct ScaleUpOption {
   std::set<Selections> selections;
   // Some of them might not run on its architecture.
   bool unasked = false;
+  // Each of the pods, or none if there are too many.
+  std::vector<HelpedPod> helped;
+  // Another option is the member of its family that was sized for these pods.
+  bool outsized = false;
 };
 
 struct RankedOption {
@@ -35,7 +45,8 @@ struct RankedOption {
 };
 
 // Best first: those that every pod can run on, then those likely to launch, then by the user's
-// priority, then by cost for the work. All that tie for first are chosen, so at least one is.
+// priority, then by what all the pending pods would cost. All that tie for first are chosen, so at
+// least one is.
 std::vector<RankedOption> RankOptions(const std::vector<ScaleUpOption>& options,
                                       const Offerings& offerings);
 

@@ -9,13 +9,18 @@ const Offering* FindOffering(const Offerings& offerings, const GroupId& group) {
   return found == offerings.end() ? nullptr : &found->second;
 }
 
-Offering OfferingOf(const GroupView& group, const Room& room, const Availability& availability) {
+Offering OfferingOf(const GroupView& group, const Room& room, const Availability& availability,
+                    const Allowance& allowance) {
   const absl::StatusOr<double>& price = group.profile->hourly_price;
+  const Usage& usage = group.profile->usage;
   Offering offering{.name = group.name,
                     .price = price.ok() ? std::optional(*price) : std::nullopt,
                     .priority = group.profile->priority,
                     .room = room,
-                    .availability = availability};
+                    .availability = availability,
+                    .boot_volume_price = group.profile->boot_volume_price,
+                    .gpus = usage.gpus != kUnbounded ? static_cast<int>(usage.gpus) : 0,
+                    .allowed = allowance.For(usage)};
   if (room.headroom && room.headroom->machines == 0)
     offering.availability = {Availability::Level::kShort,
                              room.headroom->Describe() + " has no room", availability.last_short};

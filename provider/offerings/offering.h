@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "provider/offerings/allowance.h"
 #include "provider/offerings/ledger.h"
 #include "provider/offerings/supply.h"
 
@@ -19,6 +20,9 @@ struct Offering {
   int priority = 0;
   Room room;
   Availability availability;
+  double boot_volume_price = 0;
+  int gpus = 0;
+  Allowance::Allowed allowed;
 };
 
 using Offerings = std::map<GroupId, Offering>;
@@ -26,7 +30,8 @@ using Offerings = std::map<GroupId, Offering>;
 // Null if the pool has none.
 const Offering* FindOffering(const Offerings& offerings, const GroupId& group);
 
-Offering OfferingOf(const GroupView& group, const Room& room, const Availability& availability);
+Offering OfferingOf(const GroupView& group, const Room& room, const Availability& availability,
+                    const Allowance& allowance);
 // The group's own maximum, lowered to what fits, but never below its target or its minimum.
 int MaxSizeOf(const GroupView& group, const std::optional<Headroom>& headroom);
 

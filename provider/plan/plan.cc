@@ -86,6 +86,8 @@ std::vector<Replacements::News> Advance(Progress& progress, const Inputs& inputs
   }
   progress.loops_without_claim = loop.new_autoscaler ? 0 : progress.loops_without_claim + 1;
   progress.selected = loop.sees_pods ? std::optional(loop.pending.selected) : std::nullopt;
+  progress.all_scheduled =
+      loop.sees_pods && std::ranges::none_of(loop.pending.pods, &Pod::unschedulable);
   // A Node that is part of a replacement still has its devices.
   Plan ignored;
   HeldMachines none;
@@ -95,10 +97,10 @@ std::vector<Replacements::News> Advance(Progress& progress, const Inputs& inputs
 }
 
 const char* NameOf(Reason reason) {
-  constexpr std::array kNames = {"configured",       "retired",    "replacement",  "family",
-                                 "headroom",         "surge",      "architecture", "restart",
-                                 "awaiting-devices", "stale-copy", "gpu-label",    "starting-node",
-                                 "zone-search",      "paused"};
+  constexpr std::array kNames = {
+      "configured", "retired",       "replacement",  "family",  "headroom",         "surge",
+      "limit",      "sized-to-pods", "architecture", "restart", "awaiting-devices", "stale-copy",
+      "gpu-label",  "starting-node", "zone-search",  "paused"};
   return kNames.at(static_cast<size_t>(reason));
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "provider/config/settings.h"
+#include "provider/offerings/menu.h"
 #include "provider/offerings/offering.h"
 #include "provider/plan/pool_progress.h"
 #include "provider/plan/wakes.h"
@@ -35,6 +36,10 @@ struct Progress {
   int loops_without_claim = 0;
   // The labels that pending pods select. Empty while pods cannot be read.
   std::optional<Selections> selected;
+  // The pods can be read, and the scheduler has found a node for each that it has tried.
+  bool all_scheduled = false;
+  // See sizing/growths.h.
+  std::vector<PlannedGrowth> growths;
 };
 
 // Once for each loop. Returns what users are to be told of.
@@ -50,6 +55,8 @@ enum class Reason {
   kFamily,
   kHeadroom,
   kSurge,
+  kLimit,
+  kSizedToPods,
   kArchitecture,
   kRestart,
   kAwaitingDevices,
@@ -114,6 +121,8 @@ struct Plan {
   std::map<GroupId, PoolHealth> health;
   FamilySizes families;
   Offerings offerings;
+  // In the order in which they are to be made.
+  std::vector<PlannedGrowth> growths;
   std::vector<StandIn> stand_ins;
   // Those whose machines' devices are to be looked for.
   GroupViews awaiting_devices;

@@ -49,6 +49,17 @@ void KeepRoomForReplacement(const Inputs& inputs, const Progress& progress, Plan
   for (auto& [id, group] : plan.groups) Raise(group.min, group.view->target, Reason::kReplacement);
 }
 
+// The autoscaler buys ahead for the pods of a node that it drains. It counts each twice meanwhile,
+// so one with a spread or an anti-affinity seems to have no place, though that was checked.
+void BuyNothingForDrains(const Inputs&, const Progress& progress, Plan& plan) {
+  const auto is_leaving = [](const auto& entry) { return entry.second.in == Holding::kLeaving; };
+  if (!progress.all_scheduled || std::ranges::none_of(progress.replacements.holdings(), is_leaving))
+    return;
+  for (auto& [id, group] : plan.groups) {
+    Lower(group.max, std::max(group.view->limits.min, group.view->target), Reason::kReplacement);
+  }
+}
+
 void LimitFamilies(const Inputs& inputs, const Progress&, Plan& plan) {
   for (auto& [id, group] : plan.groups) {
     const GroupView& view = *group.view;
@@ -72,6 +83,31 @@ void Surge(const Inputs& inputs, const Progress& progress, Plan& plan) {
     const Offering* offering = FindOffering(inputs.offerings, id);
     if (offering == nullptr || !offering->room.headroom || offering->room.headroom->machines > 0)
       Raise(group.max, 1, Reason::kSurge);
+  }
+}
+
+void LimitToAllowance(const Inputs& inputs, const Progress&, Plan& plan) {
+  for (auto& [id, group] : plan.groups) {
+    const Offering* offering = FindOffering(inputs.offerings, id);
+    const int target = group.view->target;
+    if (offering == nullptr || offering->allowed.machines >= group.max.value - target) continue;
+    // Such a group buys exactly its maximum.
+    const bool whole = group.view->profile->options.zero_or_max.value_or(false);
+    Lower(group.max, target + (whole ? 0 : offering->allowed.machines), Reason::kLimit);
+  }
+}
+
+// The autoscaler would put every pod on nodes of one size, and leave the last one half empty.
+void SizeToPods(const Inputs&, const Progress& progress, Plan& plan) {
+  plan.growths = progress.growths;
+  for (auto& [id, group] : plan.groups) {
+    const auto own = std::ranges::find(plan.growths, id, &PlannedGrowth::group);
+    const auto any = std::ranges::find(plan.growths, group.view->family, &PlannedGrowth::family);
+    if (any == plan.growths.end()) continue;
+    // The others may take a pod that the plan has missed.
+    const int target = group.view->target;
+    const int size = own != plan.growths.end() ? own->size : any->size > 0 ? target + 1 : 0;
+    Lower(group.max, std::max(size, target), Reason::kSizedToPods);
   }
 }
 
@@ -155,18 +191,10 @@ void Pause(const Inputs&, const Progress&, Plan& plan) {
 }  // namespace
 
 std::vector<Rule> RulesFor(const Settings& settings) {
-  std::vector<Rule> rules = {FollowNodes,
-                             KeepRoomForReplacement,
-                             LimitFamilies,
-                             LimitToHeadroom,
-                             Surge,
-                             KeepToArchitecture,
-                             ResumeGrowths,
-                             AwaitDevices,
-                             BuyNothingUseless,
-                             KeepAllowance,
-                             KeepOtherZonesFilled,
-                             Pause};
+  std::vector<Rule> rules = {
+      FollowNodes,      KeepRoomForReplacement, LimitFamilies, LimitToHeadroom,      Surge,
+      LimitToAllowance, BuyNothingForDrains,    SizeToPods,    KeepToArchitecture,   ResumeGrowths,
+      AwaitDevices,     BuyNothingUseless,      KeepAllowance, KeepOtherZonesFilled, Pause};
   if (!settings.check_limits) std::erase(rules, &LimitToHeadroom);
   if (!settings.has_kubernetes()) std::erase(rules, &AwaitDevices);
   return rules;

@@ -142,6 +142,8 @@ void Replacements::Begin(const Situation& situation, std::vector<News>& news) {
     if (!proposal.obstacle.empty() || !proposal.wait.empty() ||
         TimeToSettle(proposal, situation.now) > absl::ZeroDuration())
       continue;
+    // A member that is no group yet is about to be made one.
+    if (proposal.purchase.count > 0 && situation.Group(proposal.purchase.group) == nullptr) return;
     under_way_.emplace_back(proposal, situation);
     ++version_;
     news.push_back(

@@ -105,19 +105,23 @@ Simulation::Simulation(const std::vector<const Node*>& nodes, const Workloads& w
   for (const auto& pod : *workloads.pods) {
     const auto host = by_name.find(pod->node);
     if (host == by_name.end() || pod->rules->priority < lowest_priority) continue;
-    const PodIndex index = pods_.size();
-    pods_.push_back(pod.get());
-    host_of_.push_back(kNowhere);
-    Assign(index, host->second);
+    Assign(AddPending(*pod), host->second);
     rooms_[host->second].movable += Moves(*pod) ? 1 : 0;
-    by_namespace_[pod->rules->in_namespace].push_back(index);
-    if (!pod->rules->anti_affinity.empty()) repelling_[pod->rules.get()].push_back(index);
   }
   std::map<absl::string_view, const PersistentVolume*> volumes;
   for (const auto& volume : *workloads.volumes) volumes[volume->name] = volume.get();
   for (const auto& claim : *workloads.claims) {
     if (volumes.contains(claim->volume)) volumes_[claim->key] = volumes.at(claim->volume);
   }
+}
+
+Simulation::PodIndex Simulation::AddPending(const Pod& pod) {
+  const PodIndex index = pods_.size();
+  pods_.push_back(&pod);
+  host_of_.push_back(kNowhere);
+  by_namespace_[pod.rules->in_namespace].push_back(index);
+  if (!pod.rules->anti_affinity.empty()) repelling_[pod.rules.get()].push_back(index);
+  return index;
 }
 
 void Simulation::AddHost(const Labels* labels, Taints taints, Resources allocatable, bool open) {
@@ -227,8 +231,7 @@ bool Simulation::Place(PodIndex pod, const std::string& architecture, const Drai
   // The scheduler prefers the node that has the most left. Added ones often have, so they go first.
   for (NodeIndex host = rooms_.size(); host-- > 0;) {
     const Room& room = rooms_[host];
-    if (!room.open || (cpu > 0 && cpu > room.cpu) || (memory > 0 && memory > room.memory) ||
-        room.pods < 1 || (options.only_onto_empty && room.movable > 0))
+    if (!room.open || !room.Holds(cpu, memory) || (options.only_onto_empty && room.movable > 0))
       continue;
     const double left = static_cast<double>(room.cpu - cpu) * room.per_cpu +
                         static_cast<double>(room.memory - memory) * room.per_memory;
@@ -238,11 +241,27 @@ bool Simulation::Place(PodIndex pod, const std::string& architecture, const Drai
     best = host;
     most_left = left;
   }
-  if (best == kNowhere) return false;
+  if (best != kNowhere) Receive(pod, best);
+  return best != kNowhere;
+}
+
+void Simulation::Receive(PodIndex pod, NodeIndex host) {
   changes_.push_back({pod, kNowhere});
-  Assign(pod, best);
-  ++hosts_[best].received;
-  return true;
+  Assign(pod, host);
+  ++hosts_[host].received;
+}
+
+Simulation::NodeIndex Simulation::PlaceOnFirst(PodIndex pod, std::span<const NodeIndex> hosts) {
+  const Resources& requests = pods_[pod]->rules->requests;
+  const int64_t cpu = AmountOf(requests, kCpu).milli();
+  const int64_t memory = AmountOf(requests, kMemory).units();
+  Filter filter(*this, *pods_[pod]);
+  for (const NodeIndex host : hosts) {
+    if (!rooms_[host].Holds(cpu, memory) || !filter.Allows(host)) continue;
+    Receive(pod, host);
+    return host;
+  }
+  return kNowhere;
 }
 
 std::vector<Simulation::PodIndex> Simulation::Drain(NodeIndex host, const DrainOptions& options) {

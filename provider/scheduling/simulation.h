@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -70,11 +71,16 @@ class Simulation {
   // By the node's labels and taints alone.
   bool MayRunOn(const Pod& pod, const Labels& labels, const Taints& taints) const;
 
+  bool IsOpen(NodeIndex host) const { return rooms_[host].open; }
   // A closed node takes no pods. Returns whether it was open. Restore does not undo this.
   bool SetOpen(NodeIndex host, bool open) { return std::exchange(rooms_[host].open, open); }
   NodeIndex Add(NodeTemplate node);
   // Returns the pods that found no place.
   std::vector<PodIndex> Drain(NodeIndex host, const DrainOptions& options);
+  // One that has no node. All must be added before the first is placed.
+  PodIndex AddPending(const Pod& pod);
+  // On the first of those that takes it, even a closed one. Returns kNowhere if none does.
+  NodeIndex PlaceOnFirst(PodIndex pod, std::span<const NodeIndex> hosts);
   Checkpoint Save() const { return {hosts_.size(), changes_.size()}; }
   void Restore(const Checkpoint& checkpoint);
 
@@ -90,6 +96,10 @@ class Simulation {
  private:
   // Apart from the rest, since every pod is tried against every one.
   struct Room {
+    bool Holds(int64_t milli, int64_t bytes) const {
+      return (milli <= 0 || milli <= cpu) && (bytes <= 0 || bytes <= memory) && pods >= 1;
+    }
+
     int64_t cpu = 0;
     int64_t memory = 0;
     // The inverses of its allocatable amounts.
@@ -114,6 +124,7 @@ class Simulation {
   void AddHost(const Labels* labels, Taints taints, Resources allocatable, bool open);
   void Take(NodeIndex host, const PodRules& rules, int times);
   void Assign(PodIndex pod, NodeIndex to);
+  void Receive(PodIndex pod, NodeIndex host);
   bool Place(PodIndex pod, const std::string& architecture, const DrainOptions& options);
   // Null if it is unknown.
   const PersistentVolume* VolumeOf(const Pod& pod, const std::string& claim) const;

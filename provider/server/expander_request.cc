@@ -19,6 +19,7 @@ using google::protobuf::io::CodedInputStream;
 constexpr uint32_t kLargestPod = 256 << 10;
 constexpr uint32_t kLongestGroupId = 1000;
 constexpr size_t kMostPodsRemembered = 50'000;
+constexpr size_t kMostPodsListed = 300'000;
 constexpr size_t kMostSelectionBytes = size_t{8} << 20;
 
 constexpr uint32_t TagOfBytes(int field) {
@@ -34,6 +35,7 @@ class Reader {
     using grpcplugin::Option;
     // Some releases fill both fields of pods.
     ScaleUpOption as_messages;
+    ++options_;
     const CodedInputStream::Limit limit = input_.ReadLengthAndPushLimit();
     bool sound = true;
     for (uint32_t tag = input_.ReadTag(); sound && tag != 0; tag = input_.ReadTag()) {
@@ -54,16 +56,24 @@ class Reader {
       }
     }
     if (option.pods == 0)
-      option = {option.group, option.nodes, as_messages.pods, as_messages.work,
-                std::move(as_messages.selections)};
+      option = {option.group,
+                option.nodes,
+                as_messages.pods,
+                as_messages.work,
+                std::move(as_messages.selections),
+                false,
+                std::move(as_messages.helped)};
     return sound && input_.BytesUntilLimit() == 0 &&
            input_.CheckEntireMessageConsumedAndPopLimit(limit);
   }
 
  private:
   struct Pod {
-    double work = 0;
+    Usage requests;
     Selections selections;
+    // The last option that had it, and how often. Real pods differ at least in their names.
+    std::pair<size_t, const ScaleUpOption*> seen_in;
+    size_t copies = 0;
   };
 
   // Any that are longer are read as none.
@@ -87,7 +97,7 @@ class Reader {
     if (!decoded.ParseFromString(bytes_)) return {};
     Selections selections = SelectionsOf(decoded);
     std::erase_if(selections, [](const auto& selection) { return !CanAsk(selection.first); });
-    return {HourlyPrice(RequestsOf(decoded).value_or(PodRequests()), rates_),
+    return {UsageOf(EffectiveRequests(RequestsOf(decoded).value_or(PodRequests())), rates_),
             HasRoomFor(selections) ? std::move(selections) : Selections()};
   }
 
@@ -97,9 +107,13 @@ class Reader {
     if (known_.size() == kMostPodsRemembered) known_.clear();
     const auto [known, is_new] = known_.try_emplace(std::hash<std::string>()(bytes_));
     if (is_new) known->second = Decode();
-    const Pod& pod = known->second;
+    Pod& pod = known->second;
+    const std::pair<size_t, const ScaleUpOption*> here(options_, &option);
+    pod.copies = std::exchange(pod.seen_in, here) == here ? pod.copies + 1 : 0;
     ++option.pods;
-    option.work += pod.work;
+    option.work += pod.requests.hourly_price;
+    if (++listed_ <= kMostPodsListed)
+      option.helped.push_back({known->first + pod.copies, pod.requests});
     if (!option.selections.contains(pod.selections))
       option.selections.insert(HasRoomFor(pod.selections) ? pod.selections : Selections());
     return true;
@@ -110,6 +124,8 @@ class Reader {
   std::string bytes_;
   std::unordered_map<size_t, Pod> known_;
   size_t selection_bytes_ = 0;
+  size_t options_ = 0;
+  size_t listed_ = 0;
 };
 
 }  // namespace

@@ -213,6 +213,7 @@ PoolProfile BuildProfile(const PoolSummary& summary,
         config.settings.learns_templates() &&
         (!learnt || learnt->fresh_nodes == 0 || (!learnt->exact && description->Type()));
     profile.hourly_price = HourlyPrice(*description, config.catalog.prices);
+    profile.boot_volume_price = BootVolumePrice(*description, config.catalog.prices);
   } else {
     profile.node = description.status();
     profile.hourly_price = description.status();
@@ -220,6 +221,7 @@ PoolProfile BuildProfile(const PoolSummary& summary,
                                           description.status().message()));
   }
   if (settings.hourly_price) profile.hourly_price = *settings.hourly_price;
+  if (description.ok()) profile.usage = UsageOf(description->shape, profile.hourly_price);
   return profile;
 }
 

@@ -29,6 +29,8 @@ type cluster struct {
 	provider            *process
 	autoscaler          *process
 	changedKinds        sync.Map
+	// The Nodes of families' pools have as much as OKE's own, instead of round figures.
+	likeOKE bool
 }
 
 const token = "test-token"

@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"fmt"
 	"maps"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -43,9 +45,9 @@ func publishedNode(labels object) nodeKind {
 func (p madePool) kind() nodeKind {
 	placement := p.NodeConfigDetails.PlacementConfigs[0]
 	_, domain, _ := strings.Cut(placement.AvailabilityDomain, ":")
-	kind, cpus := publishedNode(object{instanceType: p.NodeShape, zone: domain}), 2*p.NodeShapeConfig.Ocpus
+	kind, cpus := publishedNode(object{instanceType: p.NodeShape, zone: domain}), p.cpus()
 	if strings.Contains(p.NodeShape, ".A1.") {
-		kind.labels["kubernetes.io/arch"], cpus = "arm64", p.NodeShapeConfig.Ocpus
+		kind.labels["kubernetes.io/arch"] = "arm64"
 	}
 	for _, label := range p.InitialNodeLabels {
 		kind.labels[label.Key] = label.Value
@@ -53,9 +55,51 @@ func (p madePool) kind() nodeKind {
 	if placement.PreemptibleNodeConfig != nil {
 		kind.taints = []object{{"key": "oci.oraclecloud.com/oke-is-preemptible", "effect": "NoSchedule"}}
 	}
+	kind.taints = append(kind.taints, p.bootTaints()...)
 	kind.capacity["cpu"], kind.allocatable["cpu"] = fmt.Sprint(cpus), fmt.Sprint(1000*cpus-100, "m")
 	kind.capacity["memory"], kind.allocatable["memory"] = fmt.Sprint(1000*p.NodeShapeConfig.MemoryInGBs, "Mi"), fmt.Sprint(900*p.NodeShapeConfig.MemoryInGBs, "Mi")
 	return kind
+}
+
+func (p madePool) cpus() float64 {
+	if strings.Contains(p.NodeShape, ".A1.") {
+		return p.NodeShapeConfig.Ocpus
+	}
+	return 2 * p.NodeShapeConfig.Ocpus
+}
+
+// bootTaints are those that the user data hands to OKE's script, in the way that Oracle documents.
+func (p madePool) bootTaints() (taints []object) {
+	script, _ := base64.StdEncoding.DecodeString(p.NodeMetadata["user_data"])
+	found := regexp.MustCompile(`(?m)^bash /var/run/oke-init.sh --kubelet-extra-args ".*--register-with-taints=([^ "]+)`).FindSubmatch(script)
+	if found == nil {
+		return nil
+	}
+	for taint := range strings.SplitSeq(string(found[1]), ",") {
+		pair, effect, _ := strings.Cut(taint, ":")
+		key, value, _ := strings.Cut(pair, "=")
+		taints = append(taints, object{"key": key, "value": value, "effect": effect})
+	}
+	return taints
+}
+
+// sizedLikeOKE takes off what Oracle's page on reserving resources gives, and what Linux keeps.
+func (k nodeKind) sizedLikeOKE(cpus, gb float64) nodeKind {
+	// Each pair is where a band ends, and the share of it that is reserved.
+	reserved := func(amount float64, bands ...[2]float64) (sum float64) {
+		from := 0.0
+		for _, band := range bands {
+			sum += max(0, min(amount, band[0])-from) * band[1]
+			from = band[0]
+		}
+		return sum
+	}
+	mib := gb*1024 - 600 - 19*gb
+	free := mib - 200 - 1024*reserved(gb, [2]float64{4, .25}, [2]float64{8, .2}, [2]float64{16, .1}, [2]float64{128, .06}, [2]float64{1e6, .02})
+	milli := 1000 * (cpus - .1 - reserved(cpus, [2]float64{1, .06}, [2]float64{3, .01}, [2]float64{5, .005}, [2]float64{1e6, .0025}))
+	k.capacity = object{"cpu": fmt.Sprint(cpus), "memory": fmt.Sprintf("%.0fMi", mib), "ephemeral-storage": "37206272Ki", "pods": "110"}
+	k.allocatable = object{"cpu": fmt.Sprintf("%.0fm", milli), "memory": fmt.Sprintf("%.0fMi", free), "ephemeral-storage": "33740664Ki", "pods": "110"}
+	return k
 }
 
 func (k nodeKind) nodeName(m machine) string {
@@ -112,6 +156,9 @@ func (c *cluster) runKubelets(given map[string]nodeKind) {
 				kinds[id] = kind.(nodeKind)
 			} else if pool.Made != nil {
 				kinds[id] = pool.Made.kind()
+				if size := pool.Made.NodeShapeConfig; c.likeOKE {
+					kinds[id] = kinds[id].sizedLikeOKE(pool.Made.cpus(), size.MemoryInGBs)
+				}
 			}
 			for _, m := range pool.Machines {
 				if m.State == "running" && !registered[m.ID] {

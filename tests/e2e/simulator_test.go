@@ -26,6 +26,7 @@ type madePool struct {
 	NodeShape         string
 	NodeShapeConfig   struct{ Ocpus, MemoryInGBs float64 }
 	FreeformTags      map[string]string
+	NodeMetadata      map[string]string
 	InitialNodeLabels []struct{ Key, Value string }
 	NodeConfigDetails struct {
 		PlacementConfigs []struct {

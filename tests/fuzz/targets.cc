@@ -13,6 +13,7 @@
 #include "provider/cluster/resource_slices.h"
 #include "provider/config/layers.h"
 #include "provider/families/members.h"
+#include "provider/families/resolved_family.h"
 #include "provider/gpu/inventory.h"
 #include "provider/inspect/read_manifests.h"
 #include "provider/migration/in_tree.h"

@@ -230,5 +230,48 @@ TEST_F(Choice, ARefusalHoldsForEveryPoolThatNeedsAsMuchOfThatLimit) {
   EXPECT_EQ(Best({Of("on-demand"), Of("dear")}), "on-demand");
 }
 
+TEST_F(Choice, CountsThePodsThatAnOptionLeavesOver) {
+  Add("small", Priced(0.1));
+  Add("large", Priced(1));
+  const HelpedPod little{1, {1, 2, 0, 0.09}};
+  const HelpedPod big{2, {10, 20, 0, 0.5}};
+  const ScaleUpOption small{GroupId("small"), 1, 1, 0.09, {}, false, {little}};
+  const ScaleUpOption large{GroupId("large"), 1, 2, 0.59, {}, false, {little, big}};
+  EXPECT_EQ(Best({small, large}), "large") << "the big pod needs that node anyway";
+  EXPECT_EQ(WhyTheLastLost(), "10.0% dearer for its work");
+  ScaleUpOption two_large = large;
+  two_large.nodes = 2;
+  two_large.helped[1].requests = little.requests;
+  EXPECT_EQ(Best({small, two_large}), "small") << "which saves a large node";
+}
+
+TEST_F(Choice, CountsEachNodesBootVolume) {
+  PoolProfile small = Priced(0.024);
+  PoolProfile large = Priced(0.1);
+  small.boot_volume_price = large.boot_volume_price = 0.003;
+  Add("small", small);
+  Add("large", large);
+  EXPECT_EQ(Best({Of("small", 4), Of("large")}), "large");
+}
+
+TEST_F(Choice, WithinAFamilyIsTheSizeThatWasPlanned) {
+  for (const auto& [name, price] : {std::pair("planned", 0.2), {"least", 0.1}, {"other", 0.15}}) {
+    Add(name, Priced(price));
+    if (price != 0.15) Change(name, [](GroupView& view) { view.family = "f"; });
+  }
+  snapshot_.SetFamilies({{"f", {.max = 50}}});
+  planner_.SetGrowths({{GroupId("planned"), "f", 3}});
+  EXPECT_EQ(Best({Of("least"), Of("planned")}), "planned");
+  EXPECT_EQ(Best({Of("least"), Of("planned"), Of("other")}), "other");
+  const auto max_of = [&](const char* name) {
+    return planner_.Current()->groups.at(GroupId(name)).max.value;
+  };
+  EXPECT_THAT((std::vector{max_of("planned"), max_of("least"), max_of("other")}),
+              testing::ElementsAre(3, 1, 100));
+  planner_.SetGrowths({{GroupId("planned"), "f", 0}});
+  EXPECT_THAT((std::vector{max_of("planned"), max_of("least"), max_of("other")}),
+              testing::ElementsAre(0, 0, 100));
+}
+
 }  // namespace
 }  // namespace provider

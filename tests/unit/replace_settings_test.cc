@@ -76,9 +76,9 @@ TEST(ReplaceSettings, APoolsEntryBeatsItsFamilysWhichBeatsTheDefaults) {
   const auto policy_of = [&](const char* name, const ocisdk::Tags& tags) {
     std::vector<std::string> warnings;
     const PoolSummary pool{.name = name, .tags = tags};
-    return WithMoveBack(
-        Merge(LayersFor(pool, ReadPoolRules(file), warnings)).replace.value_or(nullptr), pool,
-        ReadMoveBack(file["moveBack"], {}));
+    return WithMoveBack(Merge(LayersFor(pool, ReadPoolRules(file, file["families"]), warnings))
+                            .replace.value_or(nullptr),
+                        pool, ReadMoveBack(file["moveBack"], {}));
   };
   EXPECT_EQ(policy_of("plain", {})->budget.amount, 10);
   EXPECT_EQ(policy_of("f.one", {{kMemberTag, "f.one"}})->budget.amount, 7);

@@ -220,7 +220,7 @@ TEST_F(Searching, ACheaperNodeMustBeWorthItAndSuitThePods) {
   pools["dear"] = {};
   AddNode("dear", {3});
   const std::map<std::string, std::function<void(Pool&)>> flaws = {
-      {"a fifth cheaper", [](Pool& pool) { pool.price = 0.32; }},
+      {"not a tenth cheaper", [](Pool& pool) { pool.price = 0.365; }},
       {"too small", [](Pool& pool) { pool.cpus = 2; }},
       {"Arm", [](Pool& pool) { pool.labels[kArchitectureLabel] = "arm64"; }},
       {"tainted", [](Pool& pool) { pool.taints[{"preemptible", "NoSchedule"}] = ""; }},
@@ -265,6 +265,14 @@ TEST(PodReaderTest, ReplicasShareTheirRulesAndThoseOfPodsThatHaveGoneAreDropped)
   for (int cpus = 3; cpus < 300; ++cpus) read(cpus);
   EXPECT_EQ(read(1).rules, kept.rules);
   EXPECT_TRUE(gone.expired());
+}
+
+TEST_F(Searching, ASavingMustBeGreaterForANodeWithMoreThanItsShareOfThePods) {
+  pools = {{"dear", {.family = "f"}}, {"cheap", {.price = 0.32, .family = "f"}}};
+  AddNode("dear", std::vector<double>(39, 0.1));
+  for (int more = 0; more < 3; ++more) AddNode("dear", {4});
+  EXPECT_THAT(Proposals(), testing::AllOf(HasSubstr("dear2 cheaper: 1 cheap"),
+                                          testing::Not(HasSubstr("dear1"))));
 }
 
 }  // namespace

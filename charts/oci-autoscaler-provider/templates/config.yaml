@@ -17,6 +17,7 @@
 {{- $_ := set $config "nodes" $nodes -}}
 {{- $_ = set $config "nodeGroupAutoDiscovery" $specs -}}
 {{- with .Values.families }}{{ $_ = set $config "families" . }}{{ end -}}
+{{- with .Values.limits }}{{ $_ = set $config "limits" . }}{{ end -}}
 {{- with .Values.moveBack }}{{ $_ = set $config "moveBack" . }}{{ end -}}
 {{- if eq .Values.layout "sidecar" -}}
   {{- $arguments := concat (include "oci.localDelay" . | empty | ternary list (list "--scale-down-delay-type-local")) (.Values.autoscaler.extraArgs | default list) -}}

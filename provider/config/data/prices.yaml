@@ -3,6 +3,8 @@ source: Oracle's public price list, pay as you go, past any free tier
 date: 2026-11-02
 
 preemptibleFactor: 0.5
+# For a month, not an hour: storage, and the ten performance units of a balanced volume.
+bootVolumePerGbMonth: 0.0425
 # What a pod's requests are worth: E4.Flex's rates, and an A10's.
 podPrices: {vcpu: 0.0125, gb: 0.0015, gpu: 2}
 

@@ -9,13 +9,6 @@ namespace {
 // It asks OKE to reboot the node or to replace its boot volume.
 constexpr char kNodeOperationLabel[] = "oke.oraclecloud.com/node_operation";
 
-std::vector<const Node*> NodesIn(const MatchedNodes& matched) {
-  std::vector<const Node*> nodes;
-  nodes.reserve(matched.all.size());
-  for (const MatchedNode& one : matched.all) nodes.push_back(one.node.get());
-  return nodes;
-}
-
 std::optional<double> PriceOf(const GroupMachine& match, const PriceList& prices) {
   const MachineView& machine = *match.machine;
   const absl::StatusOr<double> price = machine.type && match.group->IsUnlikeNewOnes(machine)
@@ -33,7 +26,7 @@ bool IsOverAFifth(const Scope& scope) {
 
 Census::Census(const SearchInputs& inputs)
     : inputs_(inputs),
-      simulation_(NodesIn(*inputs.situation.nodes), inputs.workloads,
+      simulation_(inputs.situation.nodes->Nodes(), inputs.workloads,
                   inputs.autoscaler.lowest_priority),
       drain_rules_(*inputs.workloads.budgets, inputs.autoscaler, inputs.situation.wall_now),
       totals_(inputs.situation) {

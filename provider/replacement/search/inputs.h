@@ -6,6 +6,7 @@
 #include "provider/config/autoscaler_args.h"
 #include "provider/config/prices.h"
 #include "provider/model/workloads.h"
+#include "provider/offerings/menu.h"
 #include "provider/offerings/offering.h"
 #include "provider/replacement/replacements.h"
 
@@ -20,6 +21,7 @@ struct SearchInputs {
   // Its Nodes are not null.
   Situation situation;
   Offerings offerings;
+  Menu menu;
   // Of the groups whose new nodes would be of use.
   std::map<GroupId, NodeTemplate> templates;
   Replacements replacements;

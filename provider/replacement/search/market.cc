@@ -8,6 +8,9 @@
 namespace provider {
 namespace {
 
+// The cheapest may be too tight for the order in which the pods come.
+constexpr size_t kSizesPerLine = 12;
+
 std::string ArchitectureOf(const Labels& labels) {
   return labels.contains(kArchitectureLabel) ? labels.at(kArchitectureLabel) : "";
 }
@@ -62,10 +65,7 @@ Market::Market(Census& census) : census_(census) {
         !inputs.templates.contains(group->id) ||
         group->profile->options.zero_or_max.value_or(false))
       continue;
-    const NodeTemplate& node = inputs.templates.at(group->id);
-    offers_.push_back({group.get(), offering, policy, ScopeOf(*group, *policy),
-                       ByZone(node, group->profile->zones), census.simulation().RoomOn(node),
-                       IsReserved(*group) && offering->room.prepaid > 0 ? 0 : offering->price});
+    offers_.push_back(OfferOf(*group, *offering, inputs.templates.at(group->id)));
   }
   for (const auto& pod : *inputs.workloads.pods) {
     if (pod->node.empty() && !pod->rules->daemon && !pod->terminating)
@@ -73,6 +73,78 @@ Market::Market(Census& census) : census_(census) {
   }
   std::ranges::stable_sort(offers_, {},
                            [](const Offer& offer) { return std::pair(!offer.price, offer.price); });
+  for (const auto& group : inputs.situation.fleet.groups) {
+    if (!group->gone) by_group_[group->id] = nullptr;
+  }
+  for (const Offer& offer : offers_) by_group_[offer.group->id] = &offer;
+}
+
+Offer Market::OfferOf(const GroupView& group, const Offering& offering,
+                      const NodeTemplate& node) const {
+  const ReplacePolicy* policy = census_.inputs().PolicyOf(group).get();
+  return {&group,
+          &offering,
+          policy,
+          ScopeOf(group, *policy),
+          ByZone(node, group.profile->zones),
+          census_.simulation().RoomOn(node),
+          IsReserved(group) && offering.room.prepaid > 0 ? 0 : offering.price};
+}
+
+// Null for a group that is not on offer.
+const Offer* Market::OfferOf(const MenuLine& line, const MenuSize& size) const {
+  const auto [entry, is_new] = by_group_.try_emplace(size.id);
+  if (!is_new) return entry->second;
+  Unlisted& member = unlisted_.emplace_back(Unlisted{*line.sample, line.offering});
+  member.group.id = size.id;
+  member.group.name = member.offering.name = size.id.str();
+  member.offering.price = size.usage.hourly_price;
+  member.offering.allowed = line.allowance.For(size.usage);
+  return entry->second =
+             &member.offer.emplace(OfferOf(member.group, member.offering, line.TemplateOf(size)));
+}
+
+const std::vector<Market::Line>& Market::LinesFor(const Candidate& old) const {
+  const Labels& labels = old.node->labels;
+  const auto [entry, is_new] =
+      lines_.try_emplace(labels.contains(kZoneLabel) ? labels.at(kZoneLabel) : "");
+  auto& [zone, lines] = *entry;
+  if (!is_new) return lines;
+  for (const MenuLine& line : census_.inputs().menu) {
+    if (census_.inputs().PolicyOf(*line.sample))
+      lines.push_back({&line, Bulk::Of(line.node().allocatable) -
+                                  Bulk::Of(census_.simulation().RoomOn(line.node()))});
+  }
+  // Pods that are spread over the zones can stay in their own.
+  std::ranges::stable_sort(lines, {}, [&own = zone](const Line& one) {
+    return std::tuple(-int64_t{one.line->offering.priority}, one.line->rate,
+                      one.line->LabelOf(kZoneLabel) != own);
+  });
+  return lines;
+}
+
+std::vector<const Offer*> Market::SizedFor(const Need& need, const Candidate& old, double dearest,
+                                           absl::FunctionRef<bool(const Offer&)> accepts) const {
+  std::vector<const Offer*> offers;
+  std::set<std::pair<absl::string_view, bool>> served;
+  const Bulk bulk = Bulk::Of(need.requests);
+  for (const auto& [line, daemons] : LinesFor(old)) {
+    const std::pair<absl::string_view, bool> kind(line->sample->family,
+                                                  line->placement().preemptible);
+    if (served.contains(kind)) continue;
+    size_t taken = 0;
+    for (const MenuSize& size : *line->sizes) {
+      if (size.usage.hourly_price >= dearest || taken == kSizesPerLine) break;
+      const Offer* offer =
+          size.bulk.Holds(bulk + daemons) && line->Sells(size) ? OfferOf(*line, size) : nullptr;
+      if (offer == nullptr) continue;
+      if (!Suits(*offer, need, old) || !accepts(*offer)) break;
+      offers.push_back(offer);
+      served.insert(kind);
+      ++taken;
+    }
+  }
+  return offers;
 }
 
 bool Market::Suits(const Offer& offer, const Need& need, const Candidate& old) const {
@@ -124,6 +196,8 @@ std::string Market::RefusalOf(const Offer& offer, int count, int replaced) const
   if (const std::optional<Headroom>& room = offer.offering->room.headroom;
       room && room->machines < count)
     return refusal(room->Describe(), " has no room");
+  if (offer.offering->allowed.machines < count)
+    return refusal(offer.offering->allowed.by, " has no room");
   if (const Availability& supply = offer.offering->availability;
       supply.level == Availability::Level::kShort &&
       inputs.situation.now - supply.last_short < offer.policy->wait_after_shortage)

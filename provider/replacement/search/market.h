@@ -2,10 +2,12 @@
 // thread-safe.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "provider/replacement/search/census.h"
 
 namespace provider {
@@ -45,6 +47,12 @@ class Market {
   // The cheapest first, and the unpriced last.
   const std::vector<Offer>& offers() const { return offers_; }
 
+  // Members of the families with requirements, whether or not they are groups yet. For each family
+  // and capacity type they are the cheapest few sizes that hold the need and cost less than
+  // `dearest`, of the best shape and domain that `accepts` takes.
+  std::vector<const Offer*> SizedFor(const Need& need, const Candidate& old, double dearest,
+                                     absl::FunctionRef<bool(const Offer&)> accepts) const;
+
   // Whether each of the pods might run on one, by its labels and its size.
   bool Suits(const Offer& offer, const Need& need, const Candidate& old) const;
   // Why that many cannot be bought, when `replaced` of the same pool's nodes are to go. Empty if
@@ -57,10 +65,29 @@ class Market {
   std::vector<std::vector<const NodeTemplate*>> Deliveries(const Offer& offer, int count) const;
 
  private:
+  struct Line {
+    const MenuLine* line;
+    Bulk daemons;
+  };
+  // What an offer points to, for a member that is no group.
+  struct Unlisted {
+    GroupView group;
+    Offering offering;
+    std::optional<Offer> offer;
+  };
+
+  Offer OfferOf(const GroupView& group, const Offering& offering, const NodeTemplate& node) const;
+  const Offer* OfferOf(const MenuLine& line, const MenuSize& size) const;
+  const std::vector<Line>& LinesFor(const Candidate& old) const;
   bool Takes(const Offer& offer, const Pod& pod) const;
 
   Census& census_;
   std::vector<Offer> offers_;
+  // By zone, the lines in the order in which a node of that zone tries them.
+  mutable std::map<std::string, std::vector<Line>> lines_;
+  // Each is made when it is first asked for.
+  mutable std::map<GroupId, const Offer*> by_group_;
+  mutable std::deque<Unlisted> unlisted_;
   // One of each kind.
   std::map<const PodRules*, const Pod*> pending_;
 };

@@ -4,10 +4,12 @@ namespace provider {
 namespace {
 
 // The share of the scope's bill that is saved must be at least this much of the share of its pods
-// that are moved. So an average node goes for a saving of a quarter.
-constexpr double kSavingPerDisruption = 0.25;
+// that are moved. So an average node goes for a saving of a tenth.
+constexpr double kSavingPerDisruption = 0.1;
 constexpr size_t kOffersPerChoice = 6;
-constexpr size_t kMostSavingsTried = 12;
+// For each node. A small cluster has time for more.
+constexpr size_t kLeastSavingsTried = 12;
+constexpr size_t kTrialsTimesNodes = 4000;
 // Sums of prices differ by about this much from what they should be.
 constexpr double kRounding = 1e-9;
 
@@ -21,17 +23,22 @@ double PriceOfAll(const std::vector<const Candidate*>& nodes) {
 
 const Need& Savings::NeedOf(const Candidate& candidate) {
   const auto [entry, is_new] = needs_.try_emplace(&candidate);
-  if (is_new) entry->second = trial_.NeedOf(candidate);
+  if (is_new) entry->second = trial_.NeedOf({&candidate});
   return entry->second;
 }
 
-bool Savings::IsWorthIt(const Exchange& exchange, double saving) const {
+double Savings::CostOfMoving(const Exchange& exchange) const {
   const Candidate& first = *exchange.old[0];
   const Scope& scope = census_.scopes().at(first.scope);
-  return saving > kRounding &&
-         saving + kRounding >= first.policy->least_saving * PriceOfAll(exchange.old) &&
-         (first.policy->only_moves_back ||
-          (saving + kRounding) * scope.pods >= kSavingPerDisruption * exchange.pods() * scope.cost);
+  return first.policy->only_moves_back
+             ? 0
+             : kSavingPerDisruption * exchange.pods() * scope.cost / std::max(1, scope.pods);
+}
+
+double Savings::LeastSavingOf(const Exchange& exchange) const {
+  return std::max({2 * kRounding, exchange.old[0]->policy->least_saving * PriceOfAll(exchange.old),
+                   CostOfMoving(exchange)}) -
+         kRounding;
 }
 
 bool Savings::KeepsMinimums(const Exchange& exchange) const {
@@ -65,21 +72,26 @@ void Savings::AddPurchases(const std::vector<const Candidate*>& old, const Need&
   if (!std::ranges::all_of(old, [](const Candidate* one) { return one->price.has_value(); }))
     return;
   const double price = PriceOfAll(old);
-  Exchange exchange{old, nullptr, 1};
-  size_t added = 0;
+  const double dearest = price - LeastSavingOf({old});
+  const auto accepts = [&](const Offer& offer) {
+    const Exchange exchange{old, &offer, 1};
+    return std::ranges::all_of(old, [&](const Candidate* one) { return MayMove(*one, offer); }) &&
+           KeepsMinimums(exchange) &&
+           market_.RefusalOf(offer, 1, exchange.CountIn(*offer.group)).empty() &&
+           market_.RivalFor(offer).empty();
+  };
+  std::vector<const Offer*> offers = market_.SizedFor(need, *old[0], dearest, accepts);
+  // In the sum of their needs, each counts on the same room elsewhere.
+  if (!offers.empty() && old.size() > 1)
+    offers = market_.SizedFor(trial_.NeedOf(old), *old[0], dearest, accepts);
+  const size_t most = offers.size() + kOffersPerChoice;
   for (const Offer& offer : market_.offers()) {
-    if (!offer.price || !IsWorthIt(exchange, price - *offer.price) || added == kOffersPerChoice)
-      return;
-    exchange.offer = &offer;
-    if (offer.LeastFor(need) > 1 ||
-        !std::ranges::all_of(old, [&](const Candidate* one) { return MayMove(*one, offer); }) ||
-        !market_.Suits(offer, need, *old[0]) || !KeepsMinimums(exchange) ||
-        !market_.RefusalOf(offer, 1, exchange.CountIn(*offer.group)).empty() ||
-        !market_.RivalFor(offer).empty())
-      continue;
-    exchanges.push_back(exchange);
-    ++added;
+    if (!offer.price || *offer.price > dearest || offers.size() == most) break;
+    if (offer.LeastFor(need) == 1 && std::ranges::count(offers, &offer) == 0 &&
+        market_.Suits(offer, need, *old[0]) && accepts(offer))
+      offers.push_back(&offer);
   }
+  for (const Offer* offer : offers) exchanges.push_back({old, offer, 1});
 }
 
 std::optional<Exchange> Savings::For(const Candidate& old,
@@ -87,7 +99,7 @@ std::optional<Exchange> Savings::For(const Candidate& old,
   const bool consolidates = old.policy->cheaper && !old.policy->only_moves_back;
   if (const Exchange removal{{&old}};
       consolidates && NeedOf(old).pods.empty() && KeepsMinimums(removal) &&
-      IsWorthIt(removal, old.price.value_or(1)) && trial_.Works(removal))
+      old.price.value_or(1) >= LeastSavingOf(removal) && trial_.Works(removal))
     return removal;
   std::vector<Exchange> exchanges;
   AddPurchases({&old}, NeedOf(old), exchanges);
@@ -100,11 +112,11 @@ std::optional<Exchange> Savings::For(const Candidate& old,
       if (consolidates) AddPurchases(together, need, exchanges);
     }
   }
-  std::ranges::stable_sort(exchanges, std::greater(), [](const Exchange& one) {
-    return one.hourly_saving().value_or(0) / one.pods();
+  std::ranges::stable_sort(exchanges, std::greater(), [&](const Exchange& one) {
+    return one.hourly_saving().value_or(0) - CostOfMoving(one);
   });
-  for (const Exchange& exchange :
-       std::span(exchanges).first(std::min(exchanges.size(), kMostSavingsTried))) {
+  const size_t most = std::max(kLeastSavingsTried, kTrialsTimesNodes / census_.candidates().size());
+  for (const Exchange& exchange : std::span(exchanges).first(std::min(exchanges.size(), most))) {
     if (trial_.Works(exchange)) return exchange;
   }
   return std::nullopt;

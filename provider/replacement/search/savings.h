@@ -15,14 +15,15 @@ class Savings {
   Savings(Census& census, const Market& market, Trial& trial)
       : census_(census), market_(market), trial_(trial) {}
 
-  // The one that saves the most for each pod that it moves, of those that are worth it. The first
+  // The one that saves the most beyond what it must, to be worth the pods that it moves. The first
   // few of any list of `partners` may go with the node.
   std::optional<Exchange> For(const Candidate& old,
                               const std::vector<std::vector<const Candidate*>>& partners);
 
  private:
   const Need& NeedOf(const Candidate& candidate);
-  bool IsWorthIt(const Exchange& exchange, double saving) const;
+  double CostOfMoving(const Exchange& exchange) const;
+  double LeastSavingOf(const Exchange& exchange) const;
   bool KeepsMinimums(const Exchange& exchange) const;
   bool MayMove(const Candidate& old, const Offer& offer) const;
   void AddPurchases(const std::vector<const Candidate*>& old, const Need& need,

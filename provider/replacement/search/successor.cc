@@ -68,13 +68,20 @@ absl::StatusOr<Exchange> SuccessorOf(const Candidate& old, Cause cause, Census& 
   const int spare = std::max(0, census.SettledSizeOf(pool) - pool.limits.min);
   const bool may_shrink =
       spare > 0 && census.totals().Undercut(census.inputs().autoscaler, *old.node).empty();
-  const Need need = trial.NeedOf(old);
+  const Need need = trial.NeedOf({&old});
   if (need.pods.empty() && may_shrink) return Exchange{{&old}};
 
   const Pod* spread = SpreadOverHosts(need);
   std::vector<Exchange> exchanges;
   std::vector<Exchange> refused;
-  for (const Offer& offer : market.offers()) {
+  std::vector<const Offer*> offers =
+      market.SizedFor(need, old, kUnbounded, [&](const Offer& offer) {
+        return offer.scope == old.scope &&
+               RefusalOf({{&old}, &offer, 1}, cause, census, market).empty();
+      });
+  for (const Offer& offer : market.offers()) offers.push_back(&offer);
+  for (const Offer* next : offers) {
+    const Offer& offer = *next;
     if (offer.scope != old.scope || (spare == 0 && offer.group->id != pool.id) ||
         !market.Suits(offer, need, old))
       continue;

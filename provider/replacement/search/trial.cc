@@ -42,7 +42,9 @@ std::vector<Simulation::PodIndex> Trial::Run(const Exchange& exchange,
     options.smallest_first = smallest_first;
     // Packing the other nodes tighter is a saving, which the user may not have asked for.
     options.only_onto_empty = !old->policy->cheaper || old->policy->only_moves_back;
-    if (homeless.empty()) homeless = simulation.Drain(old->host, options);
+    // With a purchase, one pod without a place is answer enough.
+    if (homeless.empty() || delivery.empty())
+      std::ranges::copy(simulation.Drain(old->host, options), std::back_inserter(homeless));
   }
   for (size_t at = 0; at < was_open.size(); ++at)
     simulation.SetOpen(exchange.old[at]->host, was_open[at]);
@@ -65,9 +67,9 @@ std::vector<std::vector<const NodeTemplate*>> Trial::DeliveriesOf(const Exchange
   return market_.Deliveries(*exchange.offer, exchange.count);
 }
 
-Need Trial::NeedOf(const Candidate& candidate) {
-  std::vector<Simulation::PodIndex> homeless = Try({{&candidate}}, {}, false);
-  if (homeless.empty()) homeless = Try({{&candidate}}, {}, true);
+Need Trial::NeedOf(const std::vector<const Candidate*>& old) {
+  std::vector<Simulation::PodIndex> homeless = Try({old}, {}, false);
+  if (homeless.empty()) homeless = Try({old}, {}, true);
   Need need;
   for (const Simulation::PodIndex pod : homeless) need.Add(census_.simulation().pod(pod));
   return need;

@@ -27,8 +27,8 @@ class Trial {
  public:
   Trial(Census& census, const Market& market) : census_(census), market_(market) {}
 
-  // The node's pods that the other nodes have no room for.
-  Need NeedOf(const Candidate& candidate);
+  // Their pods that the other nodes have no room for.
+  Need NeedOf(const std::vector<const Candidate*>& old);
   // Whether every pod finds a place, in whichever order they come and wherever the machines land.
   bool Works(const Exchange& exchange);
   // Later trials find its pods moved and its pools resized.
