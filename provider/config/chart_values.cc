@@ -58,6 +58,10 @@ void ReadAutoscaler(const Yaml& values, Settings& settings) {
 void ReadChartValues(const Yaml& values, Settings& settings) {
   values["nodes"].Require(!values["nodes"].present(),
                           "the chart has no such value; give the provider's own file as --config");
+  for (const char* key :
+       {"families", "limits", "moveBack", "nodes", "nodeGroupAutoDiscovery", "paused"})
+    values["config"][key].Require(!values["config"][key].present(),
+                                  "the chart has a value of its own for that");
   for (const Yaml& pool : Entries(values["pools"])) {
     for (const PoolSpec& spec : pool.Check(ParsePoolSpecs(PoolTextOf(pool))))
       settings.pools.push_back(spec);

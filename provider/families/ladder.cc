@@ -113,9 +113,12 @@ std::vector<Ladder> LaddersOf(const MemberMaker& maker, const Requirements& want
         const std::string& shape = listed != offered.end() ? listed->name : name;
         const ocisdk::Processor* known = ocisdk::FindForShape(processors, shape);
         const ocisdk::Processor processor = known != nullptr ? *known : ocisdk::Processor();
-        if ((!architectures.empty() && !architectures.contains(processor.architecture)) ||
-            !seen.insert(absl::StrCat(shape, domain, preemptible)).second)
-          continue;
+        const bool unwanted =
+            !architectures.empty() && !architectures.contains(processor.architecture);
+        if (unwanted && named)
+          left_out.push_back(
+              absl::FailedPreconditionError(shape + ": it is not of its architectures"));
+        if (unwanted || !seen.insert(absl::StrCat(shape, domain, preemptible)).second) continue;
         absl::StatusOr<Ladder> ladder =
             LadderOf(maker, wanted, {shape, {}, domain, preemptible}, processor);
         if (ladder.ok()) {
@@ -140,9 +143,16 @@ std::vector<Combination> StandingMembers(const std::vector<Ladder>& ladders, siz
     cheapest.emplace(
         std::tuple(ladder.rungs[0].shape.architecture, ladder.what.domain, ladder.what.preemptible),
         &ladder);
+  // Any pod can run on demand, and none should have only the largest size to go to.
+  if (most < 2 * cheapest.size()) {
+    std::erase_if(cheapest, [&](const auto& entry) {
+      const auto& [architecture, domain, preemptible] = entry.first;
+      return preemptible && cheapest.contains({architecture, domain, false});
+    });
+  }
   std::vector<Combination> members;
   for (const auto& [place, ladder] : cheapest) {
-    const size_t others = std::clamp<size_t>(most / cheapest.size(), 1, kMostStandingSizes) - 1;
+    const size_t others = std::clamp<size_t>(most / cheapest.size(), 2, kMostStandingSizes) - 1;
     const double least = ladder->rungs.front().shape.vcpus;
     const double span = ladder->rungs.back().shape.vcpus / least;
     // Each is so many times the one before. A single one is in the middle.

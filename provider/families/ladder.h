@@ -35,8 +35,9 @@ std::vector<ocisdk::ShapeConfig> SizesFor(const Requirements& wanted, int vcpus_
 std::vector<Ladder> LaddersOf(const MemberMaker& maker, const Requirements& wanted,
                               std::vector<absl::Status>& left_out);
 
-// About that many, and at least the largest size, of the cheapest shape for each architecture,
-// domain and capacity type. With those, scaling goes on though nobody looks at the pods.
+// About that many, and at least a middling size and the largest, of the cheapest shape for each
+// architecture, domain and capacity type. With those, scaling goes on though nobody looks at the
+// pods.
 std::vector<Combination> StandingMembers(const std::vector<Ladder>& ladders, size_t most);
 
 }  // namespace provider

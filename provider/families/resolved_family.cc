@@ -55,9 +55,6 @@ absl::StatusOr<ResolvedFamily> ResolveFamily(const FamilySpec& family, const Fam
   if (family.requirements) {
     resolved.maker = maker;
     resolved.ladders = LaddersOf(*maker, *family.requirements, left_out);
-    if (resolved.ladders.empty() && left_out.empty())
-      left_out.push_back(
-          absl::FailedPreconditionError("each series, since none is of its architectures"));
   }
   std::set<std::string> ids;
   for (const Combination& what :

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "provider/templates/boot/boot_facts.h"
+#include "provider/templates/boot/shell.h"
 #include "provider/templates/boot/user_data.h"
 
 namespace provider {
@@ -38,6 +39,11 @@ std::string Edited(std::string script, const std::string& inherited, const Taint
   std::string start;
   std::string own;
   if (!script.starts_with("#!") || !RE2::PartialMatch(script, kStart, &start, &own)) return "";
+  // On some other path the node might join without the taints.
+  if (std::ranges::any_of(SplitShell(script), [](const ShellCommand& command) {
+        return command.conditional && std::ranges::count(command.words, "/var/run/oke-init.sh") > 0;
+      }))
+    return "";
   const std::string arguments = WithTaints(own.empty() ? inherited : own, taints);
   if (arguments.find_first_of("\"$`\\\n") != std::string::npos) return "";
   const std::string line = absl::StrCat(start, " --kubelet-extra-args \"", arguments, "\"");
@@ -67,7 +73,7 @@ absl::StatusOr<std::map<std::string, std::string>> MetadataForTaints(
   std::string script = kDefaultScript;
   if (!get(kUserData).empty() && !absl::Base64Unescape(get(kUserData), &script)) script.clear();
   changes[kUserData] = absl::Base64Escape(Edited(std::move(script), get(kExtraArgs), all));
-  // The line may be one that does not always run.
+  // The script may name taints of its own elsewhere.
   if (const BootFacts boot = ReadBootFacts({{kUserData, changes[kUserData]}});
       boot.kubelet.taints == all && !boot.in_doubt)
     return changes;

@@ -47,7 +47,7 @@ Fleet::Fleet(std::shared_ptr<const Config> config, Cloud& cloud, const base::Clo
                queue_,        events_, options.families, DrainCheckIn(cluster_),
                family_mutex_, boots_},
       first_sync_(std::make_shared<FirstSync>(clock, std::move(options.first_sync_extras))),
-      membership_(context_, *first_sync_,
+      membership_(context_, *first_sync_, book_,
                   std::make_shared<const LearntTemplates>(std::move(options.learnt))) {
   queue_.Add(first_sync_);
   SetConfig(std::move(config));
@@ -249,13 +249,17 @@ absl::StatusOr<std::function<void()>> Fleet::Delete(const GroupId& id,
   // Any id under which a machine may be shown will do, since it can pass between them while its
   // Node is drained.
   std::map<GroupId, std::vector<NodeRef>> by_pool;
-  if (!HoldingOf(id)) by_pool[WholeGroupOf(id)] = nodes;
-  for (const NodeRef& node : HoldingOf(id) ? nodes : std::vector<NodeRef>()) {
+  const std::shared_ptr<const Plan> plan = planner_.Current();
+  if (!HoldingOf(id) && nodes.empty()) by_pool[WholeGroupOf(id)] = nodes;
+  for (const NodeRef& node : nodes) {
     const NodeMatch match = nodes_.Match(node);
-    if (match.machine == nullptr)
+    if (match.machine == nullptr && HoldingOf(id))
       return absl::NotFoundError(
           absl::StrCat("node \"", base::Printable(node.name), "\" is no machine of ours"));
-    by_pool[match.group->id].push_back(node);
+    const auto shown =
+        match.machine != nullptr ? plan->draining.find(match.machine->id) : plan->draining.end();
+    const bool elsewhere = HoldingOf(id) || (shown != plan->draining.end() && shown->second == id);
+    by_pool[elsewhere ? match.group->id : WholeGroupOf(id)].push_back(node);
   }
   // By machine, since an earlier call's removal of the same one must not go ahead either.
   std::set<InstanceId> machines;

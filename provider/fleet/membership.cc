@@ -15,9 +15,10 @@ constexpr size_t kMostSought = 100;
 }  // namespace
 
 Membership::Membership(const PoolWorker::Context& context, FirstSync& first_sync,
-                       std::shared_ptr<const LearntTemplates> learnt)
+                       OfferingBook& book, std::shared_ptr<const LearntTemplates> learnt)
     : context_(context),
       first_sync_(first_sync),
+      book_(book),
       listings_(
           context.queue, context.clock,
           [this](const auto& scope, const auto& last) {
@@ -219,6 +220,7 @@ void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
     unlisted_.erase(unlisted);
     Update();
   }
+  ReportUnread();
   ReportFirstSync();
 }
 
@@ -286,7 +288,11 @@ void Membership::UpdateFacts() {
     }
     const auto view = context_.snapshot.Group(id);
     // A new pool may be growing before a poll has shown it.
-    if (!view || (view->pool != group.pool && !view->pool.empty())) continue;
+    if (!view || (view->pool != group.pool && !view->pool.empty())) {
+      // Or a pool that has just changed hands would be dropped before its first read.
+      if (desired_.groups.contains(id)) group.target = desired_.groups.at(id).listed_size;
+      continue;
+    }
     facts_.clusters.insert(view->cluster);
     group.target = std::max(view->target, view->size_in_oci);
     group.has_machines = std::ranges::any_of(*view->machines, IsLive, &MachineView::state);
@@ -313,6 +319,7 @@ void Membership::Update() {
   for (const std::string& warning : warnings)
     LOG_IF(WARNING, !logged_warnings_.contains(warning)) << warning;
   logged_warnings_ = std::move(warnings);
+  ReportUnread();
   ReportFirstSync();
   context_.queue.Wake();
 }
@@ -407,6 +414,23 @@ std::vector<FamilyStatus> Membership::Families() const {
     if (listing && family.base.compartment.empty()) family.outcome.reset();
   }
   return families;
+}
+
+void Membership::ReportUnread() {
+  const Settings& settings = config_->settings;
+  const auto is_limited = [](const FamilySpec& family) { return family.limits != kUnboundedUsage; };
+  if (settings.limits == kUnboundedUsage && std::ranges::none_of(settings.families, is_limited))
+    return;
+  std::map<std::string, std::string> unread;
+  for (const auto current = workers(); const auto& [id, worker] : *current) {
+    const DesiredGroup& group = desired_.groups.at(id);
+    const std::shared_ptr<const GroupView> view = context_.snapshot.Group(id);
+    // One that OCI refuses may never be read, and must not stop the others for good.
+    if ((!view || view->gone) && worker->sync() != SyncState::kRefused &&
+        worker->sync() != SyncState::kLoaded && (group.family.empty() || group.listed_size > 0))
+      unread.emplace(group.family, id.str());
+  }
+  book_.SetUnread(std::move(unread));
 }
 
 void Membership::ReportFirstSync() {

@@ -8,6 +8,7 @@
 
 #include "base/poller.h"
 #include "provider/fleet/first_sync.h"
+#include "provider/fleet/offering_book.h"
 #include "provider/fleet/pool_worker.h"
 
 namespace provider {
@@ -25,7 +26,7 @@ struct LadderFacts {
 class Membership {
  public:
   // The arguments must outlive it, and it the queue's threads.
-  Membership(const PoolWorker::Context& context, FirstSync& first_sync,
+  Membership(const PoolWorker::Context& context, FirstSync& first_sync, OfferingBook& book,
              std::shared_ptr<const LearntTemplates> learnt);
 
   // Pools join, leave and change to match.
@@ -76,12 +77,14 @@ class Membership {
   void Update() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void UpdateFacts() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void UpdateWorkers() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void ReportUnread() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void ReportFirstSync() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   std::set<std::string> Warnings() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   std::vector<FamilyStatus> Families() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const PoolWorker::Context& context_;
   FirstSync& first_sync_;
+  OfferingBook& book_;
   base::Poller<ListScope, Listing> listings_;
   // By the family's name. A listing would not do, since it shows no user data.
   base::Poller<std::string, Resolution> bases_;

@@ -40,7 +40,13 @@ Menu OfferingBook::MenuBeside(GroupViews pools) {
 
 void OfferingBook::SetLimits(UserLimits limits) {
   const base::MutexLock lock(mutex_);
+  limits.unread = std::move(limits_.unread);
   limits_ = std::move(limits);
+}
+
+void OfferingBook::SetUnread(std::map<std::string, std::string> pools) {
+  const base::MutexLock lock(mutex_);
+  limits_.unread = std::move(pools);
 }
 
 void OfferingBook::SetMenu(Menu menu) {

@@ -23,7 +23,9 @@ class OfferingBook {
 
   std::vector<std::string> DisprovedLimits() const;
 
+  // All but the unread pools.
   void SetLimits(UserLimits limits);
+  void SetUnread(std::map<std::string, std::string> pools);
   void SetMenu(Menu menu);
   void SetDefinitions(LimitDefinitions definitions);
   void SetDefaultReservations(DefaultReservations defaults);

@@ -40,6 +40,8 @@ std::shared_ptr<const Plan> Planner::Current() {
 
 bool Planner::AwaitsNodes() {
   const base::MutexLock lock(mutex_);
+  // No node may change its group if the last loop has begun to drain it.
+  if (progress_.replacements.MayMoveNodes(clock_.Now())) return true;
   for (const auto& pool : snapshot_.Groups()) {
     if (progress_.Of(pool->id).AwaitsNodes(*pool)) return true;
   }
@@ -60,6 +62,7 @@ void Planner::BeginLoop(absl::Duration patience, bool refreshed) {
   loop.listed = !std::exchange(refreshed_, refreshed);
   const Inputs inputs = Gather();
   with_devices_.clear();
+  if (loop.nodes && shown_) NoteDrains(progress_, *loop.nodes, *shown_);
   for (const Replacements::News& news : Advance(progress_, inputs, loop))
     events_.Add(news.group, news.pool_name, news.event, true, clock_.WallNow());
   plan_ = std::make_shared<const Plan>(MakePlan(rules_, inputs, progress_));
@@ -83,6 +86,7 @@ std::shared_ptr<const Plan> Planner::OnListing() {
   }
   const base::MutexLock lock(mutex_);
   listed_ = std::move(listed);
+  shown_ = plan;
   return plan;
 }
 

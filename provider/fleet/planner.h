@@ -25,7 +25,8 @@ class Planner {
   std::shared_ptr<const Plan> Current();
 
   // A loop begins with Refresh, and goes on to list the groups. A client that only lists them
-  // begins one each time. While a Node is starting, Refresh may wait for up to `patience`.
+  // begins one each time. While a Node is starting or being replaced, Refresh may wait for up to
+  // `patience`.
   void OnRefresh(absl::Duration patience = absl::ZeroDuration());
   std::shared_ptr<const Plan> OnListing();
   // Whether the last listing had the group. True before the first.
@@ -77,6 +78,8 @@ class Planner {
   bool slices_readable_ ABSL_GUARDED_BY(mutex_) = true;
   std::set<InstanceId> with_devices_ ABSL_GUARDED_BY(mutex_);
   std::shared_ptr<const Plan> plan_ ABSL_GUARDED_BY(mutex_);
+  // As of the last listing.
+  std::shared_ptr<const Plan> shown_ ABSL_GUARDED_BY(mutex_);
   std::optional<std::set<GroupId>> listed_ ABSL_GUARDED_BY(mutex_);
   // Of the inputs that the plan was made from.
   int64_t version_ ABSL_GUARDED_BY(mutex_) = -1;

@@ -55,8 +55,9 @@ void Replacer::Step() {
        planner.WithReplacements(std::mem_fn(&Replacements::TakeOrders))) {
     const absl::Status answer = Place(order);
     if (order.count > 0)
-      planner.WithReplacements(
-          [&, &own = mark](Replacements& all) { all.OnPurchase(own, answer, clock_.Now()); });
+      planner.WithReplacements([&, &own = mark, &group = order.group](Replacements& all) {
+        all.OnPurchase(own, group, answer, clock_.Now());
+      });
   }
 
   const absl::Time start = clock_.Now();

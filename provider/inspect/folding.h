@@ -20,7 +20,7 @@ class Folding {
   }
 
  private:
-  static constexpr int kMostUnfolded = 8;
+  static constexpr int kMostUnfolded = 4;
 
   const Detail detail_;
   std::map<std::string, int> members_;

@@ -18,13 +18,15 @@ std::string Money(const std::optional<double>& amount) {
 }
 
 Row CommonCells(const base::Json& entry, bool worked_out) {
-  const base::Json buy = entry["buy"];
+  std::vector<std::string> purchases;
+  for (const base::Json& buy : entry["buy"].Items())
+    purchases.push_back(
+        absl::StrCat(buy["count"].Count().value_or(0), " x ", buy["poolName"].String()));
   return {absl::StrJoin(entry["nodes"].Strings(), ","), entry["poolName"].String(),
           entry["reason"].String(),
-          buy.present()
-              ? absl::StrCat(buy["count"].Count().value_or(0), " x ", buy["poolName"].String())
-          : worked_out ? "other nodes"
-                       : "-",
+          !purchases.empty() ? absl::StrJoin(purchases, ", ")
+          : worked_out       ? "other nodes"
+                             : "-",
           Money(entry["hourlySaving"].Number())};
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "provider/model/kube/pod_requests.h"
 
 namespace provider {
@@ -179,7 +181,11 @@ Pod PodReader::operator()(const Json& json) {
     pod.unschedulable =
         std::ranges::any_of(json["status"]["conditions"].Items(), [](const Json& one) {
           return one["type"].String() == "PodScheduled" &&
-                 one["reason"].String() == "Unschedulable";
+                 one["reason"].String() == "Unschedulable" &&
+                 // The scheduler names a claim that is missing, or is yet to be bound, before it
+                 // looks at any node.
+                 !absl::StrContains(absl::AsciiStrToLower(one["message"].String()),
+                                    "persistentvolumeclaim");
         });
   }
   for (const Json& volume : json["spec"]["volumes"].Items()) {

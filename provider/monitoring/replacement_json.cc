@@ -17,15 +17,16 @@ JsonText::Members MembersOf(const Proposal& proposal) {
   std::vector<std::string> nodes;
   nodes.reserve(proposal.old.size());
   for (const OldNode& old : proposal.old) nodes.push_back(base::Printable(old.name));
-  const Purchase& purchase = proposal.purchase;
+  std::vector<JsonText> purchases;
+  purchases.reserve(proposal.purchases.size());
+  for (const Purchase& one : proposal.purchases)
+    purchases.push_back(JsonText::Object(
+        {{"pool", one.group.str()}, {"poolName", one.name}, {"count", one.count}}));
   return {{"nodes", nodes},
           {"pool", proposal.group.str()},
           {"poolName", proposal.pool_name},
           {"reason", NameOf(proposal.cause)},
-          {"buy", purchase.count == 0 ? JsonText()
-                                      : JsonText::Object({{"pool", purchase.group.str()},
-                                                          {"poolName", purchase.name},
-                                                          {"count", purchase.count}})},
+          {"buy", purchases},
           {"hourlySaving", proposal.hourly_saving}};
 }
 

@@ -26,11 +26,14 @@ void AddPool(Usage& sum, const GroupView& pool, const PriceList& prices) {
   Add(sum, pool.profile->usage, std::max(0, like_the_next));
 }
 
-void AddLimits(const Usage& limits, const Usage& used, const std::string& owner, Allowance& to) {
+void AddLimits(const Usage& limits, const Usage& used, const std::string& owner,
+               const std::string& unread, Allowance& to) {
   for (const auto& [name, amount, unit] : kMeasures) {
     if (limits.*amount == kUnbounded) continue;
-    to.limits.push_back({amount, std::max(0.0, limits.*amount - used.*amount) + kSlack,
-                         absl::StrCat("the limit ", name, ": ", limits.*amount, unit, owner)});
+    to.limits.push_back(
+        {amount, unread.empty() ? std::max(0.0, limits.*amount - used.*amount) + kSlack : 0,
+         absl::StrCat("the limit ", name, ": ", limits.*amount, unit, owner,
+                      unread.empty() ? "" : ", while " + unread + " cannot be read,")});
   }
 }
 
@@ -63,9 +66,11 @@ std::map<std::string, Allowance> AllowancesOf(const GroupViews& pools, const Use
       AddPool(by_family[pool->family], *pool, limits.prices);
   }
   std::map<std::string, Allowance> allowances;
-  AddLimits(limits.overall, overall, " on all pools", allowances[""]);
+  AddLimits(limits.overall, overall, " on all pools",
+            limits.unread.empty() ? "" : limits.unread.begin()->second, allowances[""]);
   for (const auto& [family, own] : limits.by_family) {
     AddLimits(own, by_family[family], " of the family " + family,
+              limits.unread.contains(family) ? limits.unread.at(family) : "",
               allowances[family] = allowances[""]);
   }
   return allowances;

@@ -16,6 +16,8 @@ struct UserLimits {
   std::map<std::string, Usage> by_family;
   // For machines that are unlike their pool's next one.
   PriceList prices;
+  // By family, a pool that may have machines and has yet to be read. It may take all that is left.
+  std::map<std::string, std::string> unread;
 };
 
 struct Allowance {

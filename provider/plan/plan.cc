@@ -65,6 +65,19 @@ int Progress::Claim(const GroupId& pool) {
   return pools.at(pool).Claim();
 }
 
+void NoteDrains(Progress& progress, const MatchedNodes& nodes, const Plan& shown) {
+  std::map<InstanceId, GroupId> before = std::exchange(progress.draining, {});
+  for (const auto& [node, match] : nodes.all) {
+    if (match.machine == nullptr || !node->HasTaint(kDeletionTaint)) continue;
+    const InstanceId& machine = match.machine->id;
+    if (progress.draining.insert(before.extract(machine)).inserted) continue;
+    for (const auto& [id, group] : shown.groups) {
+      if (std::ranges::count(*group.view->machines, machine, &MachineView::id) > 0)
+        progress.draining[machine] = id;
+    }
+  }
+}
+
 Situation SituationOf(const Progress& progress, const Inputs& inputs, const Loop& loop) {
   Situation situation{inputs.fleet, loop.nodes, {}, inputs.now, loop.wall_now};
   for (const auto& pool : inputs.fleet.groups) {
@@ -118,6 +131,10 @@ GroupPlan Plan::For(const std::shared_ptr<const GroupView>& group) const {
 }
 
 std::shared_ptr<const GroupView> Plan::GroupOf(const GroupMachine& match) const {
+  if (const auto drained =
+          match.machine != nullptr ? draining.find(match.machine->id) : draining.end();
+      drained != draining.end() && groups.contains(drained->second))
+    return groups.at(drained->second).view;
   if (match.machine != nullptr && held.contains(match.machine->id)) return nullptr;
   if (match.machine != nullptr && holdings.contains(match.machine->id))
     return groups.at(GroupIdOf(holdings.at(match.machine->id))).view;
@@ -141,7 +158,9 @@ Bounds Plan::BoundsOf(const std::shared_ptr<const GroupView>& whole) const {
 }
 
 Plan MakePlan(const std::vector<Rule>& rules, const Inputs& inputs, const Progress& progress) {
-  Plan plan{.families = inputs.fleet.families, .offerings = inputs.offerings};
+  Plan plan{.draining = progress.draining,
+            .families = inputs.fleet.families,
+            .offerings = inputs.offerings};
   HeldMachines held;
   for (const auto& group :
        ShownGroups(inputs.fleet.groups, progress, progress.replacements.holdings(), plan, held))

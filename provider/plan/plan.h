@@ -38,12 +38,20 @@ struct Progress {
   std::optional<Selections> selected;
   // The pods can be read, and the scheduler has found a node for each that it has tried.
   bool all_scheduled = false;
+  // The group in which the autoscaler found each node that it is draining. If that changed
+  // meanwhile, it would count the drain as under way for ever, and begin no other.
+  std::map<InstanceId, GroupId> draining;
   // See sizing/growths.h.
   std::vector<PlannedGrowth> growths;
 };
 
+struct Plan;
+
 // Once for each loop. Returns what users are to be told of.
 std::vector<Replacements::News> Advance(Progress& progress, const Inputs& inputs, const Loop& loop);
+
+// `shown` is the plan of the loop before.
+void NoteDrains(Progress& progress, const MatchedNodes& nodes, const Plan& shown);
 
 Situation SituationOf(const Progress& progress, const Inputs& inputs, const Loop& loop);
 
@@ -114,6 +122,8 @@ struct Plan {
   std::map<GroupId, GroupPlan> groups;
   std::set<InstanceId> set_aside;
   std::set<InstanceId> held;
+  // See Progress.
+  std::map<InstanceId, GroupId> draining;
   // The machines that are shown in a holding group, and by pool how many of them are in its target.
   std::map<InstanceId, Holding> holdings;
   std::map<GroupId, int> lent;

@@ -100,14 +100,19 @@ void LimitToAllowance(const Inputs& inputs, const Progress&, Plan& plan) {
 // The autoscaler would put every pod on nodes of one size, and leave the last one half empty.
 void SizeToPods(const Inputs&, const Progress& progress, Plan& plan) {
   plan.growths = progress.growths;
+  const bool batching = std::ranges::count(plan.growths, 0, &PlannedGrowth::size) > 0;
   for (auto& [id, group] : plan.groups) {
-    const auto own = std::ranges::find(plan.growths, id, &PlannedGrowth::group);
-    const auto any = std::ranges::find(plan.growths, group.view->family, &PlannedGrowth::family);
-    if (any == plan.growths.end()) continue;
-    // The others may take a pod that the plan has missed.
     const int target = group.view->target;
-    const int size = own != plan.growths.end() ? own->size : any->size > 0 ? target + 1 : 0;
-    Lower(group.max, std::max(size, target), Reason::kSizedToPods);
+    const auto own = std::ranges::find(plan.growths, id, &PlannedGrowth::group);
+    if (batching) {
+      // Or any other pool that the pods fit would get them, whatever it costs.
+      Lower(group.max, std::max(group.view->limits.min, target), Reason::kSizedToPods);
+    } else if (own != plan.growths.end()) {
+      Lower(group.max, std::max(own->size, target), Reason::kSizedToPods);
+    } else if (std::ranges::count(plan.growths, group.view->family, &PlannedGrowth::family) > 0) {
+      // It may take a pod that the plan has missed.
+      Lower(group.max, target + 1, Reason::kSizedToPods);
+    }
   }
 }
 

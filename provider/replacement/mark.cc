@@ -15,11 +15,10 @@ std::optional<Mark> MarkIn(const base::Json& json) {
   const std::optional<absl::Time> began = json["began"].Time();
   if (json["version"].Count() != kMarkVersion || cause == std::end(kCauses) || !began)
     return std::nullopt;
-  Mark mark{.began = *began,
-            .cause = *cause,
-            .to = GroupId(json["to"].String()),
-            .count = json["count"].Count().value_or(0),
-            .hourly_saving = json["hourlySaving"].Number()};
+  Mark mark{.began = *began, .cause = *cause, .hourly_saving = json["hourlySaving"].Number()};
+  for (const auto& [group, count] : json["buy"].Members()) {
+    if (count.Count() > 0) mark.purchases[GroupId(group)] = count.Count().value_or(0);
+  }
   for (const std::string& machine : json["old"].Strings()) mark.old.emplace_back(machine);
   return mark;
 }
@@ -27,12 +26,8 @@ std::optional<Mark> MarkIn(const base::Json& json) {
 }  // namespace
 
 Mark Mark::Of(const Proposal& proposal, absl::Time wall_now) {
-  Mark mark{wall_now,
-            proposal.cause,
-            {},
-            proposal.purchase.group,
-            proposal.purchase.count,
-            proposal.hourly_saving};
+  Mark mark{.began = wall_now, .cause = proposal.cause, .hourly_saving = proposal.hourly_saving};
+  for (const Purchase& one : proposal.purchases) mark.purchases[one.group] = one.count;
   for (const OldNode& node : proposal.old) mark.old.push_back(node.machine);
   return mark;
 }
@@ -45,12 +40,13 @@ std::string Mark::Format() const {
   std::vector<std::string> machines;
   machines.reserve(old.size());
   for (const InstanceId& machine : old) machines.push_back(machine.str());
+  std::map<std::string, base::JsonText> counts;
+  for (const auto& [group, count] : purchases) counts[group.str()] = count;
   return base::JsonText::SparseObject({{"version", kMarkVersion},
                                        {"began", base::FormatUtc(began)},
                                        {"reason", NameOf(cause)},
                                        {"old", machines},
-                                       {"to", to.str()},
-                                       {"count", count},
+                                       {"buy", counts},
                                        {"hourlySaving", hourly_saving}})
       .str();
 }

@@ -2,6 +2,7 @@
 // takes it up again. Value type and pure functions.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,8 +20,8 @@ struct Mark {
   absl::Time began;
   Cause cause = Cause::kOutdated;
   std::vector<InstanceId> old;
-  GroupId to;
-  int count = 0;
+  // Machines, by group.
+  std::map<GroupId, int> purchases;
   std::optional<double> hourly_saving;
 };
 

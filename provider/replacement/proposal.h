@@ -34,6 +34,8 @@ struct Proposal {
   // The event's machine is that of the first node.
   event::Move AsEvent(event::Move::Stage stage) const;
 
+  int CountBoughtIn(const GroupId& to) const;
+
   Cause cause = Cause::kOutdated;
   // Never empty. They are drained in this order.
   std::vector<OldNode> old;
@@ -43,7 +45,8 @@ struct Proposal {
   std::string scope;
   std::shared_ptr<const ReplacePolicy> policy;
 
-  Purchase purchase;
+  // Each is of another group.
+  std::vector<Purchase> purchases;
   // Empty without prices.
   std::optional<double> hourly_saving;
   int pods = 0;

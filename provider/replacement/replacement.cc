@@ -30,6 +30,7 @@ Replacement::Replacement(Proposal proposal, const Situation& situation)
       deadline_(situation.now + proposal_.policy->timeout),
       remaining_(proposal_.old) {
   for (const OldNode& node : remaining_) holdings_[node.machine] = {};
+  for (const Purchase& one : proposal_.purchases) awaited_[one.group] = one.count;
 }
 
 std::optional<Replacement> Replacement::Resume(const std::string& mark_text,
@@ -37,10 +38,11 @@ std::optional<Replacement> Replacement::Resume(const std::string& mark_text,
                                                const MachineIndex& machines) {
   const std::optional<Mark> mark = Mark::Parse(mark_text);
   if (!mark) return std::nullopt;
-  const GroupView* to = situation.Group(mark->to);
-  Proposal proposal{.cause = mark->cause,
-                    .purchase = {mark->to, to != nullptr ? to->name : mark->to.str(), mark->count},
-                    .hourly_saving = mark->hourly_saving};
+  Proposal proposal{.cause = mark->cause, .hourly_saving = mark->hourly_saving};
+  for (const auto& [group, count] : mark->purchases) {
+    const GroupView* to = situation.Group(group);
+    proposal.purchases.push_back({group, to != nullptr ? to->name : group.str(), count});
+  }
   std::set<InstanceId> deleted;
   for (const InstanceId& id : mark->old) {
     const GroupMachine* match = machines.FindLive(id);
@@ -66,31 +68,34 @@ std::optional<Replacement> Replacement::Resume(const std::string& mark_text,
   resumed.resumed_ = true;
   resumed.any_gone_ = resumed.remaining_.size() < mark->old.size();
   resumed.deleted_ = std::move(deleted);
-  if (to == nullptr) return resumed;
-  for (const MachineView& machine : *to->machines) {
-    const Node* node = situation.NodeOf(machine.id);
-    if (node != nullptr &&
-        (node->created < mark->began || node->annotations.contains(kReplacementMark)))
-      resumed.known_.insert(machine.id);
+  for (const auto& group : situation.fleet.groups) {
+    if (!mark->purchases.contains(group->id)) continue;
+    for (const MachineView& machine : *group->machines) {
+      const Node* node = situation.NodeOf(machine.id);
+      if (node != nullptr &&
+          (node->created < mark->began || node->annotations.contains(kReplacementMark)))
+        resumed.known_.insert(machine.id);
+    }
   }
   return resumed;
 }
 
-void Replacement::OnPurchase(const absl::Status& answer, absl::Time now) {
-  refusal_ = answer;
-  if (stage_ != Stage::kBuying || !answer.ok()) return;
+void Replacement::OnPurchase(const GroupId& group, const absl::Status& answer, absl::Time now) {
+  refusal_.Update(answer);
+  if (!answer.ok()) awaited_.erase(group);
+  if (stage_ != Stage::kBuying || --unanswered_ > 0) return;
   stage_ = Stage::kLaunching;
   stage_began_ = now;
 }
 
 int Replacement::Claim(const GroupId& group, const std::string& scope) {
   if (proposal_.cause != Cause::kUnhealthy || proposal_.pods == 0) return 0;
-  if (stage_ == Stage::kMarking || (stage_ == Stage::kBuying && order_)) {
-    overtaken_ |= proposal_.purchase.count > 0 && scope == proposal_.scope;
+  if (stage_ == Stage::kMarking || (stage_ == Stage::kBuying && !orders_.empty())) {
+    overtaken_ |= !proposal_.purchases.empty() && scope == proposal_.scope;
     return 0;
   }
-  const bool claimable = stage_ <= Stage::kLaunching && proposal_.purchase.group == group;
-  return claimable && !std::exchange(claimed_, true) ? proposal_.purchase.count : 0;
+  const int coming = stage_ <= Stage::kLaunching ? proposal_.CountBoughtIn(group) : 0;
+  return coming > 0 && !std::exchange(claimed_, true) ? coming : 0;
 }
 
 bool Replacement::needs_all_room(absl::Time now) const {
@@ -145,28 +150,32 @@ std::optional<Replacement::Failure> Replacement::FollowOld(const Surroundings& a
 }
 
 void Replacement::ClaimNew(const Surroundings& around) {
-  const GroupView* to = around.situation.Group(proposal_.purchase.group);
-  if (to == nullptr) return;
-  for (const MachineView& machine : *to->machines) {
-    if (stage_ == Stage::kMarking) {
-      known_.insert(machine.id);
-    } else if (std::ssize(fresh_) < proposal_.purchase.count && machine.stays() &&
-               !known_.contains(machine.id) && around.taken.insert(machine.id).second) {
-      fresh_.insert(machine.id);
-      known_.insert(machine.id);
+  for (auto& [group, count] : awaited_) {
+    const GroupView* to = around.situation.Group(group);
+    if (to == nullptr) continue;
+    for (const MachineView& machine : *to->machines) {
+      if (stage_ == Stage::kMarking) {
+        known_.insert(machine.id);
+      } else if (count > 0 && machine.stays() && !known_.contains(machine.id) &&
+                 around.taken.insert(machine.id).second) {
+        fresh_.insert(machine.id);
+        known_.insert(machine.id);
+        --count;
+      }
     }
   }
+  std::erase_if(awaited_, [](const auto& entry) { return entry.second == 0; });
 }
 
 std::optional<Replacement::Failure> Replacement::FollowNew(const Surroundings& around) {
   const auto failure = [](absl::string_view why) {
     return Failure{std::string(why), Fault::kLaunch};
   };
-  if (!refusal_.ok())
-    return failure(absl::StrCat("no new machine could be bought: ", refusal_.message()));
   if (overtaken_) return Failure{"the autoscaler has bought a node first"};
   if (stage_ == Stage::kBuying) return std::nullopt;
   ClaimNew(around);
+  if (!refusal_.ok())
+    return failure(absl::StrCat("no new machine could be bought: ", refusal_.message()));
   for (const InstanceId& id : fresh_) {
     const GroupMachine* match = around.machines.FindLive(id);
     if (match == nullptr || match->machine->leaving) return failure("a new machine did not stay");
@@ -176,8 +185,16 @@ std::optional<Replacement::Failure> Replacement::FollowNew(const Surroundings& a
         (match->group->retired || match->group->IsOutdated(*match->machine)))
       return failure("a new machine is outdated too");
   }
-  if (std::ssize(fresh_) >= proposal_.purchase.count) return std::nullopt;
-  const GroupView* to = around.situation.Group(proposal_.purchase.group);
+  for (const auto& [group, count] : awaited_) {
+    if (std::optional<Failure> failed = FollowLaunch(group, around)) return failed;
+  }
+  return std::nullopt;
+}
+
+std::optional<Replacement::Failure> Replacement::FollowLaunch(const GroupId& group,
+                                                              const Surroundings& around) const {
+  const auto failure = [](const std::string& why) { return Failure{why, Fault::kLaunch}; };
+  const GroupView* to = around.situation.Group(group);
   if (to == nullptr || to->limits.paused)
     return Failure{"the new machine's pool has been paused, or has left"};
   if (stage_ != Stage::kLaunching) return std::nullopt;
@@ -236,40 +253,39 @@ Replacement::Change Replacement::Undo(Failure failure, const Situation& situatio
   Change change{proposal_.AsEvent(MoveStage::kUndone), failure.fault};
   change.event.why = std::move(failure.why);
   // Once a node has gone, the new ones have its pods.
-  const bool bought = stage_ != Stage::kMarking && !order_ && refusal_.ok() && !any_gone_ &&
-                      proposal_.purchase.count > 0;
+  const bool bought = stage_ != Stage::kMarking && orders_.empty() && !any_gone_ &&
+                      !(awaited_.empty() && fresh_.empty());
   stage_ = bought ? Stage::kUndoing : Stage::kEnded;
   stage_began_ = situation.now;
   deadline_ = situation.now + proposal_.policy->timeout;
-  order_.reset();
+  orders_.clear();
   obstacle_.clear();
   offered_ = being_drained_ = false;
-  const GroupView* to = situation.Group(proposal_.purchase.group);
-  if (!bought || to == nullptr) return change;
-  std::vector<Slot> slots = to->slots;
-  std::ranges::stable_partition(slots, [](const Slot& slot) { return slot.error.has_value(); });
-  Order order{to->id};
-  for (const Slot& slot : slots) {
-    if (std::ssize(order.slots) + std::ssize(fresh_) < proposal_.purchase.count)
-      order.slots.push_back(slot.id);
+  for (const auto& [group, count] : awaited_) {
+    const GroupView* to = situation.Group(group);
+    if (!bought || to == nullptr || to->slots.empty()) continue;
+    std::vector<Slot> slots = to->slots;
+    std::ranges::stable_partition(slots, [](const Slot& slot) { return slot.error.has_value(); });
+    Order& order = orders_.emplace_back(Order{group});
+    for (const Slot& slot : slots) {
+      if (std::ssize(order.slots) < count) order.slots.push_back(slot.id);
+    }
   }
-  if (!order.slots.empty()) order_ = std::move(order);
   return change;
 }
 
 void Replacement::SendBack(const Surroundings& around) {
   const Situation& situation = around.situation;
   // A launch may land though its slot was given up.
-  const bool may_land = situation.now - stage_began_ <= 2 * around.read_lag &&
-                        std::ssize(fresh_) + settled_ < proposal_.purchase.count;
+  const bool may_land = situation.now - stage_began_ <= 2 * around.read_lag && !awaited_.empty();
   if (may_land) ClaimNew(around);
-  settled_ += static_cast<int>(std::erase_if(fresh_, [&](const InstanceId& id) {
+  std::erase_if(fresh_, [&](const InstanceId& id) {
     const GroupMachine* match = around.machines.FindLive(id);
     const auto verdict = around.verdicts.find(id);
     return match == nullptr || match->group->gone || match->group->limits.paused ||
            (verdict != around.verdicts.end() && !verdict->second.obstacle.empty());
-  }));
-  if ((fresh_.empty() && !may_land && !order_) || situation.now >= deadline_)
+  });
+  if ((fresh_.empty() && !may_land && orders_.empty()) || situation.now >= deadline_)
     stage_ = Stage::kEnded;
 }
 
@@ -313,12 +329,12 @@ std::optional<Replacement::Change> Replacement::Step(const Surroundings& around)
         deadline_ + (being_drained_ ? proposal_.policy->timeout : absl::ZeroDuration()))
       return Undo(Overdue(), situation);
 
-    const int count = proposal_.purchase.count;
     if (stage_ == Stage::kMarking && IsMarked(situation)) {
-      stage_ = count > 0 ? Stage::kBuying : Stage::kLaunching;
-      if (count > 0) order_ = {proposal_.purchase.group, count};
+      for (const Purchase& one : proposal_.purchases) orders_.push_back({one.group, one.count});
+      unanswered_ = orders_.size();
+      stage_ = orders_.empty() ? Stage::kLaunching : Stage::kBuying;
     }
-    if (stage_ == Stage::kLaunching && std::ssize(fresh_) >= count &&
+    if (stage_ == Stage::kLaunching && awaited_.empty() &&
         std::ranges::all_of(fresh_,
                             [&](const InstanceId& id) { return HasArrived(id, situation); }))
       stage_ = Stage::kDraining;

@@ -61,10 +61,10 @@ class Replacement {
   // Once for each loop.
   std::optional<Change> Step(const Surroundings& around);
 
-  std::optional<Order> TakeOrder() {
-    return overtaken_ ? std::nullopt : std::exchange(order_, std::nullopt);
+  std::vector<Order> TakeOrders() {
+    return overtaken_ ? std::vector<Order>() : std::exchange(orders_, {});
   }
-  void OnPurchase(const absl::Status& answer, absl::Time now);
+  void OnPurchase(const GroupId& group, const absl::Status& answer, absl::Time now);
   // The autoscaler has asked for the machine to be deleted.
   void OnDeletion(const InstanceId& machine) { deleted_.insert(machine); }
   // How many machines are coming for a dead node's pods, which the autoscaler now wants to buy for
@@ -96,6 +96,7 @@ class Replacement {
 
   std::optional<Failure> FollowOld(const Surroundings& around);
   std::optional<Failure> FollowNew(const Surroundings& around);
+  std::optional<Failure> FollowLaunch(const GroupId& group, const Surroundings& around) const;
   void ClaimNew(const Surroundings& around);
   bool IsMarked(const Situation& situation) const;
   bool HasArrived(const InstanceId& machine, const Situation& situation) const;
@@ -108,31 +109,33 @@ class Replacement {
   Proposal proposal_;
   std::string mark_;
   absl::Time began_;
-  Stage stage_ = Stage::kMarking;
   absl::Time stage_began_;
   absl::Time deadline_;
-  bool resumed_ = false;
 
-  std::optional<Order> order_;
+  std::vector<Order> orders_;
+  size_t unanswered_ = 0;
   absl::Status refusal_;
-  // The machines of the pool that is grown which are not new.
+  // By group, the machines that are yet to come. None is 0.
+  std::map<GroupId, int> awaited_;
+  // The machines of those groups which are not new.
   std::set<InstanceId> known_;
   std::set<InstanceId> fresh_;
-  // While it is undone, the new machines that have gone or are to stay.
-  int settled_ = 0;
-  bool claimed_ = false;
-  // The autoscaler has bought before it could.
-  bool overtaken_ = false;
 
   std::vector<OldNode> remaining_;
-  bool any_gone_ = false;
   std::set<InstanceId> deleted_;
   std::string obstacle_;
   absl::Time lacks_room_since_ = absl::InfiniteFuture();
-  bool offered_ = false;
   absl::Time first_offered_ = absl::InfiniteFuture();
-  bool being_drained_ = false;
   Holdings holdings_;
+
+  Stage stage_ = Stage::kMarking;
+  bool resumed_ = false;
+  bool claimed_ = false;
+  // The autoscaler has bought before it could.
+  bool overtaken_ = false;
+  bool any_gone_ = false;
+  bool offered_ = false;
+  bool being_drained_ = false;
 };
 
 // As output spells it.

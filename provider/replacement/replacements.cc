@@ -46,15 +46,16 @@ void Replacements::Conclude(const Proposal& proposal, Replacement::Change& chang
     ++totals_.done[proposal.cause];
     totals_.hourly_saving += proposal.hourly_saving.value_or(0);
     setbacks_.pools.Forget(proposal.group);
-    setbacks_.purchases.Forget(proposal.purchase.group);
+    for (const Purchase& one : proposal.purchases) setbacks_.purchases.Forget(one.group);
   }
   if (change.event.stage != event::Move::Stage::kUndone) return;
   ++totals_.undone[proposal.cause];
   if (change.fault == Replacement::Fault::kNone) return;
   using enum Replacement::Fault;
-  if (change.fault == kLaunch)
-    change.event.pause =
-        setbacks_.purchases.Lengthen(proposal.purchase.group, policy.settle_for, now);
+  for (const Purchase& one : proposal.purchases) {
+    if (change.fault == kLaunch)
+      change.event.pause = setbacks_.purchases.Lengthen(one.group, policy.settle_for, now);
+  }
   if (change.fault == kDrain) setbacks_.pools.Lengthen(proposal.group, policy.settle_for, now);
   // A dead node need not wait: another pool may have a machine, or it can go without one.
   if (change.fault == kLaunch && proposal.cause == Cause::kUnhealthy) return;
@@ -136,14 +137,30 @@ absl::Duration Replacements::TimeToSettle(const Proposal& proposal, absl::Time n
   return std::max(absl::ZeroDuration(), since + proposal.policy->settle_for - now);
 }
 
+bool Replacements::IsDue(const Proposal& proposal, absl::Time now) const {
+  return proposal.obstacle.empty() && proposal.wait.empty() &&
+         TimeToSettle(proposal, now) == absl::ZeroDuration();
+}
+
+bool Replacements::MayMoveNodes(absl::Time now) const {
+  return !under_way_.empty() ||
+         std::ranges::any_of(*proposals_, [&](const Proposal& one) { return IsDue(one, now); });
+}
+
 // One for each search, so that the next search counts it against the budget and the room.
 void Replacements::Begin(const Situation& situation, std::vector<News>& news) {
   for (const Proposal& proposal : *proposals_) {
-    if (!proposal.obstacle.empty() || !proposal.wait.empty() ||
-        TimeToSettle(proposal, situation.now) > absl::ZeroDuration())
+    const auto is_being_drained = [&](const OldNode& old) {
+      const Node* node = situation.NodeOf(old.machine);
+      return node != nullptr && node->HasTaint(kDeletionTaint);
+    };
+    if (!IsDue(proposal, situation.now) || std::ranges::any_of(proposal.old, is_being_drained))
       continue;
     // A member that is no group yet is about to be made one.
-    if (proposal.purchase.count > 0 && situation.Group(proposal.purchase.group) == nullptr) return;
+    if (std::ranges::any_of(proposal.purchases, [&](const Purchase& one) {
+          return situation.Group(one.group) == nullptr;
+        }))
+      return;
     under_way_.emplace_back(proposal, situation);
     ++version_;
     news.push_back(
@@ -174,15 +191,16 @@ std::vector<Replacements::News> Replacements::Step(const Situation& situation,
 std::vector<std::pair<std::string, Replacement::Order>> Replacements::TakeOrders() {
   std::vector<std::pair<std::string, Replacement::Order>> orders;
   for (Replacement& one : under_way_) {
-    if (std::optional<Replacement::Order> order = one.TakeOrder())
-      orders.emplace_back(one.mark(), *std::move(order));
+    for (Replacement::Order& order : one.TakeOrders())
+      orders.emplace_back(one.mark(), std::move(order));
   }
   return orders;
 }
 
-void Replacements::OnPurchase(const std::string& mark, const absl::Status& answer, absl::Time now) {
+void Replacements::OnPurchase(const std::string& mark, const GroupId& group,
+                              const absl::Status& answer, absl::Time now) {
   for (Replacement& one : under_way_) {
-    if (one.mark() == mark) one.OnPurchase(answer, now);
+    if (one.mark() == mark) one.OnPurchase(group, answer, now);
   }
 }
 

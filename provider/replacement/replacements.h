@@ -48,7 +48,8 @@ class Replacements {
 
   // Each with the mark of its replacement, under which a purchase's answer is to be given.
   std::vector<std::pair<std::string, Replacement::Order>> TakeOrders();
-  void OnPurchase(const std::string& mark, const absl::Status& answer, absl::Time now);
+  void OnPurchase(const std::string& mark, const GroupId& group, const absl::Status& answer,
+                  absl::Time now);
   void OnDeletion(const InstanceId& machine);
   // The autoscaler wants to grow the group. Returns how many machines are coming for that already.
   int OnGrowth(const GroupId& group, const std::string& scope, absl::Time now);
@@ -58,6 +59,10 @@ class Replacements {
   const std::vector<Proposal>& proposals() const { return *proposals_; }
   // Until its reason has lasted.
   absl::Duration TimeToSettle(const Proposal& proposal, absl::Time now) const;
+  // Nothing keeps it from beginning, if its purchases are groups.
+  bool IsDue(const Proposal& proposal, absl::Time now) const;
+  // The next step may show a node in another group.
+  bool MayMoveNodes(absl::Time now) const;
   const Setbacks& setbacks() const { return setbacks_; }
   const Totals& totals() const { return totals_; }
   Holdings holdings() const;

@@ -2,6 +2,7 @@
 
 #include "provider/model/kube/well_known.h"
 #include "provider/plan/architecture.h"
+#include "provider/replacement/search/cluster_totals.h"
 #include "provider/scheduling/simulation.h"
 #include "provider/sizing/packing.h"
 
@@ -81,7 +82,11 @@ class FamilyPlanner {
     const Bulk daemons =
         Bulk::Of(line.node().allocatable) - Bulk::Of(simulation_.RoomOn(line.node()));
     for (const MenuSize& size : *line.sizes) {
-      if (!line.Sells(size)) continue;
+      const GroupView* member =
+          inputs_.templates.contains(size.id) ? inputs_.situation.Group(size.id) : nullptr;
+      if (!line.Sells(size) || (member != nullptr && member->limits.paused) ||
+          !totals_.Exceeded(inputs_.autoscaler, *size.node, 1).empty())
+        continue;
       shelf.sizes.push_back(&size);
       // A member that is a group may have been corrected by its Nodes since the menu was made.
       const auto known = inputs_.templates.find(size.id);
@@ -122,6 +127,7 @@ class FamilyPlanner {
   const SearchInputs& inputs_;
   Simulation& simulation_;
   const std::vector<NodeIndex>& hosts_;
+  const ClusterTotals totals_{inputs_.situation};
   std::vector<Shelf> shelves_;
   size_t batches_ = 0;
 };

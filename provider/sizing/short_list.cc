@@ -62,14 +62,13 @@ std::set<GroupId> ShortList::Update(const std::vector<GroupId>& wanted, const Gr
 
 std::vector<GroupId> WantedForReplacements(const Replacements& replacements, absl::Time now) {
   std::vector<GroupId> wanted;
-  for (const Replacement& one : replacements.under_way()) {
-    if (one.proposal().purchase.count > 0) wanted.push_back(one.proposal().purchase.group);
-  }
-  const size_t most = wanted.size() + kProposalsListed;
+  const auto add = [&](const Proposal& proposal) {
+    for (const Purchase& purchase : proposal.purchases) wanted.push_back(purchase.group);
+  };
+  for (const Replacement& one : replacements.under_way()) add(one.proposal());
+  const size_t enough = wanted.size() + kProposalsListed;
   for (const Proposal& one : replacements.proposals()) {
-    if (wanted.size() < most && one.purchase.count > 0 && one.obstacle.empty() &&
-        one.wait.empty() && replacements.TimeToSettle(one, now) == absl::ZeroDuration())
-      wanted.push_back(one.purchase.group);
+    if (wanted.size() < enough && replacements.IsDue(one, now)) add(one);
   }
   return wanted;
 }

@@ -5,9 +5,9 @@ import (
 	"testing"
 )
 
-// startFamily installs the first example of the manual's page, with more values.
+// startFamily installs the manual's example of a family with lists, with more values.
 func startFamily(t *testing.T, autoscaler string, more ...string) *pod {
-	values := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readFile("../../docs/families.md"))[1]
+	values := regexp.MustCompile("(?s)## Lists.*?```yaml\n(.*?)```").FindStringSubmatch(readFile("../../docs/families.md"))[1]
 	c := startCluster(t, "families.yaml")
 	c.runKubelets(map[string]nodeKind{})
 	return c.runValues(autoscaler, values, more...)

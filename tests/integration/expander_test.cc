@@ -85,7 +85,8 @@ TEST_P(Expander, ReadsPodsOfEitherGenerationOnceAndSaysWhyEachOptionLost) {
 
   const base::Json lost = Status()["expander"]["decisions"].Items().at(0)["options"].Items().at(1);
   EXPECT_EQ(lost["hourlyCost"].Number(), 0.148);
-  EXPECT_EQ(lost["whyLost"].String(), "18.4% dearer for its work");
+  EXPECT_EQ(lost["whyLost"].String(), "20.3% dearer for its work")
+      << "with 50 GB of boot volume each, at 0.0425 a month";
   EXPECT_THAT(provider_->Log(),
               HasSubstr("expander: chose dear (1 node(s) for 1 pod(s), 1.000 an hour); not cheap"));
   EXPECT_THAT(Page("/metrics").body, HasSubstr("oci_autoscaler_expander_requests_total 3"));

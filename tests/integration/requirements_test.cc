@@ -140,5 +140,14 @@ TEST_P(Requirements, ATaintThatTheBaseWouldNotApplyIsRefused) {
                                            Not(HasSubstr(kFirst))));
 }
 
+TEST_P(Requirements, NothingGrowsUnderALimitWhileAPoolIsYetToBeRead) {
+  const std::string other = AddPool("other", R"("size":2)", "instancepool");
+  Sim("faults", R"([{"operation":"GetInstancePool","status":500,"code":"InternalError"}])");
+  StartWith(Config("max: 9", "limits: {cpu: 400}\nnodes: ['0:5:" + other + "']"));
+  EXPECT_THAT(Increase(1), HasSubstr("while " + other + " cannot be read"));
+  Sim("faults", "[]");
+  EXPECT_TRUE(Eventually([&] { return Increase(1) == "OK"; }));
+}
+
 }  // namespace
 }  // namespace testing_support

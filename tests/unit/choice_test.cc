@@ -270,7 +270,7 @@ TEST_F(Choice, WithinAFamilyIsTheSizeThatWasPlanned) {
               testing::ElementsAre(3, 1, 100));
   planner_.SetGrowths({{GroupId("planned"), "f", 0}});
   EXPECT_THAT((std::vector{max_of("planned"), max_of("least"), max_of("other")}),
-              testing::ElementsAre(0, 0, 100));
+              testing::ElementsAre(0, 0, 0));
 }
 
 }  // namespace

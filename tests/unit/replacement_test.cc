@@ -240,9 +240,10 @@ TEST(MarkTest, OfVersionOneIsReadAndAnyOtherIsNot) {
   // As the manual gives it.
   const std::string text =
       R"({"version":1,"began":"2026-03-02T09:14:07Z","reason":"cheaper","old":["ocid1.instance.oc1.iad.a"],)"
-      R"("to":"general.e4-2x16-ad1","count":1,"hourlySaving":0.222})";
+      R"("buy":{"general.e4-2x16-ad1":1},"hourlySaving":0.222})";
   const Mark mark = Mark::Parse(text).value();
   EXPECT_EQ(mark.cause, Cause::kCheaper);
+  EXPECT_EQ(mark.purchases.at(GroupId("general.e4-2x16-ad1")), 1);
   EXPECT_EQ(mark.old.at(0).str(), "ocid1.instance.oc1.iad.a");
   EXPECT_EQ(Mark::Parse(mark.Format()).value().hourly_saving, 0.222);
   for (const auto& [from, to] :
@@ -337,6 +338,51 @@ TEST_F(Replacing, AZoneThatTakesTooManyNodesToReachIsNamedAsTheCause) {
   pods.clear();
   AddPod("a1", 3, R"("nodeSelector":{"topology.kubernetes.io/zone":"1"},)");
   EXPECT_THAT(Proposals(), HasSubstr("its pods need 3 new nodes, and a cannot grow"));
+}
+
+TEST_F(Replacing, ANodeKeepsItsGroupWhileTheAutoscalerDrainsIt) {
+  drains = false;
+  RunUntil("is to give way");
+  ASSERT_EQ(GroupOf("a1"), "oci-autoscaler/parked");
+  hosts.at("a1").node->taints.push_back({kDeletionTaint, "", "NoSchedule"});
+  Pass(absl::Minutes(10));
+  EXPECT_EQ(GroupOf("a1"), "oci-autoscaler/parked");
+  std::erase_if(hosts.at("a1").node->taints,
+                [](const Node::Taint& taint) { return taint.key == kDeletionTaint; });
+  Pass(2 * kLoop);
+  EXPECT_EQ(GroupOf("a1"), "oci-autoscaler/leaving");
+}
+
+TEST_F(Replacing, NoneBeginsForANodeThatTheAutoscalerHasJustBegunToDrain) {
+  Pass(absl::Minutes(10) + kLoop);
+  ASSERT_EQ(News(), "");
+  hosts.at("a1").node->taints.push_back({kDeletionTaint, "", "NoSchedule"});
+  Pass(absl::Minutes(1));
+  EXPECT_EQ(News(), "");
+  EXPECT_EQ(GroupOf("a1"), "a");
+}
+
+// The launches of "b" fail if its parameter says so.
+class SeveralPurchases : public Replacing, public testing::WithParamInterface<bool> {};
+INSTANTIATE_TEST_SUITE_P(Fails, SeveralPurchases, testing::Bool());
+
+TEST_P(SeveralPurchases, AreAllAwaitedAndAllGivenBackAcrossARestart) {
+  pools["a"].limits = {0, 9};
+  pools["b"].launches_fail = GetParam();
+  Pass(absl::Minutes(9));
+  amend = [](Proposal& proposal) {
+    proposal.purchases = {{GroupId("a"), "a", 1}, {GroupId("b"), "b", 1}};
+  };
+  RunUntil("is to give way to 2 new node(s) of a, b");
+  Pass(3 * kLoop);
+  if (!GetParam()) Restart();
+  Pass(absl::Minutes(8));
+  EXPECT_THAT(News(), HasSubstr(GetParam() ? "the launch failed"
+                                           : "has given way to 2 new node(s) of a, b"));
+  EXPECT_EQ(bought, 2);
+  EXPECT_EQ(SizeOf("a"), 1);
+  EXPECT_EQ(SizeOf("b"), GetParam() ? 0 : 1);
+  EXPECT_EQ(hosts.contains("a1"), GetParam());
 }
 
 }  // namespace

@@ -109,6 +109,9 @@ class ReplacementWorld {
     Mark();
     Publish();
     SearchResult result = Search(Inputs(), true);
+    const auto amended = std::make_shared<std::vector<Proposal>>(*result.proposals);
+    std::ranges::for_each(*amended, amend);
+    result.proposals = amended;
     planner_->WithReplacements([&](Replacements& all) { all.SetSearchResult(std::move(result)); });
   }
 
@@ -120,9 +123,9 @@ class ReplacementWorld {
     for (const auto found = Search(Inputs(), true).proposals; const Proposal& one : *found) {
       lines.push_back(absl::StrCat(
           absl::StrJoin(one.AsEvent({}).nodes, "+"), " ", NameOf(one.cause), ": ",
-          !one.obstacle.empty()     ? one.obstacle
-          : one.purchase.count == 0 ? "removed"
-                                    : absl::StrCat(one.purchase.count, " ", one.purchase.name),
+          !one.obstacle.empty()   ? one.obstacle
+          : one.purchases.empty() ? "removed"
+                                  : absl::StrCat(one.AsEvent({}).count, " ", one.AsEvent({}).to),
           one.wait.empty() ? "" : ", waits for ", one.wait));
     }
     return absl::StrJoin(lines, "\n");
@@ -173,6 +176,7 @@ class ReplacementWorld {
   absl::Duration boot_time = absl::Minutes(3);
   bool drains = true;
   bool patches = true;
+  std::function<void(Proposal&)> amend = [](Proposal&) {};
   // Called before the autoscaler removes a node.
   std::function<void(const std::string& host)> on_removal = [](const std::string&) {};
 
@@ -315,8 +319,8 @@ class ReplacementWorld {
           Launch(order.group.str());
         }
       }
-      planner_->WithReplacements([&, &own = mark](Replacements& all) {
-        all.OnPurchase(own, absl::OkStatus(), clock.Now());
+      planner_->WithReplacements([&, &own = mark, &group = order.group](Replacements& all) {
+        all.OnPurchase(own, group, absl::OkStatus(), clock.Now());
       });
     }
   }

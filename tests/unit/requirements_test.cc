@@ -51,7 +51,7 @@ TEST_F(ByRequirements, SeriesAreTakenAsPeopleTypeThem) {
   EXPECT_THAT(Plan("requirements: {series: [E4, E9]}").left_out,
               Contains(HasSubstr("VM.Standard.E9.Flex in PHX-AD-1: OCI does not offer it")));
   EXPECT_THAT(Plan("requirements: {series: [E4], architectures: [ARM64]}").left_out,
-              ElementsAre(HasSubstr("none is of its architectures")));
+              ElementsAre(HasSubstr("E4.Flex: it is not of its architectures")));
   EXPECT_THAT(Ids(Plan("requirements: {cpus: {min: 96}}")), Contains("general.e4-48x384-ad1"));
   EXPECT_EQ(Ids(Plan("requirements: ")), Ids(Plan("requirements: {}")));
 }
@@ -166,6 +166,21 @@ TEST(FamilyTaints, AreRefusedWhereTheBootIsNotKnownToApplyThem) {
            absl::StrCat(kFetch, "bash /var/run/oke-init.sh\nbash /var/run/oke-init.sh\n")})
     EXPECT_THAT(BootWithTaint(script), HasSubstr("is not known to apply the family's taints"))
         << script;
+}
+
+TEST(FamilyTaints, NeedNoValue) {
+  EXPECT_EQ(Text(MetadataForTaints({}, {{{"dedicated", "NoSchedule"}, ""}}).status()), "OK");
+}
+
+TEST_F(ByRequirements, OfManyFamiliesEachKeepsASmallSizeOnDemand) {
+  const ResolvedFamily family =
+      Plan("requirements: {}, capacity: [preemptible, on-demand], domains: [1]");
+  std::vector<double> ocpus;
+  for (const Combination& member : StandingMembers(family.ladders, 3)) {
+    EXPECT_FALSE(member.preemptible);
+    ocpus.push_back(member.size.ocpus.value_or(0));
+  }
+  EXPECT_THAT(ocpus, ElementsAre(1, 32, 32));
 }
 
 }  // namespace

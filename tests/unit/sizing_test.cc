@@ -53,8 +53,8 @@ class Sizing : public Family {
       const std::string json = absl::Substitute(
           R"({"metadata":{"name":"p$0","namespace":"n","labels":{"app":"$1"},"ownerReferences":[{"kind":"ReplicaSet","controller":true}]},
           "spec":{$3 "nodeName":"$4","containers":[{"resources":{"requests":{"cpu":"$1","memory":"$2Gi"}}}]},
-          "status":{"conditions":[{"type":"PodScheduled","reason":"Unschedulable"}]}})",
-          pods_.size(), cpus, gib, spec, node);
+          "status":{"conditions":[{"type":"PodScheduled","reason":"Unschedulable","message":"$5"}]}})",
+          pods_.size(), cpus, gib, spec, node, message_);
       pods_.push_back(std::make_shared<const Pod>(Must(base::ReadJson(json, std::ref(reader_)))));
     }
   }
@@ -107,6 +107,7 @@ class Sizing : public Family {
                       std::make_shared<Objects<DisruptionBudget>>(),
                       std::make_shared<Objects<PersistentVolumeClaim>>(),
                       std::make_shared<Objects<PersistentVolume>>()},
+        .autoscaler = autoscaler_,
         .prices = config_.catalog.prices};
     for (const auto& group : groups_) inputs.templates[group->id] = *group->profile->node;
     return inputs;
@@ -124,6 +125,9 @@ class Sizing : public Family {
   ResolvedFamily family_;
   GroupViews groups_;
   std::shared_ptr<MatchedNodes> nodes_ = std::make_shared<MatchedNodes>();
+  AutoscalerArgs autoscaler_;
+  // The scheduler's, for the next pods.
+  std::string message_;
   PodReader reader_;
   Objects<Pod> pods_;
   Objects<DaemonSet> daemons_;
@@ -212,7 +216,7 @@ TEST_F(Sizing, KeepsToSelectorsArchitecturesAndLimits) {
 TEST_F(Sizing, AHalfEmptyNodeGivesWayToASizeThatIsNoGroupYet) {
   Declare("requirements: {}, replace: true");
   AddPods(5, 1, 2, "", AddNode("e4-16x128-ad2"));
-  EXPECT_EQ(Search(Inputs(), true).proposals->at(0).purchase.name, "general.e4-3x15-ad2");
+  EXPECT_EQ(Search(Inputs(), true).proposals->at(0).AsEvent({}).to, "general.e4-3x15-ad2");
 }
 
 TEST(ShortList, KeepsTheMostRecentForAWhileAndAlwaysThoseThatGrow) {
@@ -244,6 +248,36 @@ TEST(Batching, HoldsWhilePodsKeepComingButNotForEver) {
   int held = 0;
   for (int second = 0; second < 60; ++second) held += holds_after_another() ? 1 : 0;
   EXPECT_EQ(held, 8);
+}
+
+TEST_F(Sizing, PodsThatMustBeSpreadGetANewNodeInEachZone) {
+  Declare("requirements: {}, replace: true");
+  AddPods(
+      6, 1, 2,
+      R"("topologySpreadConstraints":[{"maxSkew":1,"minDomains":2,"whenUnsatisfiable":"DoNotSchedule",
+      "topologyKey":"topology.kubernetes.io/zone","labelSelector":{"matchLabels":{"app":"1"}}}],)",
+      AddNode("e4-16x128-ad2"));
+  const Proposal proposal = Search(Inputs(), true).proposals->at(0);
+  EXPECT_EQ(proposal.AsEvent({}).to, "general.e4-2x10-ad2, general.e4-2x10-ad1");
+  EXPECT_NEAR(proposal.hourly_saving.value_or(0), 0.592 - 2 * 0.065, 1e-9);
+}
+
+TEST_F(Sizing, LeavesOutAPodThatWaitsForItsClaim) {
+  AddPods(1, 1, 1);
+  for (const char* message : {R"(persistentvolumeclaim \"data\" not found)",
+                              "pod has unbound immediate PersistentVolumeClaims"}) {
+    message_ = message;
+    AddPods(1, 30, 100);
+  }
+  EXPECT_EQ(Growths(), "1 e4-1x4-ad1");
+}
+
+TEST_F(Sizing, PassesOverAPausedSizeAndKeepsWithinTheAutoscalersCaps) {
+  AddPods(7, 1, 0.5);
+  AddMember("e4-4x8-ad1").limits.paused = true;
+  EXPECT_EQ(Growths(), "1 e4-4x12-ad1");
+  autoscaler_.cores.max = 6;
+  EXPECT_THAT(Growths(), testing::StartsWith("1 e4-3x6-ad1"));
 }
 
 }  // namespace

@@ -86,8 +86,9 @@ void Census::NoteReplacement(const Replacement& replacement) {
   for (const InstanceId& machine : replacement.fresh()) note(machine, undoing);
   if (undoing) return;
   for (const OldNode& old : replacement.remaining()) note(old.machine, true);
-  const Purchase& purchase = replacement.proposal().purchase;
-  if (replacement.is_yet_to_buy()) NoteChange(purchase.group, purchase.count);
+  for (const Purchase& purchase : replacement.proposal().purchases) {
+    if (replacement.is_yet_to_buy()) NoteChange(purchase.group, purchase.count);
+  }
 }
 
 const Candidate* Census::Find(const InstanceId& machine) const {

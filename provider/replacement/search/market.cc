@@ -96,6 +96,9 @@ const Offer* Market::OfferOf(const MenuLine& line, const MenuSize& size) const {
   const auto [entry, is_new] = by_group_.try_emplace(size.id);
   if (!is_new) return entry->second;
   Unlisted& member = unlisted_.emplace_back(Unlisted{*line.sample, line.offering});
+  const auto profile = std::make_shared<PoolProfile>(*line.sample->profile);
+  profile->usage = size.usage;
+  member.group.profile = profile;
   member.group.id = size.id;
   member.group.name = member.offering.name = size.id.str();
   member.offering.price = size.usage.hourly_price;
@@ -145,6 +148,52 @@ std::vector<const Offer*> Market::SizedFor(const Need& need, const Candidate& ol
     }
   }
   return offers;
+}
+
+std::vector<std::vector<const Offer*>> Market::SizedForEachZone(
+    const Need& need, const Candidate& old, double dearest,
+    absl::FunctionRef<bool(const Offer&)> accepts) const {
+  const auto is_spread = [](const Pod* pod) {
+    return std::ranges::count(pod->rules->spreads, kZoneLabel, &SpreadConstraint::topology_key) > 0;
+  };
+  std::set<std::string> zones;
+  for (const Line& one : LinesFor(old)) {
+    if (one.line->sample->family == old.group().family) zones.insert(one.line->LabelOf(kZoneLabel));
+  }
+  if (zones.size() < 2 || std::ranges::none_of(need.pods, is_spread)) return {};
+  const int count = static_cast<int>(zones.size());
+  Need share = need;
+  for (auto& [name, amount] : share.requests) amount = Quantity::Milli(amount.milli() / count);
+  // A size that is too small for some pod would end the search.
+  for (const Pod* pod : need.pods) {
+    for (const auto& [name, amount] : pod->rules->requests)
+      share.requests[name] = std::max(share.requests[name], amount);
+  }
+  const auto has_room = [&](const Offer& offer) {
+    return offer.group->family == old.group().family && RefusalOf(offer, count, 0).empty() &&
+           accepts(offer);
+  };
+  std::vector<std::vector<const Offer*>> sets;
+  for (const Offer* first : SizedFor(share, old, dearest / count, has_room)) {
+    std::vector<const Offer*> set = {first};
+    const Usage& usage = first->group->profile->usage;
+    const LaunchSpec& kind = first->group->profile->launch_spec.value();
+    for (const auto& [line, daemons] : LinesFor(old)) {
+      if (line->sample->family != first->group->family ||
+          line->sample->profile->launch_spec.value().shape.name != kind.shape.name ||
+          line->placement().preemptible != kind.placements.at(0).preemptible)
+        continue;
+      const auto size = std::ranges::find_if(*line->sizes, [&](const MenuSize& one) {
+        return one.id != first->group->id && one.usage.cpu == usage.cpu &&
+               one.usage.memory_gb == usage.memory_gb;
+      });
+      const Offer* offer =
+          size != line->sizes->end() && line->Sells(*size) ? OfferOf(*line, *size) : nullptr;
+      if (offer != nullptr && has_room(*offer)) set.push_back(offer);
+    }
+    if (set.size() == zones.size()) sets.push_back(std::move(set));
+  }
+  return sets;
 }
 
 bool Market::Suits(const Offer& offer, const Need& need, const Candidate& old) const {

@@ -53,6 +53,12 @@ class Market {
   std::vector<const Offer*> SizedFor(const Need& need, const Candidate& old, double dearest,
                                      absl::FunctionRef<bool(const Offer&)> accepts) const;
 
+  // The same for pods that are spread over zones, which one new node may not do for: each entry is
+  // one size in every zone, and together they hold the need.
+  std::vector<std::vector<const Offer*>> SizedForEachZone(
+      const Need& need, const Candidate& old, double dearest,
+      absl::FunctionRef<bool(const Offer&)> accepts) const;
+
   // Whether each of the pods might run on one, by its labels and its size.
   bool Suits(const Offer& offer, const Need& need, const Candidate& old) const;
   // Why that many cannot be bought, when `replaced` of the same pool's nodes are to go. Empty if

@@ -20,19 +20,18 @@ std::string PauseOf(absl::Duration left, const char* after) {
              : "";
 }
 
-std::string WaitToBuy(const Proposal& proposal, const Census& census, int budget) {
+std::string WaitToBuy(const Purchase& purchase, const Proposal& proposal, const Census& census,
+                      int budget) {
   const SearchInputs& inputs = census.inputs();
   const Situation& situation = inputs.situation;
-  const Purchase& purchase = proposal.purchase;
-  const GroupView* to = purchase.count > 0 ? situation.Group(purchase.group) : nullptr;
+  const GroupView* to = situation.Group(purchase.group);
   if (to == nullptr) return "";
   if (census.IsInOkesHands(*to)) return "OKE to finish with " + to->name;
   int ours = 0;
   for (const Replacement& other : inputs.replacements.under_way()) {
     if (other.is_yet_to_buy()) return "another replacement's purchase";
-    if (other.stage() == Replacement::Stage::kLaunching &&
-        other.proposal().purchase.group == to->id)
-      ours += other.proposal().purchase.count;
+    if (other.stage() == Replacement::Stage::kLaunching)
+      ours += other.proposal().CountBoughtIn(to->id);
   }
   int arriving = 0;
   int current = 0;
@@ -85,7 +84,11 @@ std::string WaitOf(const Proposal& proposal, const Census& census, int ahead) {
   if (!inputs.autoscaler.delay_is_local &&
       situation.now - replacements.last_growth() < inputs.autoscaler.delay_after_add)
     return "a quiet spell, since the autoscaler lacks --scale-down-delay-type-local";
-  return WaitToBuy(proposal, census, budget);
+  for (const Purchase& purchase : proposal.purchases) {
+    if (std::string wait = WaitToBuy(purchase, proposal, census, budget); !wait.empty())
+      return wait;
+  }
+  return "";
 }
 
 }  // namespace provider

@@ -20,8 +20,7 @@ void ReviewLeftovers(const Replacement& replacement, Census& census, Verdicts& v
 Verdict VerdictOn(const Candidate& next, const Proposal& proposal, Census& census) {
   const Cause cause = proposal.cause;
   // It leaves the pool no smaller than it was.
-  const bool swap = proposal.purchase.group == next.group().id &&
-                    proposal.purchase.count >= std::ssize(proposal.old);
+  const bool swap = proposal.CountBoughtIn(next.group().id) >= std::ssize(proposal.old);
   std::string obstacle = census.ObstacleTo(next, cause);
   if (obstacle.empty() && !swap && census.SettledSizeOf(next.group()) < next.group().limits.min)
     obstacle = "its pool would fall below its minimum";
@@ -44,7 +43,6 @@ Verdict VerdictOn(const Candidate& next, const Proposal& proposal, Census& censu
 std::vector<Simulation::NodeIndex> OpenNewNodes(const Replacement& replacement, Census& census,
                                                 const Market& market) {
   std::vector<Simulation::NodeIndex> hosts;
-  const Purchase& purchase = replacement.proposal().purchase;
   if (replacement.stage() == Replacement::Stage::kDraining) {
     for (const InstanceId& machine : replacement.fresh()) {
       const Candidate* fresh = census.Find(machine);
@@ -54,8 +52,9 @@ std::vector<Simulation::NodeIndex> OpenNewNodes(const Replacement& replacement, 
     return hosts;
   }
   for (const Offer& offer : market.offers()) {
-    if (offer.group->id != purchase.group) continue;
-    const auto deliveries = market.Deliveries(offer, std::min(purchase.count, kLargestPurchase));
+    const int count = replacement.proposal().CountBoughtIn(offer.group->id);
+    if (count == 0) continue;
+    const auto deliveries = market.Deliveries(offer, std::min(count, kLargestPurchase));
     for (const NodeTemplate* node : deliveries.front())
       hosts.push_back(census.simulation().Add(*node));
   }

@@ -4,8 +4,8 @@ namespace provider {
 namespace {
 
 // The share of the scope's bill that is saved must be at least this much of the share of its pods
-// that are moved. So an average node goes for a saving of a tenth.
-constexpr double kSavingPerDisruption = 0.1;
+// that are moved. So an average node goes for a saving of 15%.
+constexpr double kSavingPerDisruption = 0.15;
 constexpr size_t kOffersPerChoice = 6;
 // For each node. A small cluster has time for more.
 constexpr size_t kLeastSavingsTried = 12;
@@ -81,9 +81,15 @@ void Savings::AddPurchases(const std::vector<const Candidate*>& old, const Need&
            market_.RivalFor(offer).empty();
   };
   std::vector<const Offer*> offers = market_.SizedFor(need, *old[0], dearest, accepts);
+  auto sets = market_.SizedForEachZone(need, *old[0], dearest, accepts);
   // In the sum of their needs, each counts on the same room elsewhere.
-  if (!offers.empty() && old.size() > 1)
-    offers = market_.SizedFor(trial_.NeedOf(old), *old[0], dearest, accepts);
+  if (!(offers.empty() && sets.empty()) && old.size() > 1) {
+    const Need together = trial_.NeedOf(old);
+    offers = market_.SizedFor(together, *old[0], dearest, accepts);
+    sets = market_.SizedForEachZone(together, *old[0], dearest, accepts);
+  }
+  for (const std::vector<const Offer*>& set : sets)
+    exchanges.push_back({old, set[0], 1, {set.begin() + 1, set.end()}});
   const size_t most = offers.size() + kOffersPerChoice;
   for (const Offer& offer : market_.offers()) {
     if (!offer.price || *offer.price > dearest || offers.size() == most) break;

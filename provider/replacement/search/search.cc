@@ -87,7 +87,10 @@ class Proposer {
   Proposal& AddWorkedOut(const Exchange& exchange, Cause cause) {
     Proposal& proposal = Add(exchange, cause);
     if (exchange.offer != nullptr)
-      proposal.purchase = {exchange.offer->group->id, exchange.offer->group->name, exchange.count};
+      proposal.purchases = {
+          {exchange.offer->group->id, exchange.offer->group->name, exchange.count}};
+    for (const Offer* twin : exchange.twins)
+      proposal.purchases.push_back({twin->group->id, twin->group->name, 1});
     // The autoscaler may have bought a node for a dead one's pods.
     if (cause != Cause::kUnhealthy) proposal.hourly_saving = exchange.hourly_saving();
     proposal.pods = exchange.pods();

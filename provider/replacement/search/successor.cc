@@ -92,6 +92,10 @@ absl::StatusOr<Exchange> SuccessorOf(const Candidate& old, Cause cause, Census& 
       (RefusalOf(one, cause, census, market).empty() ? exchanges : refused).push_back(one);
   }
   if (const Exchange* best = FirstThatWorks(exchanges, trial)) return *best;
+  for (const auto& set :
+       market.SizedForEachZone(need, old, kUnbounded, [](const Offer&) { return true; })) {
+    if (Exchange one{{&old}, set[0], 1, {set.begin() + 1, set.end()}}; trial.Works(one)) return one;
+  }
   if (cause == Cause::kUnhealthy) {
     // Its pods are lost anyway, and the autoscaler buys what it can for them.
     if (may_shrink) return Exchange{{&old}};

@@ -11,6 +11,7 @@ int Exchange::pods() const {
 std::optional<double> Exchange::hourly_saving() const {
   if (offer != nullptr && !offer->price) return std::nullopt;
   double saving = offer != nullptr ? -count * *offer->price : 0;
+  for (const Offer* twin : twins) saving -= twin->price.value_or(0);
   for (const Candidate* one : old) {
     if (!one->price) return std::nullopt;
     saving += IsReserved(one->group()) ? 0 : *one->price;
@@ -64,7 +65,11 @@ std::vector<Simulation::PodIndex> Trial::Try(const Exchange& exchange,
 
 std::vector<std::vector<const NodeTemplate*>> Trial::DeliveriesOf(const Exchange& exchange) const {
   if (exchange.offer == nullptr) return {{}};
-  return market_.Deliveries(*exchange.offer, exchange.count);
+  auto deliveries = market_.Deliveries(*exchange.offer, exchange.count);
+  for (std::vector<const NodeTemplate*>& nodes : deliveries) {
+    for (const Offer* twin : exchange.twins) nodes.push_back(&twin->nodes.begin()->second);
+  }
+  return deliveries;
 }
 
 Need Trial::NeedOf(const std::vector<const Candidate*>& old) {
@@ -85,6 +90,7 @@ void Trial::Commit(const Exchange& exchange) {
   Run(exchange, DeliveriesOf(exchange).front(), false);
   for (const Candidate* old : exchange.old) census_.NoteChange(old->group().id, -1);
   if (exchange.offer != nullptr) census_.NoteChange(exchange.offer->group->id, exchange.count);
+  for (const Offer* twin : exchange.twins) census_.NoteChange(twin->group->id, 1);
 }
 
 }  // namespace provider

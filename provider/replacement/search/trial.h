@@ -21,6 +21,8 @@ struct Exchange {
   // Null if none is bought.
   const Offer* offer = nullptr;
   int count = 0;
+  // The same machine in other zones, of which one each is bought too.
+  std::vector<const Offer*> twins;
 };
 
 class Trial {

@@ -158,7 +158,11 @@ class Reader {
     static const RE2 key(R"((maxPods|(?:kube|system)Reserved|reservedSystemCPUs|evictionHard))");
     RE2::GlobalReplace(&text, ignored, "");
     std::string name, effect;
-    for (re2::StringPiece rest = text; RE2::FindAndConsume(&rest, taint, &name, &effect);)
+    // Or the flag before a taint that has no value would pass for its key.
+    static const RE2 flag(R"(--[\w-]+=)", RE2::Latin1);
+    std::string values = text;
+    RE2::GlobalReplace(&values, flag, " ");
+    for (re2::StringPiece rest = values; RE2::FindAndConsume(&rest, taint, &name, &effect);)
       taints_mentioned_.emplace(name, effect);
     if (RE2::PartialMatch(text, pages, &name)) facts_.unread.insert(name);
     for (re2::StringPiece rest = text, command; RE2::FindAndConsume(&rest, edit, &command);) {
