@@ -81,12 +81,14 @@ void Savings::AddPurchases(const std::vector<const Candidate*>& old, const Need&
            market_.RivalFor(offer).empty();
   };
   std::vector<const Offer*> offers = market_.SizedFor(need, *old[0], dearest, accepts);
-  auto sets = market_.SizedForEachZone(need, *old[0], dearest, accepts);
+  // Such an exchange tends to move every pod, and the next change of load undoes its balance.
+  const double dearest_set = price - 2 * (price - dearest);
+  auto sets = market_.SizedForEachZone(need, *old[0], dearest_set, accepts);
   // In the sum of their needs, each counts on the same room elsewhere.
   if (!(offers.empty() && sets.empty()) && old.size() > 1) {
     const Need together = trial_.NeedOf(old);
     offers = market_.SizedFor(together, *old[0], dearest, accepts);
-    sets = market_.SizedForEachZone(together, *old[0], dearest, accepts);
+    sets = market_.SizedForEachZone(together, *old[0], dearest_set, accepts);
   }
   for (const std::vector<const Offer*>& set : sets)
     exchanges.push_back({old, set[0], 1, {set.begin() + 1, set.end()}});
@@ -103,7 +105,7 @@ void Savings::AddPurchases(const std::vector<const Candidate*>& old, const Need&
 std::optional<Exchange> Savings::For(const Candidate& old,
                                      const std::vector<std::vector<const Candidate*>>& partners) {
   const bool consolidates = old.policy->cheaper && !old.policy->only_moves_back;
-  if (const Exchange removal{{&old}};
+  if (Exchange removal{{&old}};
       consolidates && NeedOf(old).pods.empty() && KeepsMinimums(removal) &&
       old.price.value_or(1) >= LeastSavingOf(removal) && trial_.Works(removal))
     return removal;
