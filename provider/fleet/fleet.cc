@@ -264,7 +264,7 @@ absl::StatusOr<std::function<void()>> Fleet::Delete(const GroupId& id,
   // By machine, since an earlier call's removal of the same one must not go ahead either.
   std::set<InstanceId> machines;
   for (const auto& [pool, own] : by_pool) {
-    if (const absl::Status deleted = DeleteFrom(pool, own, deadline, machines); !deleted.ok()) {
+    if (absl::Status deleted = DeleteFrom(pool, own, deadline, machines); !deleted.ok()) {
       Withdraw(machines, "another node of the same call could not be deleted");
       return deleted;
     }

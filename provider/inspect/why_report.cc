@@ -341,8 +341,8 @@ Report WhyReport(const Survey& survey, const Manifests& manifests, Detail detail
                                         "resource claims (DRA)",
                                         "static pods",
                                         "room on existing Nodes",
-                                        "the autoscaler's back-off, its --gpu-total, and any limit "
-                                        "that --values or --autoscaler-arg does not give"};
+                                        "the autoscaler's back-off and --gpu-total",
+                                        "its limits, unless the settings give them"};
   if (!std::ranges::all_of(manifests.pods, &PodSpec::is_live))
     unchecked.emplace_back("what LimitRanges and webhooks will add to a pod");
   if (!survey.cluster) {

@@ -62,7 +62,6 @@ func TestABurstStopsAtTheMoneyLimitAndTeamsKeepToTheirNodes(t *testing.T) {
 		}
 		expectText(t, command("why", "default/"+waiting), "can wake no pool", "the limit pricePerHour: 1 on all pools leaves no room")
 		expectText(t, command("cost"), fmt.Sprintf("The machines cost %.3f an hour", price), `shop +0\.031 +23\.06 +3% +\d+%`)
-		t.Log(command("cost", "--by=label:app"))
 		expectText(t, command("cost", "--by=label:app"), `(?s)\nburst +0\.[89].*\ntill +0\.0.*\n\(idle\) +0\.`)
 	})
 }
