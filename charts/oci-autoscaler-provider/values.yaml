@@ -84,10 +84,18 @@ checkLimits: true
 expander:
   enabled: auto
 
-# Lets resource claims wake empty pools that have the GPU stack dra (docs/gpus.md). The provider may
-# then create and delete ResourceSlices.
+# Lets resource claims wake empty pools that have the GPU stack dra or compute domains (docs/gpus.md).
+# The provider may then create and delete ResourceSlices.
 dra:
   enabled: true
+
+# Serves ProvisioningRequests, so that Kueue starts a job only once all its Nodes are there
+# (docs/gpu-jobs.md).
+provisioningRequests:
+  enabled: false
+  # Installs their CustomResourceDefinition, and leaves it at an uninstall. auto does so if the
+  # cluster lacks it.
+  crd: auto
 
 # Keys of taints that new Nodes lose once some agent has started, beside the well-known ones. The
 # provider leaves them out of templates, and the autoscaler waits for them to go.

@@ -18,7 +18,8 @@ void Links::Read(const base::Json& json) {
   dedicated_host |= !json["dedicatedVmHostId"].String().empty();
   placement_group |= !json["clusterPlacementGroupId"].String().empty();
   security_groups |= !json["nsgIds"].Items().empty() || !json["podNsgIds"].Items().empty();
-  compute_cluster |= !json["computeClusterId"].String().empty();
+  if (const std::string id = json["computeClusterId"].String(); !id.empty())
+    compute_clusters.insert(id);
   host_group |=
       !json["hostGroupId"].String().empty() || !json["computeHostGroupId"].String().empty();
 }
@@ -27,7 +28,7 @@ void Links::Add(const Links& other) {
   tag_namespaces.insert(other.tag_namespaces.begin(), other.tag_namespaces.end());
   kms_keys.insert(other.kms_keys.begin(), other.kms_keys.end());
   security_groups |= other.security_groups;
-  compute_cluster |= other.compute_cluster;
+  compute_clusters.insert(other.compute_clusters.begin(), other.compute_clusters.end());
   host_group |= other.host_group;
   dedicated_host |= other.dedicated_host;
   placement_group |= other.placement_group;

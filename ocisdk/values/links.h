@@ -18,8 +18,8 @@ struct Links {
   std::set<std::string> tag_namespaces;
   std::set<std::string> kms_keys;
   std::set<std::string> subnets;
+  std::set<std::string> compute_clusters;
   bool security_groups = false;
-  bool compute_cluster = false;
   bool host_group = false;
   bool dedicated_host = false;
   bool placement_group = false;

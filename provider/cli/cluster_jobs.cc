@@ -4,6 +4,7 @@
 #include "provider/fleet/lanes.h"
 #include "provider/fleet/node_keeper.h"
 #include "provider/fleet/node_tracker.h"
+#include "provider/fleet/provisioner.h"
 #include "provider/fleet/replacer.h"
 #include "provider/fleet/stand_in_keeper.h"
 #include "provider/fleet/template_learner.h"
@@ -43,12 +44,27 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
     return pause;
   });
   repeat([&cluster] { return cluster.pods.Step(); });
-  for (const auto& step : cluster.WorkloadSteps())
-    repeat([&fleet, step] {
-      const bool needed =
-          !fleet.Ladders().families.empty() || (fleet.synced() && IsReplacing(fleet));
-      return needed ? step() : absl::Seconds(fleet.synced() ? 1 : 0.1);
+  const auto watch_while = [&](std::function<bool()> needed, std::function<absl::Duration()> step) {
+    repeat([&fleet, needed = std::move(needed), step = std::move(step)] {
+      return needed() ? step() : absl::Seconds(fleet.synced() ? 1 : 0.1);
     });
+  };
+  watch_while([&fleet] { return !DraGroups(fleet).empty(); },
+              [&cluster] { return cluster.slices.Step(); });
+  for (const auto& step : cluster.WorkloadSteps()) {
+    watch_while(
+        [&fleet, requests = settings.provisioning_requests] {
+          return requests || !fleet.Ladders().families.empty() ||
+                 (fleet.synced() && IsReplacing(fleet));
+        },
+        step);
+  }
+  if (settings.provisioning_requests) {
+    repeat([&cluster] { return cluster.requests.Step(); });
+    every(absl::Milliseconds(250),
+          std::bind_front(&Provisioner::Step,
+                          std::make_shared<Provisioner>(*session.config, cluster, fleet)));
+  }
   every(absl::Milliseconds(100),
         std::bind_front(&Replacer::Step,
                         std::make_shared<Replacer>(*session.config, cluster, fleet, clock)));

@@ -5,6 +5,7 @@
 
 #include "base/mutex.h"
 #include "provider/fleet/node_tracker.h"
+#include "provider/fleet/provisioner.h"
 #include "provider/fleet/replacer.h"
 #include "provider/fleet/stand_in_keeper.h"
 #include "provider/fleet/template_learner.h"
@@ -76,7 +77,12 @@ bool ObserveCluster(Session& session) {
   if (nodes) NodeTracker({}, *session.cloud, fleet, session.clock).Step(*nodes);
   if (const auto matched = fleet.MatchNodes(); matched && session.store)
     TemplateLearner(*session.cluster, *session.store, fleet, session.clock).Learn(*matched);
+  if (!DraGroups(fleet).empty()) session.cluster->slices.Step();
   StandInKeeper(*session.cluster, "", fleet, session.clock).Probe();
+  if (session.config->settings.provisioning_requests) {
+    session.cluster->requests.Step();
+    Provisioner(*session.config, *session.cluster, fleet).Probe();
+  }
   return nodes != nullptr;
 }
 

@@ -1,4 +1,5 @@
 project_library(cluster
   SOURCES
-    cluster.cc exec_plugin.cc kube_access.cc node_patch.cc resource_slices.cc template_store.cc
+    cluster.cc exec_plugin.cc kube_access.cc node_patch.cc provisioning_requests.cc
+    resource_slices.cc template_store.cc
   LINK templates)

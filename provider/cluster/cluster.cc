@@ -1,6 +1,8 @@
 #include "provider/cluster/cluster.h"
 
 #include "absl/strings/str_cat.h"
+#include "provider/cluster/provisioning_requests.h"
+#include "provider/cluster/resource_slices.h"
 #include "provider/model/kube/well_known.h"
 #include "provider/model/pod_reader.h"
 
@@ -24,6 +26,9 @@ Cluster::Cluster(KubeAccess kube_access, http::Transport& kube_transport, const 
                .Query("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed"),
            // The autoscaler may buy for a pod that is a second old.
            PodReader(), clock, absl::Seconds(1)),
+      slices(access, transport, http::Target(kResourceSlicesPath), ResourceSlice::From, clock),
+      requests(access, transport, http::Target(ProvisioningApi::kPath), ProvisioningRequest::From,
+               clock),
       daemon_sets(access, transport, http::Target("/apis/apps/v1/daemonsets"), DaemonSet::From,
                   clock),
       budgets(access, transport, http::Target("/apis/policy/v1/poddisruptionbudgets"),
@@ -54,6 +59,13 @@ absl::StatusOr<Workloads> Cluster::CurrentWorkloads() const {
 std::vector<std::function<absl::Duration()>> Cluster::WorkloadSteps() {
   return {[this] { return daemon_sets.Step(); }, [this] { return budgets.Step(); },
           [this] { return claims.Step(); }, [this] { return volumes.Step(); }};
+}
+
+std::optional<PublishedDrivers> Cluster::Published() const {
+  if (const auto objects = slices.objects()) return PublishedIn(*objects);
+  const absl::Status listing = slices.status();
+  if (absl::IsNotFound(listing) || absl::IsPermissionDenied(listing)) return std::nullopt;
+  return PublishedDrivers();
 }
 
 absl::Status Cluster::CheckDrained(const InstanceId& machine, const std::string& node) const {

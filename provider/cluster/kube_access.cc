@@ -179,6 +179,11 @@ absl::Status KubeAccess::Create(http::Transport& transport, const http::Target& 
   return Call(*this, transport, "POST", target, object.str()).status();
 }
 
+absl::Status KubeAccess::Patch(http::Transport& transport, const http::Target& target,
+                               const std::string& patch) const {
+  return Call(*this, transport, "PATCH", target, patch, "application/merge-patch+json").status();
+}
+
 absl::Status KubeAccess::Delete(http::Transport& transport, const http::Target& target) const {
   return Call(*this, transport, "DELETE", target).status();
 }
@@ -193,7 +198,7 @@ absl::Status KubeAccess::PatchNode(http::Transport& transport, const std::string
                                    const std::string& patch) const {
   http::Target target = Nodes().Segment(name);
   if (status) target.Segment("status");
-  return Call(*this, transport, "PATCH", target, patch, "application/merge-patch+json").status();
+  return Patch(transport, target, patch);
 }
 
 absl::StatusOr<KubeAccess::Data> KubeAccess::GetConfigMap(http::Transport& transport,

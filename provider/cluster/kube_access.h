@@ -41,10 +41,12 @@ struct KubeAccess {
                                    const std::function<void(const base::Json& item)>& visit) const;
   absl::Status Create(http::Transport& transport, const http::Target& target,
                       const base::JsonText& object) const;
+  // A JSON merge patch. ABORTED if its resourceVersion is stale.
+  absl::Status Patch(http::Transport& transport, const http::Target& target,
+                     const std::string& patch) const;
   absl::Status Delete(http::Transport& transport, const http::Target& target) const;
 
   absl::StatusOr<Node> GetNode(http::Transport& transport, const std::string& name) const;
-  // A JSON merge patch. ABORTED if its resourceVersion is stale.
   absl::Status PatchNode(http::Transport& transport, const std::string& name, bool status,
                          const std::string& patch) const;
 

@@ -52,6 +52,15 @@ void Identify(const Node& node, const MachineView& machine, const GroupView& gro
   }
 }
 
+// An outdated machine may be in the pool's former one.
+void LabelComputeCluster(const Node& node, const MachineView& machine, const GroupView& group,
+                         Fields& labels) {
+  const absl::StatusOr<NodeTemplate>& promised = group.profile->node;
+  if (promised.ok() && promised->labels.contains(kComputeClusterLabel) &&
+      !node.labels.contains(kComputeClusterLabel) && !group.IsUnlikeNewOnes(machine))
+    labels[kComputeClusterLabel] = promised->labels.at(kComputeClusterLabel);
+}
+
 // A merge patch replaces the whole list.
 std::vector<JsonText> TaintsWithout(const Node& node, std::initializer_list<const char*> keys) {
   std::vector<JsonText> taints;
@@ -135,7 +144,9 @@ std::string MarksPatch(const Node& node, const MachineView& machine, const Group
   if (const std::optional<JsonText> value = ScaleDownChange(node.Ref())) {
     annotations[kScaleDownDisabled] = annotations[kOwnsScaleDown] = *value;
   }
-  return annotations.empty() ? "" : Patch(node, labels, annotations, "spec", spec);
+  LabelComputeCluster(node, machine, group, labels);
+  return annotations.empty() && labels.empty() ? ""
+                                               : Patch(node, labels, annotations, "spec", spec);
 }
 
 std::string MarksRemovalPatch(const Node& node) {

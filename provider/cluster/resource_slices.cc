@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
+#include "provider/model/kube/well_known.h"
 
 namespace provider {
 namespace {
@@ -12,11 +13,7 @@ namespace {
 using base::Json;
 using base::JsonText;
 
-constexpr char kManagedByLabel[] = "app.kubernetes.io/managed-by";
-constexpr char kManager[] = "oci-autoscaler-provider";
-constexpr size_t kMostDevices = 128;
-
-http::Target Slices() { return http::Target("/apis/resource.k8s.io/v1/resourceslices"); }
+http::Target Slices() { return http::Target(kResourceSlicesPath); }
 
 // A claim for one particular card must not buy a machine.
 bool IdentifiesACard(const std::string& attribute) {
@@ -44,7 +41,7 @@ JsonText SpecOf(const StandIn& stand_in) {
   for (const std::string& device : stand_in.dra.devices) devices.push_back(JsonText::Raw(device));
   const auto only = [](const JsonText& item) { return JsonText(std::vector<JsonText>(1, item)); };
   const JsonText label = JsonText::Object(
-      {{"key", kStandInLabel}, {"operator", "In"}, {"values", only(stand_in.name)}});
+      {{"key", kStandInLabel}, {"operator", "In"}, {"values", only(stand_in.label)}});
   return JsonText::Object(
       {{"driver", stand_in.dra.driver},
        {"pool",
@@ -57,37 +54,30 @@ JsonText SpecOf(const StandIn& stand_in) {
 
 }  // namespace
 
-NodeDevices DevicesIn(const std::vector<Json>& slices) {
-  const auto generation = [](const Json& slice) {
-    return slice["spec"]["pool"]["generation"].Number().value_or(0);
-  };
-  const auto pool = [](const Json& slice) { return slice["spec"]["pool"]["name"].String(); };
-  NodeDevices devices;
-  bool copyable = true;
-  for (const Json& slice : slices) {
-    const auto is_newer = [&](const Json& other) {
-      return pool(other) == pool(slice) && generation(other) > generation(slice);
+std::vector<std::string> DevicesIn(const std::vector<Json>& slices) {
+  std::vector<std::shared_ptr<const ResourceSlice>> all;
+  all.reserve(slices.size());
+  for (const Json& slice : slices)
+    all.push_back(std::make_shared<const ResourceSlice>(ResourceSlice::From(slice)));
+  if (all.empty() || PublishedIn(all)[all[0]->node].empty()) return {};
+  std::vector<std::string> devices;
+  for (size_t i = 0; i < all.size(); ++i) {
+    const auto is_newer = [&](const auto& other) {
+      return other->pool == all[i]->pool && other->generation > all[i]->generation;
     };
-    const auto is_sibling = [&](const Json& other) {
-      return pool(other) == pool(slice) && generation(other) == generation(slice);
-    };
-    if (std::ranges::any_of(slices, is_newer)) continue;
-    if (std::ranges::count_if(slices, is_sibling) <
-        slice["spec"]["pool"]["resourceSliceCount"].Count().value_or(1))
-      return {};
-    for (const Json& device : slice["spec"]["devices"].Items()) {
-      copyable &= !device["consumesCounters"].present();
-      devices.copies.push_back(CopyOfDevice(device));
+    if (std::ranges::any_of(all, is_newer)) continue;
+    for (const Json& device : slices[i]["spec"]["devices"].Items()) {
+      if (device["consumesCounters"].present() || std::ssize(devices) == kMostDevicesInASlice)
+        return {};
+      devices.push_back(CopyOfDevice(device));
     }
   }
-  devices.published = !devices.copies.empty();
-  std::ranges::sort(devices.copies);
-  if (!copyable || devices.copies.size() > kMostDevices) devices.copies.clear();
+  std::ranges::sort(devices);
   return devices;
 }
 
-absl::StatusOr<NodeDevices> ResourceSlices::OfNode(const std::string& node,
-                                                   const std::string& driver) const {
+absl::StatusOr<std::vector<std::string>> ResourceSlices::OfNode(const std::string& node,
+                                                                const std::string& driver) const {
   std::vector<Json> slices;
   RETURN_IF_ERROR(access_
                       .List(transport_,

@@ -11,15 +11,11 @@
 
 namespace provider {
 
-struct NodeDevices {
-  // Every slice of the driver's pools is there.
-  bool published = false;
-  // Without what identifies a card. Empty if they would not fit one slice, or depend on each other.
-  std::vector<std::string> copies;
-};
+inline constexpr char kResourceSlicesPath[] = "/apis/resource.k8s.io/v1/resourceslices";
 
-// `slices` are those of one Node and one driver.
-NodeDevices DevicesIn(const std::vector<base::Json>& slices);
+// Copies of the devices in the slices of one Node and one driver, without what identifies a card.
+// Empty if a slice is missing, or if they would not fit one slice, or depend on each other.
+std::vector<std::string> DevicesIn(const std::vector<base::Json>& slices);
 
 class ResourceSlices {
  public:
@@ -27,7 +23,9 @@ class ResourceSlices {
   ResourceSlices(const KubeAccess& access, http::Transport& transport)
       : access_(access), transport_(transport) {}
 
-  absl::StatusOr<NodeDevices> OfNode(const std::string& node, const std::string& driver) const;
+  // See DevicesIn.
+  absl::StatusOr<std::vector<std::string>> OfNode(const std::string& node,
+                                                  const std::string& driver) const;
 
   // By name.
   absl::StatusOr<std::set<std::string>> ListStandIns() const;

@@ -55,8 +55,8 @@ void ReadPrices(const Yaml& yaml, PriceList& prices) {
 absl::Status Extend(Catalog& catalog, const absl::StatusOr<Yaml>& file) {
   RETURN_IF_ERROR(file.status());
   const Yaml& yaml =
-      file->Only({"source", "date", "processors", "gpuShapes", "gpus", "prices", "unpriced",
-                  "preemptibleFactor", "bootVolumePerGbMonth", "podPrices"});
+      file->Only({"source", "date", "processors", "gpuShapes", "rdmaVfs", "gpus", "prices",
+                  "unpriced", "preemptibleFactor", "bootVolumePerGbMonth", "podPrices"});
   for (const auto& [shape, entry] : yaml["processors"].Members()) {
     entry.Only({"architecture", "vcpusPerOcpu"});
     catalog.processors[shape] = {Either(entry["architecture"], "amd64", "arm64")
@@ -71,6 +71,8 @@ absl::Status Extend(Catalog& catalog, const absl::StatusOr<Yaml>& file) {
     }
     catalog.gpu_shapes[shape] = type.String();
   }
+  for (const auto& [shape, count] : yaml["rdmaVfs"].Members())
+    catalog.rdma_vfs[shape] = count.Count().value_or(0);
   ReadPrices(yaml, catalog.prices);
   return yaml.status();
 }
@@ -78,12 +80,14 @@ absl::Status Extend(Catalog& catalog, const absl::StatusOr<Yaml>& file) {
 }  // namespace
 
 GpuHardware Catalog::GpusOf(const ocisdk::MachineShape& shape) const {
+  const int* listed = ocisdk::FindForShape(rdma_vfs, shape.name);
+  const int vfs = listed != nullptr ? *listed : 0;
   if (const std::string* type = ocisdk::FindForShape(gpu_shapes, shape.name)) {
-    return {shape.gpus, *type, gpus.at(*type)};
+    return {shape.gpus, *type, gpus.at(*type), vfs};
   }
   const bool amd =
       absl::StrContains(shape.gpu_description, "AMD") || absl::StrContains(shape.name, ".MI");
-  return {shape.gpus, "", {amd ? GpuVendor::kAmd : GpuVendor::kNvidia}};
+  return {shape.gpus, "", {amd ? GpuVendor::kAmd : GpuVendor::kNvidia}, vfs};
 }
 
 absl::StatusOr<Catalog> LoadCatalog(const std::string& user_file, const std::string& key) {

@@ -16,6 +16,8 @@ struct Catalog {
   std::map<std::string, std::string> gpu_shapes;
   // By type.
   std::map<std::string, GpuModel> gpus;
+  // By shape or series. See GpuHardware.
+  std::map<std::string, int> rdma_vfs;
   PriceList prices;
 
   // A shape that is not catalogued gets its vendor from ListShapes' description.

@@ -72,7 +72,8 @@ void ReadLabelsAndTaints(const Yaml& yaml, FamilySpec& family) {
 
 FamilySpec ReadFamily(const Yaml& yaml) {
   yaml.Only({"name", "base", "max", "shapes", "sizes", "domains", "capacity", "images", "multiArch",
-             "replace", "requirements", "pruneAfter", "labels", "taints", "limits"});
+             "replace", "allOrNothing", "requirements", "pruneAfter", "labels", "taints",
+             "limits"});
   for (const char* key : {"name", "base", "max"})
     yaml.Require(yaml[key].present(), absl::StrCat("a family needs its ", key));
   FamilySpec family{.name = absl::AsciiStrToLower(yaml["name"].Word()),

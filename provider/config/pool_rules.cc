@@ -9,7 +9,7 @@ namespace {
 PoolSettings ReadPoolSettings(const Yaml& yaml, std::vector<std::string> keys) {
   keys.insert(keys.end(),
               {"labels", "taints", "resources", "allocatable", "gpu", "options", "okeWorker",
-               "hourlyPrice", "checkCapacity", "paused", "priority", "replace"});
+               "hourlyPrice", "checkCapacity", "paused", "allOrNothing", "priority", "replace"});
   yaml.Only(keys);
   const auto parsed = [&](const char* key, auto parse) {
     return yaml[key].Check(parse(yaml[key].StringMap()));
@@ -21,7 +21,8 @@ PoolSettings ReadPoolSettings(const Yaml& yaml, std::vector<std::string> keys) {
                         .oke_worker = yaml["okeWorker"].Bool(),
                         .hourly_price = yaml["hourlyPrice"].Number(),
                         .check_capacity = yaml["checkCapacity"].Bool(),
-                        .paused = yaml["paused"].Bool()};
+                        .paused = yaml["paused"].Bool(),
+                        .all_or_nothing = yaml["allOrNothing"].Bool()};
   if (const Yaml priority = yaml["priority"]; priority.present())
     settings.priority = priority.Check(ParsePriority(priority.String()));
   if (yaml["replace"].present()) settings.replace = ReadReplace(yaml["replace"]);
@@ -54,9 +55,10 @@ PoolRule ReadRule(const Yaml& yaml) {
 std::vector<PoolRule> ReadPoolRules(const Yaml& file, const Yaml& families) {
   std::vector<PoolRule> rules = {{.settings = ReadPoolSettings(file["defaults"], {})}};
   for (const Yaml& family : families.Items()) {
-    if (family["replace"].present())
-      rules.push_back({.settings = {.replace = ReadReplace(family["replace"])},
-                       .family = absl::AsciiStrToLower(family["name"].Word())});
+    PoolRule rule{.settings = {.all_or_nothing = family["allOrNothing"].Bool()},
+                  .family = absl::AsciiStrToLower(family["name"].Word())};
+    if (family["replace"].present()) rule.settings.replace = ReadReplace(family["replace"]);
+    if (rule.settings.replace || rule.settings.all_or_nothing) rules.push_back(std::move(rule));
   }
   for (const Yaml& entry : file["pools"].Items()) rules.push_back(ReadRule(entry));
   return rules;

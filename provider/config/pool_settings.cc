@@ -102,6 +102,7 @@ void PoolSettings::Apply(const PoolSettings& over) {
   Prefer(hourly_price, over.hourly_price);
   Prefer(check_capacity, over.check_capacity);
   Prefer(paused, over.paused);
+  Prefer(all_or_nothing, over.all_or_nothing);
   Prefer(priority, over.priority);
   Prefer(replace, over.replace);
 }

@@ -26,6 +26,7 @@ struct PoolSettings {
   std::optional<double> hourly_price;
   std::optional<bool> check_capacity;
   std::optional<bool> paused;
+  std::optional<bool> all_or_nothing;
   // The expander prefers a higher one to any price.
   std::optional<int> priority;
   // Null for `replace: false`.

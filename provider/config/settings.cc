@@ -176,6 +176,9 @@ absl::Status Validate(const Settings& settings) {
   if (settings.records_events() && !settings.has_kubernetes())
     return absl::InvalidArgumentError(
         "--record-events writes to Kubernetes; give --in-cluster or --kubeconfig");
+  if (settings.provisioning_requests && !settings.has_kubernetes())
+    return absl::InvalidArgumentError(
+        "--provisioning-requests reads and writes them; give --in-cluster or --kubeconfig");
   std::set<ocisdk::PoolId> ids;
   for (const PoolSpec& pool : settings.pools) {
     if (!ids.insert(pool.id).second) return Invalid(pool.id.str(), "named twice; keep one");

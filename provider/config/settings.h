@@ -129,6 +129,8 @@ struct Settings {
   ObjectName templates_config_map{"kube-system", "oci-autoscaler-templates"};
   // A ClusterRole with which the stand-in ResourceSlices are to be deleted. Empty for none.
   std::string stand_in_owner;
+  // Serves those of our own class.
+  bool provisioning_requests = false;
 
   // Keys of taints that templates leave out, beside the well-known ones.
   std::vector<std::string> startup_taints;

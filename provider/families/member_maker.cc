@@ -190,6 +190,10 @@ absl::StatusOr<MemberSpec> MemberMaker::Make(const Combination& what) const {
       .preemptible = what.preemptible,
       .same_hosts = same_machine && !what.preemptible &&
                     base_.placements[*placement].availability_domain == what.domain};
+  if (!base_.links.compute_clusters.empty() && !changes.same_hosts)
+    return Impossible(IdOf(shape, what),
+                      ": it would be outside the base's compute cluster, which takes only the "
+                      "base's own shape and domain, on demand");
   Overlay(changes.labels, family_.labels);
   changes.metadata = metadata_;
   changes.labels[kFamilyLabel] = family_.name;

@@ -55,6 +55,8 @@ std::vector<GroupId> Expander::Choose(std::vector<ScaleUpOption> options) {
         group != plan->groups.end() && std::ranges::any_of(pods, [&](const Selections& pod) {
           return !Asks(pod, group->second.asked_for_by);
         });
+    option.refused = group != plan->groups.end() && group->second.overstates_max &&
+                     option.nodes > group->second.max.value - group->second.view->target;
   }
   PreferPlannedSizes(*plan, options);
   const std::vector<RankedOption> ranked = RankOptions(options, plan->offerings);

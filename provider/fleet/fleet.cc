@@ -110,12 +110,19 @@ FleetStatus Fleet::Status() {
   return status;
 }
 
+void Fleet::SetRequestedPods(Objects<Pod> pods) {
+  const base::MutexLock lock(requested_mutex_);
+  requested_ = std::move(pods);
+}
+
 void Fleet::Look(Loop& loop, absl::Duration patience) {
   if (cluster_ != nullptr) {
     cluster_->nodes.CatchUp(patience);
     loop.nodes = MatchNodes();
+    loop.published = cluster_->Published();
     if (const auto pods = cluster_->pods.objects()) {
-      loop.pending = PendingPods::Among(*pods);
+      const base::MutexLock lock(requested_mutex_);
+      loop.pending = PendingPods::Among(*pods, requested_);
       loop.sees_pods = true;
     }
   }

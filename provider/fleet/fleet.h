@@ -41,6 +41,8 @@ class Fleet {
     membership_.SetLearnt(std::move(learnt));
   }
   std::shared_ptr<const LearntTemplates> learnt() const { return membership_.learnt(); }
+  // Those of ProvisioningRequests, which count as pending though they do not exist yet.
+  void SetRequestedPods(Objects<Pod> pods);
   // For other background work, which then shares the bound on calls in flight.
   base::WorkQueue& queue() { return queue_; }
   const Snapshot& snapshot() const { return snapshot_; }
@@ -101,6 +103,8 @@ class Fleet {
   void Look(Loop& loop, absl::Duration patience);
 
   const Cluster* const cluster_;
+  base::Mutex requested_mutex_;
+  Objects<Pod> requested_ ABSL_GUARDED_BY(requested_mutex_);
   Snapshot snapshot_;
   NodeRegistry nodes_{snapshot_};
   EventLog events_{std::bind_front(&NodeRegistry::NodeNameOf, &nodes_)};

@@ -27,7 +27,6 @@ Inputs Planner::Gather() {
   gathered_ = clock_.Now();
   Inputs inputs{.fleet = snapshot_.Read(), .now = gathered_};
   inputs.offerings = book_.OfferingsOf(inputs.fleet.groups);
-  if (slices_readable_) inputs.with_devices = with_devices_;
   return inputs;
 }
 
@@ -61,7 +60,6 @@ void Planner::BeginLoop(absl::Duration patience, bool refreshed) {
   loop.new_autoscaler = std::exchange(new_autoscaler_, false);
   loop.listed = !std::exchange(refreshed_, refreshed);
   const Inputs inputs = Gather();
-  with_devices_.clear();
   if (loop.nodes && shown_) NoteDrains(progress_, *loop.nodes, *shown_);
   for (const Replacements::News& news : Advance(progress_, inputs, loop))
     events_.Add(news.group, news.pool_name, news.event, true, clock_.WallNow());
@@ -142,16 +140,6 @@ SearchInputs Planner::InputsForSearch(std::shared_ptr<const MatchedNodes> nodes)
           Without(*profile.node, progress_.Of(group->id).arrivals().withheld());
   }
   return search;
-}
-
-void Planner::SetSlicesReadable(bool readable) {
-  const base::MutexLock lock(mutex_);
-  slices_readable_ = readable;
-}
-
-void Planner::OnDevices(const InstanceId& machine) {
-  const base::MutexLock lock(mutex_);
-  with_devices_.insert(machine);
 }
 
 }  // namespace provider

@@ -50,10 +50,6 @@ class Planner {
 
   int64_t loops() const { return loops_; }
 
-  // See Inputs::with_devices.
-  void SetSlicesReadable(bool readable);
-  void OnDevices(const InstanceId& machine);
-
  private:
   Inputs Gather() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool AwaitsNodes();
@@ -75,8 +71,6 @@ class Planner {
   bool new_autoscaler_ ABSL_GUARDED_BY(mutex_) = false;
   AutoscalerTraits traits_ ABSL_GUARDED_BY(mutex_);
   std::vector<std::string> warned_ ABSL_GUARDED_BY(mutex_);
-  bool slices_readable_ ABSL_GUARDED_BY(mutex_) = true;
-  std::set<InstanceId> with_devices_ ABSL_GUARDED_BY(mutex_);
   std::shared_ptr<const Plan> plan_ ABSL_GUARDED_BY(mutex_);
   // As of the last listing.
   std::shared_ptr<const Plan> shown_ ABSL_GUARDED_BY(mutex_);

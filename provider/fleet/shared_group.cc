@@ -101,6 +101,7 @@ void SharedGroup::Configure(const PoolSummary& pool, std::shared_ptr<const PoolP
   // Whoever pauses a pool may put its drained nodes back to work.
   if (profile->paused) group_.WithdrawRemovals(clock_.Now());
   group_.SetLimits({min, max, profile->paused});
+  group_.SetAllOrNothing(profile->all_or_nothing);
   outline_.pool = pool.id;
   outline_.name = base::Printable(pool.name);
   outline_.compartment = pool.compartment;

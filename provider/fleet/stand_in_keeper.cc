@@ -6,55 +6,45 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+#include "provider/plan/stand_ins.h"
 
 namespace provider {
 namespace {
 
 // Someone else may delete a stand-in, or label a Node.
 constexpr absl::Duration kListInterval = absl::Seconds(15);
-constexpr int kNodesTriedPerPool = 10;
 
 }  // namespace
+
+GroupViews DraGroups(const Fleet& fleet) {
+  GroupViews groups = fleet.snapshot().Groups();
+  std::erase_if(groups,
+                [](const auto& group) { return group->gone || group->profile->drivers.empty(); });
+  return groups;
+}
 
 void StandInKeeper::Step() {
   if (!std::exchange(cleaned_, true)) return Report(CleanUp());
   const int64_t loop = fleet_.planner().loops();
   if (std::exchange(last_loop_, loop) == loop) return;
-  const std::shared_ptr<const Plan> plan = fleet_.planner().Current();
-  Report(Publish(plan->stand_ins));
-  LookForDevices(plan->awaiting_devices);
+  Report(Publish(fleet_.planner().Current()->stand_ins));
 }
 
 void StandInKeeper::Probe() {
-  const GroupViews groups = DraGroups();
-  if (groups.empty()) return;
-  Report(List());
-  LookForDevices(groups);
-}
-
-GroupViews StandInKeeper::DraGroups() const {
-  GroupViews groups = fleet_.snapshot().Groups();
-  std::erase_if(groups, [](const auto& group) { return group->gone || !group->profile->dra; });
-  return groups;
+  if (!DraGroups(fleet_).empty()) Report(List());
 }
 
 void StandInKeeper::Report(const absl::Status& status) {
   if (absl::IsCancelled(status)) return;
   fleet_.warnings().Set(
       "stand-ins",
-      status.ok() || DraGroups().empty()
+      status.ok() || DraGroups(fleet_).empty()
           ? ""
-          : absl::StrCat("a resource claim cannot wake a pool with stack=dra from zero: ",
-                         status.message()));
+          : absl::StrCat("a resource claim cannot wake a pool from zero: ", status.message()));
 }
 
 absl::Status StandInKeeper::List() {
   const absl::StatusOr<std::set<std::string>> listed = slices_.ListStandIns();
-  if (listed.ok() || absl::IsNotFound(listed.status()) ||
-      absl::IsPermissionDenied(listed.status())) {
-    fleet_.planner().SetSlicesReadable(listed.ok());
-  }
   if (absl::IsNotFound(listed.status()))
     return absl::NotFoundError(
         "the cluster does not serve resource.k8s.io/v1, which came with Kubernetes 1.34");
@@ -64,7 +54,7 @@ absl::Status StandInKeeper::List() {
 }
 
 absl::Status StandInKeeper::CleanUp() {
-  const GroupViews groups = DraGroups();
+  const GroupViews groups = DraGroups(fleet_);
   // Without either, we may well have no right to look.
   if (groups.empty() && owner_.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(List());
@@ -80,7 +70,7 @@ absl::Status StandInKeeper::CleanUp() {
 }
 
 absl::Status StandInKeeper::Publish(const std::vector<StandIn>& stand_ins) {
-  if (existing_.empty() && DraGroups().empty()) return absl::OkStatus();
+  if (existing_.empty() && DraGroups(fleet_).empty()) return absl::OkStatus();
   if (clock_.Now() >= list_due_) RETURN_IF_ERROR(List());
   const std::shared_ptr<const Objects<Node>> nodes = cluster_.nodes.objects();
   if (!nodes) return absl::UnavailableError("the Nodes cannot be read");
@@ -119,21 +109,6 @@ absl::Status StandInKeeper::Publish(const std::vector<StandIn>& stand_ins) {
   return absl::FailedPreconditionError(
       absl::StrCat("the Node ", labelled_node, " has the label ", kStandInLabel,
                    ", and could be given devices that do not exist; take the label off"));
-}
-
-void StandInKeeper::LookForDevices(const GroupViews& groups) {
-  for (const auto& group : groups) {
-    int tried = 0;
-    for (const MachineView& machine : *group->machines) {
-      const std::string node = fleet_.nodes().NodeNameOf(machine.id);
-      if (machine.leaving || node.empty()) continue;
-      if (++tried > kNodesTriedPerPool) break;
-      if (!slices_.OfNode(node, group->profile->dra->driver).value_or(NodeDevices()).published)
-        continue;
-      fleet_.planner().OnDevices(machine.id);
-      break;
-    }
-  }
 }
 
 }  // namespace provider

@@ -15,6 +15,9 @@
 
 namespace provider {
 
+// Those whose nodes have a DRA driver.
+GroupViews DraGroups(const Fleet& fleet);
+
 class StandInKeeper {
  public:
   // `owner` is as for ResourceSlices::Create. The references must outlive the keeper.
@@ -25,17 +28,15 @@ class StandInKeeper {
         fleet_(fleet),
         clock_(clock) {}
 
-  // Carries out the plan, and tells the planner whose devices have come.
+  // Carries out the plan.
   void Step();
-  // Finds out as much without writing.
+  // Warns as Step would if slices cannot be read, without writing.
   void Probe();
 
  private:
-  GroupViews DraGroups() const;
   absl::Status List();
   absl::Status CleanUp();
   absl::Status Publish(const std::vector<StandIn>& stand_ins);
-  void LookForDevices(const GroupViews& groups);
   void Report(const absl::Status& status);
 
   const Cluster& cluster_;

@@ -77,14 +77,14 @@ void TemplateLearner::Look(const Candidate& candidate, Sampled& sampled) {
   // Its devices come, and it settles, without a change to the Node.
   sampled.next_look = clock_.Now() + std::clamp((clock_.WallNow() - node.created) / 4,
                                                 absl::Seconds(2), absl::Minutes(10));
-  NodeDevices devices;
+  std::vector<std::string> devices;
   // Whoever publishes the stand-ins reports a failure.
-  if (const std::optional<DraDevices>& dra = group->profile->dra)
+  if (const std::vector<DraDevices>& drivers = group->profile->drivers;
+      !drivers.empty() && drivers[0].driver != kComputeDomainDriver)
     devices = ResourceSlices(cluster_.access, cluster_.transport)
-                  .OfNode(node.name, dra->driver)
+                  .OfNode(node.name, drivers[0].driver)
                   .value_or(devices);
-  samples_.Add(pool->summary, *pool->description, machine->id, node, clock_.WallNow(),
-               devices.copies);
+  samples_.Add(pool->summary, *pool->description, machine->id, node, clock_.WallNow(), devices);
 }
 
 bool TemplateLearner::Publish() {

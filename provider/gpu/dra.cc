@@ -12,8 +12,6 @@ namespace {
 
 using base::JsonText;
 
-constexpr int kMostDevicesInASlice = 128;
-
 // What the catalogue does not know is left out.
 struct Device {
   void Attribute(const char* name, const std::string& value, const char* type = "string") {
@@ -77,6 +75,20 @@ absl::StatusOr<GpuOffer> OfferDevices(const GpuHardware& hardware,
 }
 
 }  // namespace
+
+// A real Node has one, and its GPUs keep the pods apart. The nodes that the autoscaler simulates
+// all share the stand-in, so with one channel they would be bought singly.
+DraDevices ComputeDomainChannels() {
+  const JsonText attributes = JsonText::Object({{"type", JsonText::Object({{"string", "channel"}})},
+                                                {"id", JsonText::Object({{"int", 0}})}});
+  DraDevices dra{kComputeDomainDriver};
+  for (int i = 0; i < kMostDevicesInASlice; ++i) {
+    dra.devices.push_back(
+        JsonText::Object({{"name", absl::StrCat("channel-", i)}, {"attributes", attributes}})
+            .str());
+  }
+  return dra;
+}
 
 GpuStack DraStack() { return {"dra", {}, false, OfferDevices}; }
 

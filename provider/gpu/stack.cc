@@ -12,6 +12,9 @@ namespace {
 
 using Kind = GpuStack::Kind;
 
+// They suit any stack.
+constexpr const char* kCommonFlags[] = {"discovery", "networkOperator", "computeDomains"};
+
 template <typename Named>
 std::string Names(const std::vector<Named>& items) {
   return absl::StrJoin(items, ", ", [](std::string* out, const Named& item) { *out += item.name; });
@@ -55,8 +58,8 @@ absl::StatusOr<GpuSettings> GpuSettings::Make(std::map<std::string, std::string>
   GpuSettings settings;
   settings.values_ = std::move(values);
   ASSIGN_OR_RETURN(GpuStack stack, StackOf(settings));
-  stack.parameters.insert(stack.parameters.end(),
-                          {{"discovery", Kind::kFlag}, {"stack", Kind::kText}});
+  for (const char* flag : kCommonFlags) stack.parameters.push_back({flag, Kind::kFlag});
+  stack.parameters.push_back({"stack", Kind::kText});
   for (const auto& [name, value] : settings.values_) {
     const auto parameter = std::ranges::find(stack.parameters, name, &GpuStack::Parameter::name);
     if (parameter == stack.parameters.end()) {
@@ -80,7 +83,9 @@ absl::StatusOr<GpuSettings> GpuSettings::Make(std::map<std::string, std::string>
 
 void GpuSettings::Apply(const GpuSettings& over) {
   if (over.values_.contains("stack"))
-    std::erase_if(values_, [](const auto& entry) { return entry.first != "discovery"; });
+    std::erase_if(values_, [](const auto& entry) {
+      return std::ranges::count(kCommonFlags, entry.first) == 0;
+    });
   Overlay(values_, over.values_);
 }
 

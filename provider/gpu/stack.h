@@ -31,16 +31,18 @@ struct GpuHardware {
   // The catalogue's name for the model; empty if it has none.
   std::string type;
   GpuModel model;
+  // The virtual functions that NVIDIA's network operator makes of its RDMA cards. 0 if unknown.
+  int rdma_vfs = 0;
 };
 
-// The `gpu` tag or YAML entry: "stack", "discovery", and the stack's own parameters.
+// The `gpu` tag or YAML entry: "stack", its own parameters, and flags for what runs beside any.
 class GpuSettings {
  public:
   GpuSettings() = default;
   // Checks all that can be checked without knowing the hardware.
   static absl::StatusOr<GpuSettings> Make(std::map<std::string, std::string> values);
 
-  // `over` replaces the stack only if it names one. Discovery holds until it is denied.
+  // `over` replaces the stack only if it names one. Those flags hold until they are denied.
   void Apply(const GpuSettings& over);
 
   std::string Text(const std::string& name, const std::string& otherwise = "") const;
@@ -88,6 +90,9 @@ GpuStack DraStack();
 
 // NVIDIA's feature-discovery labels for whole, unshared cards.
 Labels NvidiaLabels(const GpuHardware& hardware);
+
+// A stand-in's channels for NVIDIA's compute domains.
+DraDevices ComputeDomainChannels();
 
 // Fails if the stack that the settings name cannot run on that hardware.
 absl::StatusOr<GpuOffer> OfferGpus(const GpuHardware& hardware, const GpuSettings& settings);

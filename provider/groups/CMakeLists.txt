@@ -1,5 +1,5 @@
 project_library(groups
   SOURCES
-    deletion.cc launch_window.cc machine_set.cc node_group.cc node_group_actions.cc observed_pool.cc
-    pending_write.cc poll_schedule.cc request_queue.cc size_ledger.cc slots.cc
+    deletion.cc deliveries.cc launch_window.cc machine_set.cc node_group.cc node_group_actions.cc
+    observed_pool.cc pending_write.cc poll_schedule.cc request_queue.cc size_ledger.cc slots.cc
   LINK model)

@@ -28,6 +28,7 @@ MachineSet::Changes MachineSet::Update(const std::vector<Machine>& machines, abs
     auto& [id, tracked] = *tracked_.try_emplace(machine.id).first;
     if (!known) {
       changes.any = changes.arrival = true;
+      if (IsLive(machine.state)) changes.arrivals.push_back(id);
       tracked.machine.id = id;
       tracked.first_listed = now;
       tracked.born = machine.created ? now - (server_time + Timing::kClockError - *machine.created)

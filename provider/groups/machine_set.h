@@ -39,6 +39,8 @@ class MachineSet {
     // A machine came or changed state.
     bool any = false;
     bool arrival = false;
+    // Machines that are listed for the first time, and are live.
+    std::vector<InstanceId> arrivals;
     // Of machines that we did not remove.
     std::vector<InstanceId> departures;
     // Machines that newly show why they cannot boot.

@@ -24,6 +24,7 @@ absl::Status Withdrawn() {
 
 NodeGroup::NodeGroup(Options options, SizeRange limits)
     : nodes_(std::move(options.nodes)),
+      timing_(options.timing),
       limits_(limits),
       write_(options.run, options.retry_tokens, options.timing),
       pool_(options.timing),
@@ -52,11 +53,20 @@ absl::Status NodeGroup::CheckIncrease(int delta) const {
 absl::StatusOr<Ticket> NodeGroup::Increase(int delta, absl::Time now) {
   RETURN_IF_ERROR(CheckIncrease(delta));
   const Ticket ticket = queue_.Open();
-  queue_.AddGrowth(ticket, delta, now);
-  slots_.Add(delta);
+  AddGrowth(ticket, delta, now);
   resize_retry_.Reset();
   Settle(now);
   return ticket;
+}
+
+void NodeGroup::AddGrowth(Ticket ticket, int count, absl::Time now) {
+  queue_.AddGrowth(ticket, count, now);
+  slots_.Add(count, all_or_nothing_ ? std::optional(deliveries_.Begin()) : std::nullopt);
+}
+
+void NodeGroup::SetAllOrNothing(bool on) {
+  all_or_nothing_ = on;
+  if (!on) deliveries_.Clear();
 }
 
 absl::StatusOr<Ticket> NodeGroup::DecreaseTarget(int delta, absl::Time now) {
@@ -112,7 +122,7 @@ void NodeGroup::GiveUpSlots(Ticket ticket, std::vector<Slot> slots, absl::Time n
 
 bool NodeGroup::Undecided(Ticket ticket, absl::Time now) const {
   return queue_.Undecided(ticket, RequestQueue::kGrowths) ||
-         queue_.Undecided(ticket, RequestQueue::kRemovals) ||
+         (now >= RemovalHeldUntil() && queue_.Undecided(ticket, RequestQueue::kRemovals)) ||
          (now >= pool_.ShrinkPossibleFrom() && queue_.Undecided(ticket, RequestQueue::kShrinks));
 }
 
@@ -184,6 +194,8 @@ void NodeGroup::TakeOver(const NodeGroup& last, const Succession& what, absl::Ti
     queue_ = std::move(owed);
     pool_ = last.pool_;
     slots_.TakeOver(last.slots_);
+    all_or_nothing_ = last.all_or_nothing_;
+    deliveries_ = last.deliveries_;
     if (in_doubt) {
       // Its reply, if one comes, goes to the other group.
       write_ = last.write_;
@@ -207,17 +219,22 @@ void NodeGroup::Refuse(const std::set<Ticket>& tickets, const Outcome& why, absl
   }
 }
 
-void NodeGroup::Settle(absl::Time now) {
-  const int machines = CountPlaced(now);
-  const int unfilled = std::max(0, pool_.size() + queue_.OwedGrowth() - machines);
+void NodeGroup::FitSlots(absl::Time now) {
+  const int unfilled = std::max(0, pool_.size() + queue_.OwedGrowth() - CountPlaced(now));
   // A machine that arrives in a slot that was being given up stays, and the target takes it in.
   if (const int excess = queue_.OwedShrink() - unfilled; excess > 0) {
     events_.emplace_back(event::ShrinkCancelled{{}, excess});
     queue_.CancelShrinks(excess);
   }
   slots_.Fit(unfilled - queue_.OwedShrink(), queue_.OwedGrowth(), pool_.server_time());
+}
 
-  if (pool_.size() <= machines) slots_.OnPoolFull(now);
+void NodeGroup::Settle(absl::Time now) {
+  FitSlots(now);
+  for (event::ShortDelivery& news :
+       deliveries_.Step(DeliveryPlaces(), pool_.machines(), nodes_, now))
+    events_.emplace_back(std::move(news));
+  if (pool_.size() <= CountPlaced(now)) slots_.OnPoolFull(now);
   if (queue_.OwedShrink() == 0) pool_.OnNoShrinkWaiting();
   if (!queue_.WantsResize() && write_.get() == nullptr) resize_retry_.Reset();
   if (queue_.removals().empty()) removal_retry_.Reset();
@@ -268,6 +285,21 @@ int NodeGroup::CountPlaced(absl::Time now) const {
          static_cast<int>(std::ranges::count_if(queue_.removals(), not_staying));
 }
 
+Deliveries::Places NodeGroup::DeliveryPlaces() const {
+  if (!all_or_nothing_) return {};
+  Deliveries::Places places = slots_.all();
+  for (const RequestQueue::Shrink& shrink : queue_.shrinks()) places.push_back(shrink.slot);
+  return places;
+}
+
+std::vector<Slot> NodeGroup::ListSlots() const {
+  std::vector<Slot> slots = slots_.WithLost();
+  for (Slot& slot : slots) {
+    if (!slot.error) slot.error = deliveries_.ErrorOf(slot);
+  }
+  return slots;
+}
+
 bool NodeGroup::IsLeaving(const TrackedMachine& tracked, absl::Time now) const {
   return !tracked.Staying(now) || queue_.Removes(tracked.machine.id);
 }
@@ -287,10 +319,11 @@ std::vector<MachineView> NodeGroup::Machines(absl::Time now) const {
   machines.reserve(pool_.machines().all().size());
   for (const auto& [id, tracked] : pool_.machines().all()) {
     const Machine& machine = tracked.machine;
+    const std::optional<LaunchError> error = tracked.BootError();
     machines.push_back({id, absl::AsciiStrToLower(machine.name), machine.state,
-                        IsLeaving(tracked, now), tracked.BootError(), tracked.error_from,
-                        machine.availability_domain, machine.fault_domain, machine.revision,
-                        machine.revision_inferred, tracked.born, machine.type,
+                        IsLeaving(tracked, now), error ? error : deliveries_.ErrorOf(id),
+                        tracked.error_from, machine.availability_domain, machine.fault_domain,
+                        machine.revision, machine.revision_inferred, tracked.born, machine.type,
                         machine.same_sizing});
   }
   return machines;

@@ -17,6 +17,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/backoff.h"
+#include "provider/groups/deliveries.h"
 #include "provider/groups/observed_pool.h"
 #include "provider/groups/pending_write.h"
 #include "provider/groups/poll_schedule.h"
@@ -59,6 +60,8 @@ class NodeGroup {
   void SetSurge(int machines) { surge_ = machines; }
 
   void SetLimits(const SizeRange& limits) { limits_ = limits; }
+  // For the growths that are asked from now on. See Deliveries.
+  void SetAllOrNothing(bool on);
   // Families share a maximum. No resize passes this size, from now on.
   void SetCeiling(int size) { ceiling_ = size; }
   // Whether another group takes over its pool, with all that is known of it and owed to it. And the
@@ -100,7 +103,7 @@ class NodeGroup {
   SizeRange VisibleLimits() const;
   // With those that were terminated lately, whose Nodes may linger.
   std::vector<MachineView> Machines(absl::Time now) const;
-  std::vector<Slot> ListSlots() const { return slots_.WithLost(); }
+  std::vector<Slot> ListSlots() const;
   Counts Count(absl::Time now) const;
   // What has happened since the last call.
   std::vector<Event> TakeEvents() { return std::exchange(events_, {}); }
@@ -109,6 +112,7 @@ class NodeGroup {
 
  private:
   absl::Status CheckWritable() const;
+  void AddGrowth(Ticket ticket, int count, absl::Time now);
   void GiveUpSlots(Ticket ticket, std::vector<Slot> slots, absl::Time now);
   void Refuse(const std::set<Ticket>& tickets, const Outcome& why, absl::Time now);
   void RefuseNextRemoval(const absl::Status& why, absl::Time now);
@@ -116,6 +120,8 @@ class NodeGroup {
 
   absl::Time ResizeDue() const;
   absl::Time RemovalDue() const;
+  // Until then the next removal waits for a shrink.
+  absl::Time RemovalHeldUntil() const;
   void Expire(absl::Time now);
   std::optional<Action> PlanResize(const std::optional<ReadFreshness::Read>& read, absl::Time now);
   void RefuseImpossibleGrowths(absl::Time now);
@@ -124,6 +130,7 @@ class NodeGroup {
 
   void OnSizeChanged(int before, absl::Time now);
   void ReportMachines(const MachineSet::Changes& changes);
+  void FollowDeliveries(Deliveries::Places before, const MachineSet::Changes& changes);
   void SettleRemovals(absl::Time now);
   void OnFailures(const std::vector<LaunchFailure>& failures, absl::Time now);
   void OnResizeNotApplied(const Outcome& outcome, absl::Time now);
@@ -133,19 +140,25 @@ class NodeGroup {
   void CommitUnanswered(absl::Time now);
   void AbandonWrite();
   DeleteReason ReasonForRemoval() const;
-  // Brings the shrinks and slots in line with the machines. Ends every change of state.
+  // Brings the shrinks and slots in line with the machines.
+  void FitSlots(absl::Time now);
+  // The same, and all that follows from it. Ends every change of state.
   void Settle(absl::Time now);
 
   int SizeAfterResizes() const { return pool_.size() + queue_.OwedGrowth() - queue_.OwedShrink(); }
   // The machines that take up a place in OCI's size.
   int CountPlaced(absl::Time now) const;
+  // Empty unless the pool is all-or-nothing.
+  Deliveries::Places DeliveryPlaces() const;
   bool IsLeaving(const TrackedMachine& tracked, absl::Time now) const;
   // Why OCI cannot fill the pool. Null if it can.
   const LaunchError* Starvation() const;
   PollSchedule::Activity Activity(absl::Time now) const;
 
   const NodeLookup nodes_;
+  const Timing timing_;
   SizeRange limits_;
+  bool all_or_nothing_ = false;
   int surge_ = 0;
   int ceiling_ = std::numeric_limits<int>::max();
   bool left_ = false;
@@ -156,6 +169,7 @@ class NodeGroup {
   PendingWrite write_;
   ObservedPool pool_;
   Slots slots_;
+  Deliveries deliveries_;
   // Taken over, and queued once a poll has shown the pool and its limits.
   int inherited_growth_ = 0;
   PollSchedule polls_;

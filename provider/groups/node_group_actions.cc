@@ -35,7 +35,16 @@ absl::Time NodeGroup::RemovalDue() const {
   const bool wanted = write_.get() != nullptr
                           ? write_.get()->removes() && write_.repeatable() && !next.withdrawn
                           : !growth_first;
-  return wanted ? removal_retry_.until() : absl::InfiniteFuture();
+  return wanted ? std::max(removal_retry_.until(), RemovalHeldUntil()) : absl::InfiniteFuture();
+}
+
+// OCI would fill the open places with the hosts that are given back. But it may take no shrink for
+// a day, and such machines are dear.
+absl::Time NodeGroup::RemovalHeldUntil() const {
+  if (queue_.OwedShrink() == 0 || queue_.removals().empty()) return absl::InfinitePast();
+  const Removal& next = queue_.removals().front();
+  return !next.sent && deliveries_.ErrorOf(next.instance) ? next.asked + timing_.write_lag()
+                                                          : absl::InfinitePast();
 }
 
 std::optional<Action> NodeGroup::Next(absl::Time now) {
@@ -179,14 +188,20 @@ void NodeGroup::OnRead(const Observation& observation, absl::Time now) {
   if (const std::optional<int> before = pool_.ReadSize(observation, now))
     OnSizeChanged(*before, now);
   const bool with_machines = observation.machines || gone();
+  // The size alone opens and closes places that are no machine's doing.
+  if (all_or_nothing_ && !gone()) FitSlots(now);
+  Deliveries::Places places = DeliveryPlaces();
+  MachineSet::Changes changes;
   if (with_machines) {
-    const MachineSet::Changes changes = pool_.ReadMachines(observation, now);
+    changes = pool_.ReadMachines(observation, now);
     if (changes.any || !loaded()) polls_.OnChange(now);
     ReportMachines(changes);
     SettleRemovals(now);
   }
   if (write_.DoubtIsOver(now)) AbandonWrite();
-  // Settle before EndRead, so that new slots are dated from the previous read.
+  // Before EndRead, so that new slots are dated from the previous read.
+  FitSlots(now);
+  FollowDeliveries(std::move(places), changes);
   Settle(now);
   pool_.EndRead(observation);
   reads_.OnSuccess(with_machines, now);
@@ -196,11 +211,10 @@ void NodeGroup::OnRead(const Observation& observation, absl::Time now) {
   awaits_poll_ = false;
   if (const int growth = std::exchange(inherited_growth_, 0); growth > 0) {
     const Ticket ticket = queue_.Open();
-    queue_.AddGrowth(ticket, growth, now);
-    slots_.Add(growth);
+    AddGrowth(ticket, growth, now);
     queue_.Close(ticket).IgnoreError();
-    Settle(now);
   }
+  Settle(now);
   polls_.OnPolled(Activity(now), now);
 }
 
@@ -235,6 +249,17 @@ void NodeGroup::ReportMachines(const MachineSet::Changes& changes) {
   }
 }
 
+void NodeGroup::FollowDeliveries(Deliveries::Places before, const MachineSet::Changes& changes) {
+  if (!all_or_nothing_) return;
+  if (!loaded()) {
+    slots_.Assign(static_cast<int>(slots_.all().size()), deliveries_.Adopt(pool_.machines()));
+    return;
+  }
+  for (const DeliveryId reopened :
+       deliveries_.OnRead(std::move(before), DeliveryPlaces(), changes, pool_.machines()))
+    slots_.Assign(1, reopened);
+}
+
 void NodeGroup::SettleRemovals(absl::Time now) {
   if (const Write* write = write_.get();
       write != nullptr && write->removes() && pool_.HasLeft(write->instance)) {
@@ -267,7 +292,8 @@ PollSchedule::Activity NodeGroup::Activity(absl::Time now) const {
     return PollSchedule::Activity::kAwaited;
   }
   const bool moving = pool_.phase() == PoolPhase::kMoving || !slots_.all().empty() ||
-                      slots_.lost() > 0 || OwesWrites() || pool_.machines().AnyLeaving(now);
+                      slots_.lost() > 0 || OwesWrites() || deliveries_.any_short() ||
+                      pool_.machines().AnyLeaving(now);
   return moving ? PollSchedule::Activity::kMoving : PollSchedule::Activity::kIdle;
 }
 

@@ -27,8 +27,14 @@ Slot Slots::Make(std::optional<absl::Time> opened) {
   return {absl::StrCat(prefix_, ++serial_), opened};
 }
 
-void Slots::Add(int count) {
-  for (; count > 0; --count) slots_.push_back(Make(std::nullopt));
+void Slots::Add(int count, std::optional<DeliveryId> delivery) {
+  for (; count > 0; --count) slots_.emplace_back(Make(std::nullopt)).delivery = delivery;
+}
+
+void Slots::Assign(int count, DeliveryId delivery) {
+  for (auto slot = slots_.rbegin(); slot != slots_.rend(); ++slot) {
+    if (!slot->delivery && count-- > 0) slot->delivery = delivery;
+  }
 }
 
 void Slots::Open(int count, absl::Time opened) {
@@ -50,6 +56,7 @@ void Slots::Fit(int count, int owed, absl::Time opened) {
   // First those of a growth that was refused. Then a new machine fills a slot without an error
   // before a failed one, whose failure the autoscaler has yet to act on.
   trim(unowed(), unopened);
+  trim(INT32_MAX, [](const Slot& slot) { return slot.opened && !slot.error && !slot.delivery; });
   trim(INT32_MAX, [](const Slot& slot) { return slot.opened && !slot.error; });
   trim(INT32_MAX, [](const Slot& slot) { return slot.opened.has_value(); });
   trim(INT32_MAX, unopened);

@@ -36,7 +36,9 @@ class Slots {
   Slots(const GroupId& group, absl::string_view run, const Timing& timing);
 
   // For a growth that is owed.
-  void Add(int count);
+  void Add(int count, std::optional<DeliveryId> delivery = std::nullopt);
+  // Gives it the newest `count` slots that are of no other.
+  void Assign(int count, DeliveryId delivery);
   // OCI took a growth of `count`.
   void Open(int count, absl::Time opened);
   // Makes the list `count` long, of which at most `owed` are unopened. New ones open at `opened`.

@@ -166,7 +166,7 @@ std::set<Use> UsesOf(PoolKind kind, const ocisdk::CompartmentId& compartment,
   for (const std::string& name : links.tag_namespaces) add(Need::kDefinedTags, name);
   for (const std::string& key : links.kms_keys) add(Need::kKmsKey, key);
   if (links.security_groups) add(Need::kSecurityGroups);
-  if (links.compute_cluster) add(Need::kComputeCluster);
+  if (!links.compute_clusters.empty()) add(Need::kComputeCluster);
   if (links.host_group) add(Need::kHostGroup);
   if (links.dedicated_host) add(Need::kDedicatedHost);
   if (links.placement_group) add(Need::kPlacementGroup);

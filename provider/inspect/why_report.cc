@@ -73,10 +73,6 @@ Obstacle ObstacleOf(Reason reason, const PoolStatus& pool, const FleetStatus& fl
     case Reason::kLimit:
       return {"limits", pool.offering.allowed.by + " leaves no room for another machine",
               "raise it"};
-    case Reason::kAwaitingDevices:
-      return {"devices",
-              "no pool with stack=dra grows until a waking one's driver has published its devices",
-              "wait, or check the DRA driver on that pool's Nodes"};
     case Reason::kGpuLabel:
       return {"gpu-label", pool.view->profile->useless, "run the check command"};
     case Reason::kStaleCopy:

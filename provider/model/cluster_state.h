@@ -14,7 +14,8 @@ template <typename T>
 using Objects = std::vector<std::shared_ptr<const T>>;
 
 struct PendingPods {
-  static PendingPods Among(const Objects<Pod>& pods);
+  // Those of `pods` that have no node, and all of `more`.
+  static PendingPods Among(const Objects<Pod>& pods, Objects<Pod> more = {});
 
   Objects<Pod> pods;
   // Of any of them.

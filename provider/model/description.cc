@@ -75,7 +75,8 @@ Revision SizingOf(PoolDescription pool) {
 
 std::optional<LaunchSpec> LaunchSpecOf(const PoolDescription& pool) {
   if (pool.several_shapes || pool.overridden) return std::nullopt;
-  return LaunchSpec{pool.shape, pool.shape_config, pool.placements, pool.links.compute_cluster};
+  return LaunchSpec{pool.shape, pool.shape_config, pool.placements,
+                    !pool.links.compute_clusters.empty()};
 }
 
 double ShareOfCores(const std::string& baseline) {

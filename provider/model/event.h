@@ -132,16 +132,20 @@ struct LaunchesBeganToFail : Warning {
   LaunchError error;
   std::string request_id;
 };
+// A growth of an all-or-nothing pool cannot come whole, and is given back.
+struct ShortDelivery : Warning {
+  LaunchError error;
+};
 
 }  // namespace event
 
-using Event =
-    std::variant<event::Joined, event::Left, event::PoolDeleted, event::PoolCreated, event::Move,
-                 event::PauseChanged, event::ProfileProblem, event::Answered,
-                 event::RequestAbandoned, event::MachineKept, event::ShrinkCancelled,
-                 event::SlotsReused, event::ReadSucceeded, event::ReadFailed, event::WriteApplied,
-                 event::RemovalConfirmed, event::MachineLost, event::MachineFailed,
-                 event::WriteFailed, event::SizeChanged, event::LaunchesBeganToFail>;
+using Event = std::variant<event::Joined, event::Left, event::PoolDeleted, event::PoolCreated,
+                           event::Move, event::PauseChanged, event::ProfileProblem, event::Answered,
+                           event::RequestAbandoned, event::MachineKept, event::ShrinkCancelled,
+                           event::SlotsReused, event::ReadSucceeded, event::ReadFailed,
+                           event::WriteApplied, event::RemovalConfirmed, event::MachineLost,
+                           event::MachineFailed, event::WriteFailed, event::SizeChanged,
+                           event::LaunchesBeganToFail, event::ShortDelivery>;
 
 inline base::Severity SeverityOf(const Event& event) {
   return std::visit([](const auto& what) { return what.severity; }, event);

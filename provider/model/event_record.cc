@@ -62,7 +62,7 @@ EventRecord Removed(const InstanceId& machine, DeleteReason reason, absl::string
           ? std::pair("ScaleDown", "the autoscaler had drained its Node")
       : reason == DeleteReason::kUnregistered
           ? std::pair("Unregistered", "the autoscaler found no working Node for it")
-          : std::pair("WholeGroup", "the autoscaler is emptying an all-or-nothing group");
+          : std::pair("WholeGroup", "the autoscaler is emptying a zero-or-max group");
   return {.kind = "MachineRemoved",
           .message = absl::StrCat("terminate ", machine.str(), ": ", outcome, "; ", words),
           .machine = machine,
@@ -171,6 +171,14 @@ struct Wording {
             {},
             e.request_id,
             e.error.code};
+  }
+  EventRecord operator()(const event::ShortDelivery& e) const {
+    return {
+        "ShortDelivery",
+        "a growth fell short, so its machines that have no Node are given back: " + e.error.message,
+        {},
+        "",
+        e.error.code};
   }
 
   bool is_news;

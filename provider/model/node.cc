@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "provider/model/kube/well_known.h"
+
 namespace provider {
 namespace {
 
@@ -48,9 +50,16 @@ Node Node::From(const base::Json& json) {
   for (const base::Json& address : json["status"]["addresses"].Items())
     node.addresses.push_back(address["address"].String());
   for (const base::Json& condition : json["status"]["conditions"].Items()) {
-    if (condition["type"].String() != "Ready") continue;
-    node.ready = condition["status"].String() == "True";
-    node.ready_changed = condition["lastTransitionTime"].Time().value_or(absl::InfinitePast());
+    const std::string type = condition["type"].String();
+    if (type != "Ready" && !IsGpuFault(type)) continue;
+    const bool holds = condition["status"].String() == "True";
+    const absl::Time since = condition["lastTransitionTime"].Time().value_or(absl::InfinitePast());
+    if (type == "Ready") {
+      node.ready = holds;
+      node.ready_changed = since;
+    } else if (holds) {
+      node.gpu_faults[type] = since;
+    }
   }
   node.cordoned = json["spec"]["unschedulable"].Bool().value_or(false);
   node.created = json["metadata"]["creationTimestamp"].Time().value_or(absl::InfinitePast());

@@ -41,6 +41,8 @@ struct Node {
   bool ready = false;
   // Since when it has been as `ready` says.
   absl::Time ready_changed = absl::InfinitePast();
+  // The conditions that show its GPUs to be faulty, and since when each has.
+  std::map<std::string, absl::Time> gpu_faults;
   bool cordoned = false;
   absl::Time created = absl::InfinitePast();
   // By the managed fields: what a client other than the Node's own kubelet has set.

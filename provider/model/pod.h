@@ -81,6 +81,9 @@ struct PodRules {
   // Something else that bears on where it runs, such as "a resource claim". Empty if nothing does.
   std::string unchecked;
 
+  // The ProvisioningRequest that was made for it, by name. Empty if there is none.
+  std::string provisioning_request;
+
   int priority = 0;
   // Its controller's kind, such as "ReplicaSet". Empty if it has none.
   std::string controller;

@@ -138,6 +138,8 @@ PodRules PodRulesIn(const Json& pod, const std::string& in_namespace) {
       .spreads = SpreadsIn(pod, in_namespace),
       .host_ports = HostPortsIn(spec),
       .unchecked = UncheckedIn(spec),
+      .provisioning_request =
+          annotations["autoscaling.x-k8s.io/consume-provisioning-request"].String(),
       .priority =
           static_cast<int>(std::clamp(spec["priority"].Number().value_or(0), -2.1e9, 2.1e9)),
       .safe_to_evict = annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"].String(),

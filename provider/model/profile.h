@@ -39,12 +39,14 @@ struct PoolProfile {
   AutoscalingOptions options;
   bool check_capacity = false;
   bool paused = false;
+  // A growth comes whole, or is given back.
+  bool all_or_nothing = false;
   // Null unless its nodes may be replaced.
   std::shared_ptr<const ReplacePolicy> replace;
   // HAMi's memory factor, if its totals are to be written to the Nodes.
   std::optional<int> hami_totals;
-  // Only with that GPU stack.
-  std::optional<DraDevices> dra;
+  // What each DRA driver lists for a new machine. That of the cards, if there is one, comes first.
+  std::vector<DraDevices> drivers;
   // Of a machine that is launched now. Those with another are outdated.
   Revision revision;
   // See SizingOf.

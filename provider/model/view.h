@@ -16,12 +16,17 @@ struct SizeRange {
   bool paused = false;
 };
 
+// See groups/deliveries.h.
+enum class DeliveryId : int64_t {};
+
 // A place in the target that has no machine.
 struct Slot {
   std::string id;
   // Since when OCI has been asked to fill it, on OCI's clock. Empty while we still owe the growth.
   std::optional<absl::Time> opened;
   std::optional<LaunchError> error;
+  // The growth that asked for it, if that must come whole.
+  std::optional<DeliveryId> delivery;
 };
 
 struct MachineView {
@@ -31,7 +36,8 @@ struct MachineView {
   MachineState state = MachineState::kRunning;
   // Its deletion has been accepted, or it is going by itself.
   bool leaving = false;
-  // Why it is failing to boot. Before `error_from` a Node might yet show that it works.
+  // Why it is failing to boot, or is given back. Before `error_from` a Node might yet show that it
+  // works.
   std::optional<LaunchError> error;
   absl::Time error_from;
   std::string availability_domain;

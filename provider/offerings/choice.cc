@@ -50,6 +50,8 @@ Contender Price(ScaleUpOption option, const Offerings& offerings) {
         Availability::Level::kPartlyShort,
         absl::StrCat(room->Describe(), " has room for only ", room->machines)};
   }
+  if (option.refused)
+    contender.availability = {Availability::Level::kShort, "it has no room for all those nodes"};
   const int nodes = std::max(1, option.nodes);
   const int bought = std::max(0, nodes - offering.room.prepaid);
   if (bought > 0 && !offering.price) return contender;

@@ -30,6 +30,8 @@ struct ScaleUpOption {
   std::vector<HelpedPod> helped;
   // Another option is the member of its family that was sized for these pods.
   bool outsized = false;
+  // Its pool is all-or-nothing, and has room for fewer.
+  bool refused = false;
 };
 
 struct RankedOption {

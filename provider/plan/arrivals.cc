@@ -119,7 +119,7 @@ std::optional<bool> Arrivals::OthersExceed(const Shortfall& shortfall, const Gro
     if (node == nullptr || !machine.stays() || arrivals_.contains(machine.id) ||
         pool.IsUnlikeNewOnes(machine))
       continue;
-    if (Exceeds(*node, shortfall)) return true;
+    if (Exceeds(*node, shortfall, loop)) return true;
     // One that has had the device is faulty, and shows nothing.
     if (std::ranges::none_of(shortfall.devices, [&](const auto& device) {
           return node->capacity.contains(device.first);
@@ -133,6 +133,7 @@ Shortfall Arrivals::Awaited(const Node& node, const GroupView& pool, const Loop&
   if (!pool.profile->node.ok()) return {};
   Shortfall shortfall =
       ShortfallOf(node, Without(*pool.profile->node, withheld()), loop.pending.selected);
+  shortfall.drivers = DriversLacking(node, *pool.profile, withheld(), loop);
   // What none of the pool's older Nodes has is not late: no plugin offers it.
   std::erase_if(shortfall.devices, [&](const auto& device) {
     return device.second == Quantity() && OthersExceed({.devices = {device}}, pool, loop) == false;
@@ -147,7 +148,7 @@ bool Arrivals::Follow(const InstanceId& machine, const Node& node, Arrival& arri
   const bool unlike = pool.IsUnlikeNewOnes(*current);
   const Shortfall lacks = unlike ? Shortfall() : Awaited(node, pool, loop);
   if (node.ready) arrival.ready = std::min(arrival.ready, loop.now);
-  if (node.ready && lacks.devices.empty()) arrival.equipped = std::min(arrival.equipped, loop.now);
+  if (node.ready && !lacks.lacks_devices()) arrival.equipped = std::min(arrival.equipped, loop.now);
   const bool faulty = ShowsAFault(lacks, pool);
   // Once there is a Node, the pool's own provision time may be withheld with its other options.
   if (faulty || loop.now - arrival.since >= PatienceFor(pool, loop) ||
@@ -155,7 +156,7 @@ bool Arrivals::Follow(const InstanceId& machine, const Node& node, Arrival& arri
       (!lacks.labels.empty() && loop.now - arrival.equipped >= kLabelWait)) {
     if (node.ready && !lacks.empty() && (arrival.witnessed || !faulty)) {
       const bool conclusive =
-          !faulty && (lacks.devices.empty() || OthersExceed(lacks, pool, loop) != true);
+          !faulty && (!lacks.lacks_devices() || OthersExceed(lacks, pool, loop) != true);
       promise_.OnShortNode(machine, node, lacks, conclusive, loop.now);
     }
     return false;
@@ -169,7 +170,8 @@ bool Arrivals::Follow(const InstanceId& machine, const Node& node, Arrival& arri
   const bool awaits_sample = !unlike && arrival.witnessed && pool.profile->awaits_sample &&
                              loop.now - arrival.ready < kSampleWait;
   const bool awaits_gpus = AwaitsItsGpus(node, loop);
-  const bool only_gpus = awaits_gpus && lacks.labels.empty() && lacks.devices.size() <= 1;
+  const bool only_gpus =
+      awaits_gpus && lacks.labels.empty() && lacks.drivers.empty() && lacks.devices.size() <= 1;
   const bool needs_hold = !only_gpus && (!lacks.empty() || awaits_sample);
   const bool needed_hold = std::exchange(arrival.needed_hold, needs_hold);
   const Stage last = arrival.stage;
@@ -179,9 +181,9 @@ bool Arrivals::Follow(const InstanceId& machine, const Node& node, Arrival& arri
     arrival.stage = needs_hold || needed_hold ? Stage::kHeld : Stage::kComplete;
   }
   if (arrival.stage != Stage::kComplete) return true;
-  if (arrival.witnessed) promise_.OnNewNode(node);
-  // The autoscaler waits for a DRA driver as for an unready Node.
-  if (pool.profile->dra && pool.profile->options.any()) {
+  if (arrival.witnessed) promise_.OnNewNode(node, loop);
+  // The autoscaler waits for a DRA driver as for an unready Node, and we cannot see it come.
+  if (!loop.published && !pool.profile->drivers.empty() && pool.profile->options.any()) {
     arrival.stage = Stage::kRegistered;
     return true;
   }

@@ -30,12 +30,21 @@ struct Loop {
     return NodeOf(machine) != nullptr || !without_node.contains(machine);
   }
 
+  // True if that cannot be known.
+  bool HasPublished(const Node& node, const std::string& driver) const {
+    if (!published) return true;
+    const auto found = published->find(node.name);
+    return found != published->end() && found->second.contains(driver);
+  }
+
   absl::Time now;
   // The calendar's time, by which Kubernetes dates its objects.
   absl::Time wall_now;
 
   // Null while they cannot be read.
   std::shared_ptr<const MatchedNodes> nodes;
+  // Empty if ResourceSlices cannot be read.
+  std::optional<PublishedDrivers> published;
   // There seem to be none while they cannot be read.
   PendingPods pending;
   bool sees_pods = false;

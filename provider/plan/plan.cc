@@ -101,19 +101,14 @@ std::vector<Replacements::News> Advance(Progress& progress, const Inputs& inputs
   progress.selected = loop.sees_pods ? std::optional(loop.pending.selected) : std::nullopt;
   progress.all_scheduled =
       loop.sees_pods && std::ranges::none_of(loop.pending.pods, &Pod::unschedulable);
-  // A Node that is part of a replacement still has its devices.
-  Plan ignored;
-  HeldMachines none;
-  progress.wakes.Step(ShownGroups(inputs.fleet.groups, progress, {}, ignored, none),
-                      inputs.with_devices.value_or(std::set<InstanceId>()), inputs.now);
   return progress.replacements.Step(SituationOf(progress, inputs, loop), loop.new_autoscaler);
 }
 
 const char* NameOf(Reason reason) {
-  constexpr std::array kNames = {
-      "configured", "retired",       "replacement",  "family",  "headroom",         "surge",
-      "limit",      "sized-to-pods", "architecture", "restart", "awaiting-devices", "stale-copy",
-      "gpu-label",  "starting-node", "zone-search",  "paused"};
+  constexpr std::array kNames = {"configured",    "retired",     "replacement", "family",
+                                 "headroom",      "surge",       "limit",       "sized-to-pods",
+                                 "architecture",  "restart",     "stale-copy",  "gpu-label",
+                                 "starting-node", "zone-search", "paused"};
   return kNames.at(static_cast<size_t>(reason));
 }
 

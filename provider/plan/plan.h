@@ -6,7 +6,6 @@
 #include "provider/offerings/menu.h"
 #include "provider/offerings/offering.h"
 #include "provider/plan/pool_progress.h"
-#include "provider/plan/wakes.h"
 #include "provider/replacement/replacements.h"
 
 namespace provider {
@@ -15,9 +14,6 @@ namespace provider {
 struct Inputs {
   FleetSnapshot fleet;
   Offerings offerings;
-  // Machines whose DRA driver has just been seen to publish devices. Empty where ResourceSlices
-  // cannot be read.
-  std::optional<std::set<InstanceId>> with_devices;
   absl::Time now;
 };
 
@@ -30,7 +26,6 @@ struct Progress {
   int Claim(const GroupId& pool);
 
   Replacements replacements;
-  Wakes wakes;
   std::map<GroupId, PoolProgress> pools;
   // Since the autoscaler started, or last claimed any machine.
   int loops_without_claim = 0;
@@ -67,7 +62,6 @@ enum class Reason {
   kSizedToPods,
   kArchitecture,
   kRestart,
-  kAwaitingDevices,
   kStaleCopy,
   kGpuLabel,
   kStartingNode,
@@ -94,7 +88,7 @@ struct GroupPlan : Bounds {
 
   std::shared_ptr<const GroupView> view;
   AutoscalingOptions options;
-  // The name of the stand-in that its template is to match. Empty if it has none.
+  // The label's value by which its template is to match its stand-ins. Empty if it has none.
   std::string stand_in;
   // What its template goes without, and the zone that it shows, unless that is empty.
   Shortfall withheld;
@@ -104,6 +98,9 @@ struct GroupPlan : Bounds {
   // Machines on their way that the target leaves out until the autoscaler asks for them. It grows
   // no group that lacks more than three nodes which it did not ask for.
   int untold = 0;
+  // The autoscaler is told of one place more than the maximum. It would otherwise cut a growth down
+  // to what fits, and an all-or-nothing pool could not refuse it.
+  bool overstates_max = false;
   // False for a loop in which the autoscaler is to forget its copy of a Node.
   bool listed = true;
 };
@@ -134,8 +131,6 @@ struct Plan {
   // In the order in which they are to be made.
   std::vector<PlannedGrowth> growths;
   std::vector<StandIn> stand_ins;
-  // Those whose machines' devices are to be looked for.
-  GroupViews awaiting_devices;
   std::vector<std::string> warnings;
 };
 

@@ -57,14 +57,15 @@ bool PromisesASelectedLabel(const NodeTemplate& node, const Selections& selected
 // A Node with none of a device is faulty only if it or another shows that a plugin offers them.
 // When a plugin stops, the kubelet keeps its resource, at zero.
 bool IsFaulty(const Node& node, const Shortfall& lacks, const GroupView& pool, const Loop& loop) {
-  return std::ranges::any_of(lacks.devices, [&](const auto& device) {
-    return node.capacity.contains(device.first) ||
-           std::ranges::any_of(*pool.machines, [&](const MachineView& machine) {
-             const Node* other = loop.NodeOf(machine.id);
-             return other != nullptr && !pool.IsUnlikeNewOnes(machine) &&
-                    Exceeds(*other, {.devices = {device}});
-           });
-  });
+  const auto another_exceeds = [&](const MachineView& machine) {
+    const Node* other = loop.NodeOf(machine.id);
+    return other != nullptr && !pool.IsUnlikeNewOnes(machine) &&
+           Exceeds(*other, {.devices = lacks.devices, .drivers = lacks.drivers}, loop);
+  };
+  return std::ranges::any_of(
+             lacks.devices,
+             [&](const auto& device) { return node.capacity.contains(device.first); }) ||
+         std::ranges::any_of(*pool.machines, another_exceeds);
 }
 
 bool Fits(const PodRules& pod, const NodeTemplate& node) {
@@ -142,7 +143,8 @@ void PoolProgress::Step(const GroupView& pool, const Loop& loop) {
       (arrivals_.MayHaveUnreadyNode(loop.nodes != nullptr) || (!loop.nodes && coming > 0));
   needs_surge_ = NeedsSurge(pool, loop);
   depends_on_nodes_ = loop.nodes && profile.node.ok() &&
-                      (has_options || profile.awaits_sample || PromisesDevices(*profile.node) ||
+                      (has_options || profile.awaits_sample || !profile.drivers.empty() ||
+                       PromisesDevices(*profile.node) ||
                        PromisesASelectedLabel(*profile.node, loop.pending.selected));
 }
 
@@ -155,7 +157,7 @@ void PoolProgress::ExamineNodes(const GroupView& pool, const Loop& loop, KeptCop
   misleading_.clear();
   health_ = {.unregistered = arrivals_.Unregistered()};
   // A claim can wake an empty pool only by the template's stand-in.
-  facts.model_misleads = profile.dra || !withheld.empty();
+  facts.model_misleads = !profile.drivers.empty() || !withheld.empty();
   for (const MachineView& machine : *pool.machines) {
     if (!machine.stays()) continue;
     const Node* node = loop.NodeOf(machine.id);
@@ -168,12 +170,12 @@ void PoolProgress::ExamineNodes(const GroupView& pool, const Loop& loop, KeptCop
       facts.has_model |= !loop.nodes && loop.HasNode(machine.id);
       continue;
     }
-    const Shortfall lacks =
-        has_devices && node->ready ? ShortfallOf(*node, promised, {}) : Shortfall();
+    Shortfall lacks = has_devices && node->ready ? ShortfallOf(*node, promised, {}) : Shortfall();
+    if (node->ready) lacks.drivers = DriversLacking(*node, profile, withheld, loop);
     const bool faulty = !lacks.empty() && IsFaulty(*node, lacks, pool, loop);
     if (faulty) health_.faulty_nodes.push_back(node->name);
     if (profile.split_outdated &&
-        (faulty || Exceeds(*node, withheld) || IsSingledOut(*node, promised, pool, loop) ||
+        (faulty || Exceeds(*node, withheld, loop) || IsSingledOut(*node, promised, pool, loop) ||
          (!zone.empty() && ZoneOf(machine.availability_domain) != zone))) {
       misleading_.insert(machine.id);
     } else if (IsCopied(*node, loop.wall_now)) {
@@ -215,7 +217,8 @@ std::optional<GroupView> PoolProgress::WithRefillsFailed(const GroupView& pool) 
   for (Slot& slot : shown.slots) slot.error = slot.error.value_or(error);
   std::vector<MachineView> machines = *pool.machines;
   for (MachineView& machine : machines) {
-    if (arrivals_.IsComing(machine.id) && !machine.error) machine.error = error;
+    if (arrivals_.IsComing(machine.id) && machine.state == MachineState::kBooting)
+      machine.error = machine.error.value_or(error);
   }
   shown.machines = std::make_shared<std::vector<MachineView>>(std::move(machines));
   return shown;

@@ -1,8 +1,9 @@
 // The rules that make a plan out of the configured sizes.
 #include "provider/plan/plan.h"
 
-#include "absl/strings/str_join.h"
+#include "absl/strings/str_cat.h"
 #include "provider/plan/architecture.h"
+#include "provider/plan/stand_ins.h"
 #include "provider/replacement/outdated.h"
 
 namespace provider {
@@ -168,28 +169,33 @@ void KeepOtherZonesFilled(const Inputs&, const Progress& progress, Plan& plan) {
   }
 }
 
-void AwaitDevices(const Inputs& inputs, const Progress& progress, Plan& plan) {
-  for (auto& [id, group] : plan.groups) {
-    if (std::optional<StandIn> stand_in = StandInFor(*group.view, inputs.fleet.families)) {
-      group.stand_in = stand_in->name;
-      plan.stand_ins.push_back(*std::move(stand_in));
+// It changes no bound.
+void OfferStandIns(const Inputs& inputs, const Progress&, Plan& plan) {
+  for (const auto& pool : inputs.fleet.groups) {
+    if (pool->gone) continue;
+    GroupPlan& group = plan.groups.at(pool->id);
+    for (StandIn& stand_in : StandInsFor(*pool, inputs.fleet.families, group.withheld)) {
+      group.stand_in = stand_in.label;
+      plan.stand_ins.push_back(std::move(stand_in));
     }
-    if (!inputs.with_devices) continue;
-    const SizeRange held = progress.wakes.Restrain(*group.view, {group.min.value, group.max.value});
-    Raise(group.min, held.min, Reason::kAwaitingDevices);
-    Lower(group.max, held.max, Reason::kAwaitingDevices);
   }
-  if (!inputs.with_devices) return;
-  plan.awaiting_devices = progress.wakes.Awaited();
-  if (const std::vector<std::string> overdue = progress.wakes.Overdue(); !overdue.empty())
-    plan.warnings.push_back("no DRA driver has published devices for any Node of " +
-                            absl::StrJoin(overdue, ", ") +
-                            ", which is therefore not grown for a while");
 }
 
 void Pause(const Inputs&, const Progress&, Plan& plan) {
   for (auto& [id, group] : plan.groups) {
     if (group.view->limits.paused) group.min = group.max = {group.view->target, Reason::kPaused};
+  }
+}
+
+// Only past these bounds is a growth refused.
+void KeepGrowthsWhole(const Inputs&, const Progress&, Plan& plan) {
+  using enum Reason;
+  for (auto& [id, group] : plan.groups) {
+    const PoolProfile& profile = *group.view->profile;
+    const Reason by = group.max.reason;
+    group.overstates_max = profile.all_or_nothing && !profile.options.zero_or_max.value_or(false) &&
+                           group.max.value > group.view->target &&
+                           (by == kConfigured || by == kFamily || by == kHeadroom || by == kLimit);
   }
 }
 
@@ -199,9 +205,10 @@ std::vector<Rule> RulesFor(const Settings& settings) {
   std::vector<Rule> rules = {
       FollowNodes,      KeepRoomForReplacement, LimitFamilies, LimitToHeadroom,      Surge,
       LimitToAllowance, BuyNothingForDrains,    SizeToPods,    KeepToArchitecture,   ResumeGrowths,
-      AwaitDevices,     BuyNothingUseless,      KeepAllowance, KeepOtherZonesFilled, Pause};
+      OfferStandIns,    BuyNothingUseless,      KeepAllowance, KeepOtherZonesFilled, Pause,
+      KeepGrowthsWhole};
   if (!settings.check_limits) std::erase(rules, &LimitToHeadroom);
-  if (!settings.has_kubernetes()) std::erase(rules, &AwaitDevices);
+  if (!settings.has_kubernetes()) std::erase(rules, &OfferStandIns);
   return rules;
 }
 

@@ -34,6 +34,7 @@ std::string Shortfall::Describe() const {
     parts.push_back(amount == Quantity()
                         ? name
                         : absl::StrCat("more than ", amount.Format(name), " of ", name));
+  for (const std::string& driver : drivers) parts.push_back("devices of the DRA driver " + driver);
   return absl::StrJoin(parts, ", ");
 }
 
@@ -51,8 +52,21 @@ Shortfall ShortfallOf(const Node& node, const NodeTemplate& promised, const Sele
   return shortfall;
 }
 
-bool Exceeds(const Node& node, const Shortfall& shortfall) {
-  return std::ranges::any_of(shortfall.labels,
+std::set<std::string> DriversLacking(const Node& node, const PoolProfile& pool,
+                                     const Shortfall& withheld, const Loop& loop) {
+  std::set<std::string> lacking;
+  for (const DraDevices& dra : pool.drivers) {
+    if (!withheld.drivers.contains(dra.driver) && !loop.HasPublished(node, dra.driver))
+      lacking.insert(dra.driver);
+  }
+  return lacking;
+}
+
+bool Exceeds(const Node& node, const Shortfall& shortfall, const Loop& loop) {
+  return std::ranges::any_of(
+             shortfall.drivers,
+             [&](const std::string& driver) { return loop.HasPublished(node, driver); }) ||
+         std::ranges::any_of(shortfall.labels,
                              [&](const auto& label) { return Carries(node, label); }) ||
          std::ranges::any_of(shortfall.devices, [&](const auto& device) {
            return AmountOn(node, device.first) > device.second;
@@ -76,15 +90,16 @@ void BrokenPromise::OnShortNode(const InstanceId& machine, const Node& node, Sho
   shortfall_ = std::move(shortfall);
   Overlay(shortfall_.labels, withheld_.labels);
   Overlay(shortfall_.devices, withheld_.devices);
+  shortfall_.drivers.insert(withheld_.drivers.begin(), withheld_.drivers.end());
 }
 
-void BrokenPromise::OnNewNode(const Node& node) {
-  if (Exceeds(node, shortfall_)) *this = {};
+void BrokenPromise::OnNewNode(const Node& node, const Loop& loop) {
+  if (Exceeds(node, shortfall_, loop)) *this = {};
 }
 
 void BrokenPromise::Step(const Loop& loop) {
   // It was only late.
-  if (const Node* node = loop.NodeOf(machine_)) OnNewNode(*node);
+  if (const Node* node = loop.NodeOf(machine_)) OnNewNode(*node, loop);
   withheld_ = loop.now < rest_.until() ? shortfall_ : Shortfall();
 }
 

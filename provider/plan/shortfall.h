@@ -10,7 +10,8 @@
 namespace provider {
 
 struct Shortfall {
-  bool empty() const { return labels.empty() && devices.empty(); }
+  bool empty() const { return labels.empty() && !lacks_devices(); }
+  bool lacks_devices() const { return !devices.empty() || !drivers.empty(); }
 
   // Such as "the label team=ml, 7 of nvidia.com/gpu".
   std::string Describe() const;
@@ -19,13 +20,19 @@ struct Shortfall {
   Labels labels;
   // As the Node has them.
   Resources devices;
+  // DRA drivers that have published nothing for it.
+  std::set<std::string> drivers;
 };
 
 // Only the labels that are selected count. Those of a machine's place never do.
 Shortfall ShortfallOf(const Node& node, const NodeTemplate& promised, const Selections& selected);
 
+// Of the pool's drivers, but for those that are withheld.
+std::set<std::string> DriversLacking(const Node& node, const PoolProfile& pool,
+                                     const Shortfall& withheld, const Loop& loop);
+
 // Whether the Node has more of anything than a Node with that shortfall.
-bool Exceeds(const Node& node, const Shortfall& shortfall);
+bool Exceeds(const Node& node, const Shortfall& shortfall, const Loop& loop);
 
 NodeTemplate Without(NodeTemplate node, const Shortfall& shortfall);
 
@@ -37,7 +44,7 @@ class BrokenPromise {
   // machine may be faulty.
   void OnShortNode(const InstanceId& machine, const Node& node, Shortfall shortfall,
                    bool conclusive, absl::Time now);
-  void OnNewNode(const Node& node);
+  void OnNewNode(const Node& node, const Loop& loop);
 
   // Once for each loop.
   void Step(const Loop& loop);

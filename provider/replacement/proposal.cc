@@ -5,7 +5,7 @@
 namespace provider {
 
 const char* NameOf(Cause cause) {
-  constexpr std::array kNames = {"unhealthy", "outdated", "old", "cheaper"};
+  constexpr std::array kNames = {"unhealthy", "unhealthy-gpu", "outdated", "old", "cheaper"};
   return kNames.at(static_cast<size_t>(cause));
 }
 

@@ -11,10 +11,11 @@
 
 namespace provider {
 
-// The most pressing first.
-enum class Cause { kUnhealthy, kOutdated, kOld, kCheaper };
-inline constexpr Cause kCauses[] = {Cause::kUnhealthy, Cause::kOutdated, Cause::kOld,
-                                    Cause::kCheaper};
+// The most pressing first. An unhealthy node is not ready. One with an unhealthy GPU is, and so is
+// drained like any other.
+enum class Cause { kUnhealthy, kUnhealthyGpu, kOutdated, kOld, kCheaper };
+inline constexpr Cause kCauses[] = {Cause::kUnhealthy, Cause::kUnhealthyGpu, Cause::kOutdated,
+                                    Cause::kOld, Cause::kCheaper};
 
 // As output spells it.
 const char* NameOf(Cause cause);

@@ -184,6 +184,9 @@ std::optional<Replacement::Failure> Replacement::FollowNew(const Surroundings& a
     if (proposal_.cause == Cause::kOutdated &&
         (match->group->retired || match->group->IsOutdated(*match->machine)))
       return failure("a new machine is outdated too");
+    if (const Node* node = around.situation.NodeOf(id);
+        node != nullptr && !node->gpu_faults.empty() && stage_ == Stage::kDraining)
+      return failure("a new node has the condition " + node->gpu_faults.begin()->first);
   }
   for (const auto& [group, count] : awaited_) {
     if (std::optional<Failure> failed = FollowLaunch(group, around)) return failed;

@@ -128,7 +128,7 @@ void Replacements::Settle(absl::Time now, std::vector<News>& news) {
 
 absl::Duration Replacements::TimeToSettle(const Proposal& proposal, absl::Time now) const {
   // It has a time of its own.
-  if (proposal.cause == Cause::kUnhealthy) return absl::ZeroDuration();
+  if (proposal.cause <= Cause::kUnhealthyGpu) return absl::ZeroDuration();
   absl::Time since = absl::InfinitePast();
   for (const OldNode& old : proposal.old) {
     const auto reason = reasons_.find({old.machine, proposal.cause});

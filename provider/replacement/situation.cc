@@ -30,6 +30,11 @@ bool Applies(Cause cause, const Node& node, const GroupMachine& match, const Rep
     case Cause::kUnhealthy:
       return !node.ready && policy.unhealthy_for != absl::InfiniteDuration() &&
              wall_now - std::max(node.ready_changed, node.created) >= policy.unhealthy_for;
+    case Cause::kUnhealthyGpu:
+      return node.ready && policy.unhealthy_for != absl::InfiniteDuration() &&
+             std::ranges::any_of(node.gpu_faults, [&](const auto& fault) {
+               return wall_now - std::max(fault.second, node.created) >= policy.unhealthy_for;
+             });
     case Cause::kOutdated:
       return policy.outdated && (match.group->retired || match.group->IsOutdated(*match.machine));
     case Cause::kOld:

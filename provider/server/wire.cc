@@ -110,7 +110,7 @@ NodeRef LazyNodeRequest::node() const {
 void ToWire(const GroupPlan& group, pb::NodeGroup& out) {
   out.set_id(group.view->id.str());
   out.set_minsize(group.min.value);
-  out.set_maxsize(group.max.value);
+  out.set_maxsize(group.max.value + (group.overstates_max ? 1 : 0));
   out.set_debug(group.view->name);
 }
 

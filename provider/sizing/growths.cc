@@ -166,7 +166,8 @@ Objects<Pod> UnschedulablePods(const Objects<Pod>& pods, int lowest_priority) {
   Objects<Pod> pending;
   for (const auto& pod : pods) {
     if (pod->unschedulable && !pod->terminating && !pod->rules->daemon &&
-        pod->rules->priority >= lowest_priority && pod->rules->unchecked.empty())
+        pod->rules->priority >= lowest_priority && pod->rules->unchecked.empty() &&
+        pod->rules->provisioning_request.empty())
       pending.push_back(pod);
   }
   return pending;

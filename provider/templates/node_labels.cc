@@ -77,6 +77,16 @@ NodeTemplate MachineLabels(const PoolDescription& pool, const std::string& regio
   return node;
 }
 
+std::string ComputeClusterLabelOf(const PoolDescription& pool) {
+  // As Oracle shortens the OCIDs in its own labels.
+  constexpr size_t kKept = 11;
+  if (pool.links.compute_clusters.size() != 1) return "";
+  const std::string& id = *pool.links.compute_clusters.begin();
+  const std::string unique = id.substr(id.rfind('.') + 1);
+  const std::string value = unique.substr(unique.size() - std::min(unique.size(), kKept));
+  return CheckLabel(kComputeClusterLabel, value).ok() ? value : "";
+}
+
 NodeTemplate OkeLabels(const PoolDescription& pool, const GpuHardware& gpus, bool vcn_native,
                        std::vector<std::string>& warnings) {
   NodeTemplate node;

@@ -19,4 +19,7 @@ NodeTemplate MachineLabels(const PoolDescription& pool, const std::string& regio
 NodeTemplate OkeLabels(const PoolDescription& pool, const GpuHardware& gpus, bool vcn_native,
                        std::vector<std::string>& warnings);
 
+// The value of kComputeClusterLabel. Empty unless all its machines are in one compute cluster.
+std::string ComputeClusterLabelOf(const PoolDescription& pool);
+
 }  // namespace provider

@@ -45,7 +45,9 @@ LearntTemplate LookAt(const Node& node, const PoolDescription& pool, const Insta
                                  std::ranges::count(node.addresses, value) > 0 ||
                                  (value.size() > 20 && absl::StrContains(machine.str(), value));
     // A twin has initial labels of its own.
-    if (IsPerNodeLabel(key) || names_this_node || pool.initial_labels.contains(key)) continue;
+    if (IsPerNodeLabel(key) || key == kComputeClusterLabel || names_this_node ||
+        pool.initial_labels.contains(key))
+      continue;
     if ((!fresh && !IsOkeLabel(key)) || node.labels_by_hand.contains(key)) continue;
     const bool later = node.labels_by_others.contains(key) && !IsOkeLabel(key);
     (later ? seen.later_labels : seen.labels)[key] = IsPlacementLabel(key) ? "" : value;

@@ -51,6 +51,33 @@ void CheckGpuLabel(const Settings& settings, const GpuHardware& gpus, NodeTempla
   }
 }
 
+std::vector<DraDevices> DriversOf(const GpuOffer& offer, const GpuHardware& gpus,
+                                  const GpuSettings& settings,
+                                  const std::optional<Learnt>& learnt) {
+  std::vector<DraDevices> drivers;
+  if (offer.dra) {
+    DraDevices& cards = drivers.emplace_back(*offer.dra);
+    if (learnt && learnt->exact && !learnt->devices.empty())
+      cards.catalogued = std::exchange(cards.devices, learnt->devices);
+  }
+  if (settings.Flag("computeDomains") && gpus.cards > 0 && gpus.model.vendor == GpuVendor::kNvidia)
+    drivers.push_back(ComputeDomainChannels());
+  return drivers;
+}
+
+void AddRdma(const PoolDescription& pool, const GpuHardware& gpus, const PoolSettings& settings,
+             Draft& draft, Warnings& warnings) {
+  constexpr char kResource[] = "nvidia.com/rdma-vf";
+  if (!settings.gpu.Flag("networkOperator") || settings.resources.contains(kResource)) return;
+  if (gpus.rdma_vfs > 0) {
+    draft.Add("the network operator", {.capacity = {{kResource, Quantity::Units(gpus.rdma_vfs)}}});
+  } else if (gpus.cards > 0 && pool.shape.name.starts_with("BM.")) {
+    warnings.push_back(absl::StrCat("the catalogue does not know how many ", kResource, " a ",
+                                    base::Printable(pool.shape.name),
+                                    " has; declare them under resources"));
+  }
+}
+
 // What the boot script leaves in doubt. None quotes it, since it holds secrets.
 void WarnOfGuesses(const PoolDescription& pool, const BootFacts& boot, const PoolSettings& settings,
                    Warnings& warnings) {
@@ -108,10 +135,8 @@ Draft BuildTemplate(const PoolDescription& pool, const BootFacts& boot,
   const GpuHardware gpus = config.catalog.GpusOf(pool.shape);
   const GpuOffer offer = OfferOrPlainPlugin(gpus, settings, warnings);
 
-  profile.dra = offer.dra;
-  if (profile.dra && learnt && learnt->exact && !learnt->devices.empty())
-    profile.dra->catalogued = std::exchange(profile.dra->devices, learnt->devices);
-  if (profile.dra && !config.settings.has_kubernetes()) {
+  profile.drivers = DriversOf(offer, gpus, settings.gpu, learnt);
+  if (!profile.drivers.empty() && !config.settings.has_kubernetes()) {
     warnings.emplace_back(
         "a resource claim cannot wake it from zero without Kubernetes access; give --in-cluster");
   }
@@ -136,6 +161,7 @@ Draft BuildTemplate(const PoolDescription& pool, const BootFacts& boot,
     draft.Add("the GPU stack", gpus_declared ? stack : NodeTemplate{.labels = offer.labels});
     draft.Add("the pool's initial node labels", {.labels = pool.initial_labels});
   }
+  AddRdma(pool, gpus, settings, draft, warnings);
   if (!learnt || !learnt->exact || learnt->fresh_nodes == 0)
     warnings.insert(warnings.begin(), guesses.begin(), guesses.end());
   std::erase_if(node.taints, [&](const auto& taint) {
@@ -170,6 +196,9 @@ Draft BuildTemplate(const PoolDescription& pool, const BootFacts& boot,
         DifferencesFrom(*learnt, node, pool.initial_labels, config.settings.startup_taints);
     CorrectDeclarations(*learnt, draft);
   }
+  if (const std::string cluster = ComputeClusterLabelOf(pool);
+      !cluster.empty() && config.settings.has_kubernetes() && config.settings.patch_nodes)
+    draft.Add("the pool's compute cluster", {.labels = {{kComputeClusterLabel, cluster}}});
   return draft;
 }
 
@@ -186,6 +215,12 @@ PoolProfile BuildProfile(const PoolSummary& summary,
   profile.priority = settings.priority.value_or(0);
   profile.check_capacity = settings.check_capacity.value_or(config.settings.check_capacity);
   profile.paused = config.settings.paused || settings.paused.value_or(false);
+  profile.all_or_nothing = settings.all_or_nothing.value_or(false);
+  if (settings.options.zero_or_max.value_or(false)) {
+    profile.warnings.emplace_back(
+        "with zeroOrMaxNodeScaling the autoscaler deletes every node, undrained, when one machine "
+        "is lost and cannot be replaced; allOrNothing gives back only a growth that falls short");
+  }
   profile.replace =
       WithMoveBack(settings.replace.value_or(nullptr), summary, config.settings.move_back);
   if (profile.replace && !config.settings.has_kubernetes()) {

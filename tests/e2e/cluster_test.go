@@ -29,6 +29,7 @@ type cluster struct {
 	provider            *process
 	autoscaler          *process
 	changedKinds        sync.Map
+	silenced            sync.Map
 	// The Nodes of families' pools have as much as OKE's own, instead of round figures.
 	likeOKE bool
 }
@@ -154,6 +155,16 @@ func (c *cluster) awaitLoops(count int) {
 	loops := func() int { return strings.Count(c.autoscaler.log(), "Starting main loop") }
 	wanted := loops() + count
 	eventually(c.t, "the autoscaler's loops", func() bool { return loops() >= wanted })
+}
+
+func (c *cluster) withinLoops(count int, what string, holds func() bool) {
+	c.t.Helper()
+	for ; !holds(); count-- {
+		if count == 0 {
+			c.t.Fatalf("too many loops went by before %s", what)
+		}
+		c.awaitLoops(1)
+	}
 }
 
 const pods = "/api/v1/namespaces/default/pods"

@@ -49,13 +49,16 @@ func withDRA(t *testing.T, more []string, test func(t *testing.T, p *pod, autosc
 // claim makes a pod with a claim of its own. In the selector, "card" stands for the card's attributes.
 func (c *cluster) claim(name string, count int, selector string) {
 	expression := strings.ReplaceAll(selector, "card.", "device.attributes['gpu.nvidia.com'].")
-	request := object{"deviceClassName": nvidiaDriver, "count": count, "selectors": []object{{"cel": object{"expression": expression}}}}
+	c.createClaimingPod(name, object{"deviceClassName": nvidiaDriver, "count": count, "selectors": []object{{"cel": object{"expression": expression}}}}, nil)
+}
+
+func (c *cluster) createClaimingPod(name string, request, limits object) {
 	must(c.t, c.api("POST", draAPI+"/namespaces/default/resourceclaims", object{"metadata": object{"name": name},
 		"spec": object{"devices": object{"requests": []object{{"name": "gpu", "exactly": request}}}}}, nil))
 	must(c.t, c.api("POST", pods, object{"metadata": object{"name": name}, "spec": object{"terminationGracePeriodSeconds": 0,
 		"tolerations":    []object{{"key": "nvidia.com/gpu", "operator": "Exists"}},
 		"resourceClaims": []object{{"name": "gpu", "resourceClaimName": name}},
-		"containers":     []object{{"name": "main", "image": "none", "resources": object{"claims": []object{{"name": "gpu"}}}}}}}, nil))
+		"containers":     []object{{"name": "main", "image": "none", "resources": object{"limits": limits, "claims": []object{{"name": "gpu"}}}}}}}, nil))
 }
 
 // allocatedFrom returns the device pool of the claim's first device, or nothing.
@@ -92,7 +95,11 @@ func (c *cluster) startDriver(node string, cards card) {
 				"architecture": object{"string": cards.architecture}, "cudaComputeCapability": object{"version": cards.capability},
 				"driverVersion": object{"version": cards.driver}, "uuid": object{"string": fmt.Sprint("GPU-", node, i)}}})
 	}
-	must(c.t, c.api("POST", draAPI+"/resourceslices", object{"metadata": object{"name": node}, "spec": object{"driver": nvidiaDriver, "nodeName": node,
+	c.publish(node, nvidiaDriver, devices)
+}
+
+func (c *cluster) publish(node, driver string, devices []object) {
+	must(c.t, c.api("POST", draAPI+"/resourceslices", object{"metadata": object{"name": node}, "spec": object{"driver": driver, "nodeName": node,
 		"pool": object{"name": node, "generation": 1, "resourceSliceCount": 1}, "devices": devices}}, nil))
 }
 
@@ -135,7 +142,6 @@ func TestClaimsWakeThePoolWithTheirCardsAndNoOther(t *testing.T) {
 		p.startDriver(node, h100)
 		expect(t, "pool of the pod", p.poolOfPod("large"), h100Pool)
 		expect(t, "its device's pool", p.allocatedFrom("large"), node)
-		p.awaitStandIns(a10Pool)
 
 		p.claim("small", 2, "card.architecture == 'Ampere'")
 		p.startDriver(p.awaitNode(a10Pool), a10)
@@ -145,7 +151,7 @@ func TestClaimsWakeThePoolWithTheirCardsAndNoOther(t *testing.T) {
 		p.deletePod("small")
 		must(t, p.api("PATCH", draAPI+"/namespaces/default/resourceclaims/small/status", object{"status": object{"allocation": nil, "reservedFor": nil}}, nil))
 		p.awaitSize(a10Pool, 0)
-		p.awaitStandIns(a10Pool)
+		p.awaitStandIns(a10Pool, h100Pool)
 		expect(t, "machines with an allocated claim", len(p.live(h100Pool)), 1)
 		expect(t, "launches", []int{p.launches(a10Pool), p.launches(h100Pool)}, []int{1, 1})
 	})
@@ -175,6 +181,34 @@ func TestOneClaimBuysOneNodeThoughTheDriverIsLateAndTheProviderCrashes(t *testin
 		expect(t, "its device's pool", p.allocatedFrom("any"), node)
 		p.awaitLoops(5)
 		expect(t, "launches", p.launches(a10Pool)+p.launches(h100Pool), 1)
+	})
+}
+
+func TestTwoDRAPoolsWakeTogetherAndNothingFreezesThem(t *testing.T) {
+	withDRA(t, nil, func(t *testing.T, p *pod, _ string) {
+		const small, large = "card.architecture == 'Ampere'", "card.architecture == 'Hopper'"
+		p.claim("small", 2, small)
+		p.claim("large", 8, large)
+		// Neither driver has started.
+		first, second := p.awaitNode(a10Pool), p.awaitNode(h100Pool)
+		p.awaitLoops(5)
+		p.startDriver(first, a10)
+		p.startDriver(second, h100)
+		expect(t, "pools of the pods", []string{p.poolOfPod("small"), p.poolOfPod("large")}, []string{a10Pool, h100Pool})
+		expect(t, "launches", []int{p.launches(a10Pool), p.launches(h100Pool)}, []int{1, 1})
+
+		// A freeze would last for dozens of loops.
+		p.kubectl("cordon", first)
+		p.provider.kill()
+		p.claim("another-small", 2, small)
+		p.autoscaler.await(t, "Failed to refresh")
+		p.runProvider(p.Spec.InitContainers[0])
+		p.withinLoops(15, "a pool of cordoned nodes to grow after a restart", func() bool { return p.launches(a10Pool) == 2 })
+		p.post("pools/"+a10Pool, object{"remove": p.live(a10Pool)[0].ID})
+		p.claim("another-large", 8, large)
+		p.withinLoops(15, "a pool to grow after a removal", func() bool { return p.launches(h100Pool) == 2 })
+		p.awaitLoops(5)
+		expect(t, "launches in all", []int{p.launches(a10Pool), p.launches(h100Pool)}, []int{2, 2})
 	})
 }
 
@@ -269,6 +303,6 @@ func TestAClusterWithoutDRAGivesOneWarningAndScalesAllTheSame(t *testing.T) {
 			c.createPod(name, large, object{instanceType: "VM.GPU.A10.2"})
 			expect(t, "pool of the pod", c.poolOfPod(name), a10Pool)
 		}
-		expect(t, "warnings that the provider may not list slices", strings.Count(c.provider.log(), "cannot wake a pool with stack=dra"), 1)
+		expect(t, "warnings that the provider may not list slices", strings.Count(c.provider.log(), "a resource claim cannot wake a pool"), 1)
 	})
 }

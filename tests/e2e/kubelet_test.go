@@ -137,6 +137,9 @@ func (k nodeKind) node(m machine) object {
 // changeKind is for the Nodes that register from now on.
 func (c *cluster) changeKind(pool string, kind nodeKind) { c.changedKinds.Store(pool, kind) }
 
+// silence keeps the pool's machines from registering from now on.
+func (c *cluster) silence(pool string) { c.silenced.Store(pool, true) }
+
 // register makes a CSINode too, as a kubelet does. One Node without it fails every loop of 1.37.
 func (c *cluster) register(kind nodeKind, m machine) error {
 	_ = c.api("POST", "/apis/storage.k8s.io/v1/csinodes", object{"metadata": object{"name": kind.nodeName(m)},
@@ -160,8 +163,9 @@ func (c *cluster) runKubelets(given map[string]nodeKind) {
 					kinds[id] = kinds[id].sizedLikeOKE(pool.Made.cpus(), size.MemoryInGBs)
 				}
 			}
+			_, silent := c.silenced.Load(id)
 			for _, m := range pool.Machines {
-				if m.State == "running" && !registered[m.ID] {
+				if m.State == "running" && !registered[m.ID] && !silent {
 					registered[m.ID] = c.register(kinds[id], m) == nil
 					patchAt[m.ID] = time.Now().Add(10 * time.Second)
 				} else if at, due := patchAt[m.ID]; due && kinds[id].later != nil && time.Now().After(at) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -26,6 +27,10 @@ func TestEveryYAMLExampleInTheManualIsAccepted(t *testing.T) {
 	for _, page := range append(got(filepath.Glob("../../docs/*.md")), "../../README.md") {
 		for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readFile(page), -1) {
 			examples++
+			// These are no settings, and gpu_jobs_test.go runs them.
+			if slices.Contains(jobExamples()[1:], block[1]) {
+				continue
+			}
 			file := writeFile(t, "example.yaml", block[1])
 			// Each is one of these: a pod, chart values, the provider's settings or a catalogue.
 			if strings.Contains(block[1], "apiVersion:") {

@@ -19,6 +19,7 @@
 #include "provider/migration/in_tree.h"
 #include "provider/model/cluster_state.h"
 #include "provider/model/pod_reader.h"
+#include "provider/model/provisioning_request.h"
 #include "provider/model/workloads.h"
 #include "provider/oci/backend.h"
 #include "provider/replacement/mark.h"
@@ -187,6 +188,9 @@ void FuzzKubeNode(const std::string& text) {
   base::ReadJson(text, DaemonSet::From).IgnoreError();
   base::ReadJson(text, DisruptionBudget::From).IgnoreError();
   base::ReadJson(text, PersistentVolume::From).IgnoreError();
+  base::ReadJson(text, PodTemplate::From).IgnoreError();
+  if (const auto request = base::ReadJson(text, ProvisioningRequest::From); request.ok())
+    Require(request->CountPods() >= 0);
   Mark::Parse(text);
   const auto node = base::ReadJson(text, Node::From);
   if (!node.ok()) return;

@@ -1,9 +1,8 @@
 #include "absl/strings/str_cat.h"
 #include "provider/cluster/resource_slices.h"
 #include "provider/cluster/template_store.h"
-#include "provider/plan/wakes.h"
+#include "provider/model/cluster_state.h"
 #include "provider/templates/node_samples.h"
-#include "tests/unit/offering_fixture.h"
 #include "tests/unit/pool_fixture.h"
 
 namespace provider {
@@ -17,7 +16,7 @@ class DraPool : public PoolFixture {
  protected:
   DraPool() { Tag("gpu", "stack=dra"); }
 
-  DraDevices Devices() const { return Profile().dra.value_or(DraDevices()); }
+  DraDevices Devices() const { return Profile().drivers.at(0); }
   std::string Sorted(size_t device) const {
     return Must(base::Json::Parse(Devices().devices.at(device))).Serialize();
   }
@@ -42,7 +41,8 @@ TEST_F(DraPool, HasTheDevicesThatItsDriverWouldListAndNoResource) {
       R"({"attributes":{"family":{"string":"AI"},"productName":{"string":"AMD_Instinct_MI300X_OAM"},"type":{"string":"amdgpu"}},)"
       R"("capacity":{"computeUnits":{"value":"304"},"memory":{"value":"196592Mi"},"simdUnits":{"value":"1216"}},"name":"gpu-7"})");
   Use("VM.Standard.E4.Flex", 4, 32);
-  EXPECT_FALSE(Profile().dra) << "so that a family may have members without GPUs";
+  EXPECT_THAT(Profile().drivers, testing::IsEmpty())
+      << "so that a family may have members without GPUs";
 }
 
 TEST_F(DraPool, WarnsOnceWithoutKubernetesAccess) {
@@ -53,26 +53,68 @@ TEST_F(DraPool, WarnsOnceWithoutKubernetesAccess) {
 }
 
 base::Json SliceOf(int generation, int count, const std::string& devices) {
-  return Must(base::Json::Parse(absl::StrCat(R"({"spec":{"pool":{"name":"n","generation":)",
-                                             generation, R"(,"resourceSliceCount":)", count,
-                                             R"(},"devices":[)", devices, "]}}")));
+  return Must(base::Json::Parse(absl::StrCat(
+      R"({"spec":{"nodeName":"n","driver":"d","pool":{"name":"n","generation":)", generation,
+      R"(,"resourceSliceCount":)", count, R"(},"devices":[)", devices, "]}}")));
 }
 
 TEST(NodeDevices, AreThoseOfTheNewestWholePool) {
   const std::string card =
       R"({"name":"gpu-0","attributes":{"uuid":{"string":"GPU-1"},"index":{"int":0}},"capacity":{"memory":{"value":"1Gi"}}})";
   EXPECT_THAT(
-      DevicesIn({SliceOf(1, 1, R"({"name":"old"})"), SliceOf(2, 1, card)}).copies,
+      DevicesIn({SliceOf(1, 1, R"({"name":"old"})"), SliceOf(2, 1, card)}),
       ElementsAre(
           R"({"attributes":{"index":{"int":0}},"capacity":{"memory":{"value":"1Gi"}},"name":"gpu-0"})"));
-  EXPECT_THAT(DevicesIn({SliceOf(1, 1, R"({"name":"a","allowMultipleAllocations":true})")}).copies,
+  EXPECT_THAT(DevicesIn({SliceOf(1, 1, R"({"name":"a","allowMultipleAllocations":true})")}),
               ElementsAre(HasSubstr(R"("allowMultipleAllocations":true)")));
-  EXPECT_FALSE(DevicesIn({SliceOf(1, 2, card)}).published);
-  EXPECT_FALSE(DevicesIn({SliceOf(1, 1, "")}).published);
-  const NodeDevices partitions =
-      DevicesIn({SliceOf(1, 1, R"({"name":"part","consumesCounters":[]})")});
-  EXPECT_TRUE(partitions.published);
-  EXPECT_THAT(partitions.copies, testing::IsEmpty());
+  const base::Json partitions = SliceOf(1, 1, R"({"name":"part","consumesCounters":[]})");
+  EXPECT_THAT(DevicesIn({SliceOf(1, 2, card)}), testing::IsEmpty());
+  EXPECT_THAT(DevicesIn({partitions}), testing::IsEmpty());
+
+  const auto published = [](const std::vector<base::Json>& slices) {
+    Objects<ResourceSlice> read;
+    for (const base::Json& slice : slices)
+      read.push_back(std::make_shared<ResourceSlice>(ResourceSlice::From(slice)));
+    return PublishedIn(read)["n"].contains("d");
+  };
+  EXPECT_TRUE(published({partitions}));
+  EXPECT_TRUE(published({SliceOf(2, 2, card), SliceOf(1, 3, card), SliceOf(2, 2, "")}));
+  EXPECT_FALSE(published({SliceOf(1, 1, card), SliceOf(2, 2, card)}));
+  EXPECT_FALSE(published({SliceOf(1, 1, "")}));
+}
+
+// The figures are those of Oracle's oci-hpc-oke, and the attributes those of NVIDIA's DeviceClass.
+TEST_F(DraPool, HasTheNetworkOperatorsFunctionsAndTheComputeDomainsChannelsIfItSaysSo) {
+  config_.settings.in_cluster = true;
+  Tag("gpu", "networkOperator=true");
+  for (const auto& [shape, functions] : std::map<const char*, std::string>{
+           {"BM.GPU.H100.8", "16/16"}, {"BM.GPU.H200.8", "8/8"}, {"BM.GPU.MI300X.8", "8/8"}}) {
+    Use(shape, 112, 2048, 8);
+    EXPECT_EQ(Amounts("nvidia.com/rdma-vf"), functions) << shape;
+  }
+  Use("VM.GPU.A10.2", 30, 480, 2);
+  EXPECT_FALSE(NewNode().capacity.contains("nvidia.com/rdma-vf"));
+  EXPECT_EQ(Warnings(), "");
+  Use("BM.GPU.GB200.4", 144, 960, 4);
+  EXPECT_THAT(Warnings(), HasSubstr("how many nvidia.com/rdma-vf a BM.GPU.GB200.4 has"));
+
+  Tag("gpu", "computeDomains=true");
+  EXPECT_EQ(Amounts("nvidia.com/gpu"), "4/4");
+  EXPECT_EQ(Devices().driver, "compute-domain.nvidia.com");
+  EXPECT_EQ(Sorted(17),
+            R"({"attributes":{"id":{"int":0},"type":{"string":"channel"}},"name":"channel-17"})");
+  Tag("gpu", "stack=dra,computeDomains=true");
+  EXPECT_EQ(Profile().drivers.size(), 2);
+}
+
+TEST_F(DraPool, OfAComputeClusterHasItsLabelOnlyIfItsNodesWillGetIt) {
+  constexpr char kLabel[] = "oci-autoscaler/compute-cluster";
+  pool_.links.compute_clusters = {"ocid1.computecluster.oc1.iad.anuwcljr0123456789a"};
+  EXPECT_FALSE(NewNode().labels.contains(kLabel));
+  config_.settings.in_cluster = true;
+  EXPECT_EQ(NewNode().labels[kLabel], "0123456789a");
+  pool_.links.compute_clusters.insert("ocid1.computecluster.oc1.iad.other");
+  EXPECT_FALSE(NewNode().labels.contains(kLabel));
 }
 
 TEST_F(DraPool, TakesTheFewestDevicesOfItsRealNodesAndKeepsThemInTheStore) {
@@ -91,98 +133,6 @@ TEST_F(DraPool, TakesTheFewestDevicesOfItsRealNodesAndKeepsThemInTheStore) {
   EXPECT_THAT(Devices().devices, ElementsAre(card));
   Use("BM.GPU.A10.4", 64, 1024, 4);
   EXPECT_EQ(Devices().devices.size(), 4) << "another shape has other devices";
-}
-
-class Waking : public OfferingFixture {
- protected:
-  Waking() {
-    PoolProfile profile = E4();
-    profile.dra = DraDevices{"driver", {"{}"}};
-    Add("a", profile);
-    Add("b", profile);
-    Add("plain");
-  }
-
-  void Give(const std::string& name, MachineState state) {
-    Change(name, [&](GroupView& view) {
-      view.target = 1;
-      view.slots.clear();
-      view.machines = std::make_shared<std::vector<MachineView>>(
-          1, MachineView{.id = InstanceId(name), .state = state});
-    });
-  }
-  // Of each group, in the next loop.
-  std::string LimitsAfter(absl::Duration time) {
-    clock_.SleepFor(time);
-    planner_.OnRefresh();
-    std::string all;
-    for (const auto plan = planner_.Current(); const auto& [id, group] : plan->groups)
-      absl::StrAppend(&all, group.min.value, "-", group.max.value, " ");
-    return all;
-  }
-  bool HasStandIn(const char* name) {
-    return !planner_.Current()->groups.at(GroupId(name)).stand_in.empty();
-  }
-
-  static constexpr char kFree[] = "0-100 0-100 0-100 ";
-};
-
-TEST_F(Waking, HoldsEveryDraPoolUntilTheDevicesArePublished) {
-  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), kFree);
-  EXPECT_TRUE(HasStandIn("a"));
-  EXPECT_FALSE(HasStandIn("plain"));
-  Give("a", MachineState::kBooting);
-  EXPECT_FALSE(HasStandIn("a"));
-  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), "0-1 0-0 0-100 ");
-  Give("a", MachineState::kRunning);
-  EXPECT_EQ(LimitsAfter(absl::Minutes(20)), "1-1 0-0 0-100 ");
-  planner_.OnDevices(InstanceId("a"));
-  EXPECT_EQ(LimitsAfter(absl::Minutes(14)), "1-1 0-0 0-100 ");
-  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), kFree);
-  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), kFree);
-  EXPECT_THAT(planner_.Current()->warnings, testing::IsEmpty());
-}
-
-TEST_F(Waking, EndsWithAFailedLaunchOrADriverThatNeverComes) {
-  Change("a", [](GroupView& view) {
-    view.target = 1;
-    view.slots.resize(1);
-  });
-  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), "0-1 0-0 0-100 ");
-  Change("a", [](GroupView& view) { view.slots[0].error.emplace(); });
-  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), kFree);
-  Give("b", MachineState::kRunning);
-  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), "0-1 1-1 0-100 ");
-  EXPECT_EQ(LimitsAfter(absl::Minutes(15)), "0-100 0-1 0-100 ");
-  Change("b", [](GroupView& view) {
-    view.target = 0;
-    view.machines = std::make_shared<std::vector<MachineView>>();
-  });
-  EXPECT_EQ(LimitsAfter(absl::Minutes(59)), "0-100 0-0 0-100 ")
-      << "or the same claim buys it again";
-  EXPECT_THAT(planner_.Current()->warnings, ElementsAre(HasSubstr("any Node of b,")));
-  EXPECT_EQ(LimitsAfter(absl::Minutes(1)), kFree);
-}
-
-TEST_F(Waking, OfSeveralMachinesLastsUntilTheFirstIsTheAutoscalersTemplate) {
-  Give("a", MachineState::kRunning);
-  Change("a", [](GroupView& view) {
-    view.target = 2;
-    view.slots.resize(1);
-  });
-  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), "1-2 0-0 0-100 ");
-  planner_.OnDevices(InstanceId("a"));
-  for (const int seconds : {10, 10, 60})
-    EXPECT_EQ(LimitsAfter(absl::Seconds(seconds)), "1-2 0-0 0-100 ");
-  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), kFree);
-  EXPECT_EQ(LimitsAfter(absl::Seconds(10)), kFree);
-}
-
-TEST_F(Waking, IsNotForAPoolThatCannotGrow) {
-  Change("a", [](GroupView& view) { view.limits.paused = true; });
-  Change("b", [](GroupView& view) { view.limits.max = 0; });
-  EXPECT_FALSE(HasStandIn("a"));
-  EXPECT_FALSE(HasStandIn("b"));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "provider/model/kube/well_known.h"
+#include "provider/templates/profile.h"
 #include "tests/unit/family_fixture.h"
 
 namespace provider {
@@ -288,6 +289,19 @@ TEST_F(Family, TakesSeveralDomainsInOneEntryOrRefusesThem) {
 TEST_F(Family, SendsNoEmptySshKey) {
   ChangeBase(R"("sshPublicKey": null)", R"("sshPublicKey": "")");
   EXPECT_THAT(Plan("").members.at(0).request, testing::Not(HasSubstr("sshPublicKey")));
+}
+
+TEST_F(Family, LeavesOutAMemberThatWouldLoseTheBasesComputeCluster) {
+  ChangeBase(R"("size": 3,)", R"("size": 3, "computeClusterId": "rdma",)");
+  const ResolvedFamily plan = Plan(
+      "sizes: [{ocpus: 4, memoryInGBs: 32}, {ocpus: 8, memoryInGBs: 32}], domains: [1], "
+      "capacity: [on-demand, preemptible], allOrNothing: true");
+  EXPECT_THAT(Ids(plan), testing::ElementsAre("general.e4-4x32-ad1"));
+  EXPECT_THAT(plan.members.at(0).request, testing::HasSubstr(R"("computeClusterId":"rdma")"));
+  EXPECT_THAT(plan.left_out,
+              testing::Contains(testing::HasSubstr("outside the base's compute cluster")));
+  const MemberSpec& member = plan.members.at(0);
+  EXPECT_TRUE(BuildProfile(member.summary, member.description, config_, {}).all_or_nothing);
 }
 
 }  // namespace

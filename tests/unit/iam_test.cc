@@ -14,7 +14,7 @@ using testing::IsSupersetOf;
 std::vector<std::string> Statements(PoolKind kind, const Identity& identity,
                                     bool read_only = false) {
   const PoolDescription pool{.placements = {{.reservation = ocisdk::ReservationId("r")}},
-                             .links = {{"ops"}, {"KEY"}, {}, false, true, true, true, true}};
+                             .links = {{"ops"}, {"KEY"}, {}, {"cluster"}, false, true, true, true}};
   std::vector<std::string> all;
   for (const PolicySection& section :
        StatementsFor(UsesOf(kind, ocisdk::CompartmentId("C"), &pool, false), identity, read_only))

@@ -15,6 +15,11 @@
 namespace provider {
 namespace {
 
+bool Boots(const Observation& seen) {
+  return seen.machines &&
+         std::ranges::count(*seen.machines, MachineState::kBooting, &Machine::state) > 0;
+}
+
 class History {
  public:
   History(uint64_t seed, bool traced) : dice_(seed), traced_(traced) { Restart(); }
@@ -28,6 +33,8 @@ class History {
     if (cloud_.violation.empty()) Calm();
     return cloud_.violation.empty() ? "" : cloud_.violation + trace_;
   }
+
+  int given_back = 0;
 
  private:
   template <typename... Parts>
@@ -45,14 +52,22 @@ class History {
         !cloud_.reading.removal_rotates_etag || cloud_.reading.repeated_removal_counts;
     now_ += absl::Seconds(hidden ? cloud_.reading.lag_seconds : 0);
     group_.emplace(absl::StrCat("run", ++runs_), cloud_.reading.retry_tokens, SizeRange{min_, 12});
+    group_->SetAllOrNothing(all_or_nothing_);
     cluster_.OnProviderRestart();
+    // A new process takes a machine that it sees booting for a part of the growth under way.
+    std::erase_if(older_, [&](const InstanceId& id) {
+      const auto machine = std::ranges::find(cloud_.machines(), id, &Machine::id);
+      return machine == cloud_.machines().end() || machine->created != absl::InfinitePast();
+    });
+    asked_to_grow_ = false;
     action_.reset();
     calls_.clear();
     cloud_.growth_allowed = 0;
   }
 
   void RandomEvent() {
-    const int roll = dice_.Below(116);
+    const int roll = dice_.Below(all_or_nothing_ ? 126 : 116);
+    if (roll >= 116) return DeleteFailed();
     if (roll >= 115) return FailOver();
     if (roll >= 110) return DeleteByNode();
     if (roll >= 104) return AskAboutNodes();
@@ -134,8 +149,18 @@ class History {
     if (!ticket.ok()) return;
     CheckParts();
     if (roll < 3) first_growth_ = std::min(first_growth_, now_);
+    if (roll < 3 && !std::exchange(asked_to_grow_, true)) NoteOlderMachines();
     calls_.emplace_back(*ticket, roll < 3 ? amount : 0);
     cloud_.growth_allowed += calls_.back().second;
+  }
+
+  // Those that run before the first growth of a process, but for what it found under way.
+  void NoteOlderMachines() {
+    for (const Machine& machine : cloud_.machines()) {
+      if (machine.created == absl::InfinitePast() ||
+          (runs_ == 1 && found_full_ && machine.created < now_ - Timing::kClockError))
+        older_.insert(machine.id);
+    }
   }
 
   void AskAboutNodes() {
@@ -167,6 +192,41 @@ class History {
     if (const auto* machine = std::get_if<InstanceId>(&deletions->front().what))
       cloud_.named.insert(*machine);
     calls_.emplace_back(*ticket, 0);
+  }
+
+  // As a real autoscaler does in each loop.
+  void DeleteFailed() {
+    if (!group_->loaded()) return;
+    std::vector<Deletion> deletions;
+    for (const InstanceView& instance : group_->Instances(now_)) {
+      if (!instance.error || instance.state != InstanceView::State::kCreating) continue;
+      const auto one = group_->Resolve(TestNode::Unregistered(instance.id), now_);
+      if (one.ok()) deletions.push_back(one->front());
+    }
+    const absl::StatusOr<Ticket> ticket = group_->Delete(deletions, now_);
+    Trace("delete ", deletions.size(), " failed ", ticket.status().message());
+    if (!ticket.ok()) return;
+    for (const Deletion& deletion : deletions) {
+      if (const auto* machine = std::get_if<InstanceId>(&deletion.what))
+        given_back += cloud_.named.insert(*machine).second ? 1 : 0;
+    }
+    CheckParts();
+    calls_.emplace_back(*ticket, 0);
+  }
+
+  // Of a growth, either all the slots that are left have failed, or none has.
+  void CheckDeliveries() {
+    std::map<DeliveryId, bool> failed;
+    for (const Slot& slot : group_->ListSlots()) {
+      if (slot.delivery &&
+          failed.try_emplace(*slot.delivery, slot.error.has_value()).first->second !=
+              slot.error.has_value())
+        cloud_.violation = "a part of a growth has failed, and the rest goes on";
+    }
+    for (const MachineView& machine : group_->Machines(now_)) {
+      if (machine.error && (!all_or_nothing_ || older_.contains(machine.id)))
+        cloud_.violation = "an older machine is given back: " + machine.id.str();
+    }
   }
 
   void AnswerOne() {
@@ -208,6 +268,7 @@ class History {
                                        : absl::OkStatus();
     if (const auto* read = std::get_if<ReadAction>(&action)) {
       const Observation seen = status.ok() ? cloud_.Read(read->purpose, now_) : Observation();
+      if (!group_->loaded()) found_full_ = !seen.HasEmptyPlaces() && !Boots(seen);
       status.ok() ? group_->OnRead(seen, now_) : group_->OnReadFailed(OutcomeOf(status), now_);
       if (status.ok()) scaling_ = seen.phase == PoolPhase::kMoving;
       Trace("read ", static_cast<int>(read->purpose), " size ", seen.size, " etag ", seen.etag,
@@ -234,6 +295,7 @@ class History {
 
   void CheckView() {
     group_->TakeEvents();
+    CheckDeliveries();
     const Counts counts = group_->Count(now_);
     if (counts.booting + counts.running + std::ssize(group_->ListSlots()) < group_->Target())
       cloud_.violation = "a place has neither machine nor slot";
@@ -272,6 +334,11 @@ class History {
   const int min_ = dice_.OneIn(4) ? 2 : 0;
   // The pool's machines join a second cluster, which makes the outside resizes.
   const bool anothers_ = dice_.OneIn(8);
+  const bool all_or_nothing_ = dice_.OneIn(3);
+  // Machines that no growth of ours has brought.
+  std::set<InstanceId> older_;
+  bool asked_to_grow_ = false;
+  bool found_full_ = false;
   absl::Time first_growth_ = absl::InfiniteFuture();
   std::optional<LoneGroup> group_;
   // Machines that were deleted by id, as if their Nodes had been drained.
@@ -292,10 +359,13 @@ uint64_t FromEnvironment(const char* name, uint64_t otherwise) {
 TEST(NodeGroupModel, KeepsItsPromisesThroughRandomHistories) {
   const uint64_t first = FromEnvironment("MODEL_SEED", 1);
   const uint64_t count = FromEnvironment("MODEL_HISTORIES", 5000);
+  uint64_t given_back = 0;
   for (uint64_t seed = first; seed < first + count; ++seed) {
-    ASSERT_TRUE(History(seed, false).Play().empty())
-        << "seed " << seed << ": " << History(seed, true).Play();
+    History history(seed, false);
+    ASSERT_TRUE(history.Play().empty()) << "seed " << seed << ": " << History(seed, true).Play();
+    given_back += history.given_back;
   }
+  EXPECT_GE(given_back, count / 500) << "the histories hardly ever give a machine back";
 }
 
 }  // namespace

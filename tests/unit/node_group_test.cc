@@ -80,6 +80,33 @@ class NodeGroupTest : public testing::TestWithParam<bool> {
     return slots;
   }
 
+  // What the autoscaler would delete: the number of slots, and the machines.
+  std::string Failed() {
+    std::string failed = absl::StrCat(FailedSlots().size());
+    for (const InstanceView& instance : group_.Instances(now_)) {
+      if (instance.error && instance.state == InstanceView::State::kCreating &&
+          !GroupOfSlot(instance.id))
+        absl::StrAppend(&failed, " ", instance.id.substr(6));
+    }
+    return failed;
+  }
+
+  // Three older machines, which have no Nodes, and then those growths.
+  void GrowWhole(std::initializer_list<int> growths) {
+    group_.SetAllOrNothing(true);
+    Run(absl::Minutes(1));
+    for (const int growth : growths) {
+      ASSERT_EQ(Answer(group_.Increase(growth, now_)), "OK");
+      oci_.size += growth;
+      Run(absl::Seconds(1));
+    }
+  }
+
+  void FailLaunches() {
+    oci_.launches.failures = {{"w1", {"InternalError", "Out of host capacity."}, now_, true}};
+    Run(absl::Seconds(10));
+  }
+
   absl::Time now_ = absl::FromUnixSeconds(1'700'000'000);
   Observation oci_{.etag = "e"};
   absl::Status read_status_;
@@ -585,6 +612,99 @@ TEST(Succession, AnInheritedDeletionWaitsForTheSuccessorsSettings) {
   poll(next);
   EXPECT_LE(next.WriteDue(), now);
   EXPECT_EQ(next.Target(), 0);
+}
+
+TEST_P(NodeGroupTest, GivesAShortDeliveryBackWithTheShrinkFirst) {
+  GrowWhole({4});
+  group_.AskAbout({{Id(0).str(), "older"}}, now_);
+  Show(7, 5);
+  Run(absl::Seconds(10));
+  EXPECT_EQ(Failed(), "0");
+  FailLaunches();
+  EXPECT_EQ(Failed(), "2 m3 m4");
+
+  std::vector<Deletion> named = FailedSlots();
+  for (const int n : {3, 4}) named.push_back({Id(n), DeleteReason::kUnregistered});
+  EXPECT_EQ(Answer(group_.Delete(named, now_)), "OK");
+  EXPECT_EQ(group_.Target(), 3);
+  EXPECT_THAT(Run(absl::Minutes(1)), ElementsAre("size 5", "remove ocid1.m3", "remove ocid1.m4"));
+}
+
+TEST_P(NodeGroupTest, GivesBackNeitherAWholeGrowthNorAMachineWithANode) {
+  GrowWhole({2, 4});
+  Show(9, 7);
+  FailLaunches();
+  EXPECT_EQ(Failed(), "2 m5 m6");
+  group_.AskAbout({{Id(5).str(), "joined"}}, now_);
+  EXPECT_EQ(Failed(), "2 m6");
+  EXPECT_THAT(Answer(group_.Delete({{Id(5), DeleteReason::kUnregistered}}, now_)),
+              HasSubstr("its Node exists"));
+  Run(absl::Minutes(20));
+  EXPECT_EQ(Failed(), "2 m6") << "though its Node is no longer asked about";
+  group_.SetAllOrNothing(false);
+  EXPECT_EQ(Failed(), "2");
+}
+
+TEST_P(NodeGroupTest, GivesBackAMachineThatLandsAfterItsSlotWasGivenUp) {
+  GrowWhole({3});
+  FailLaunches();
+  EXPECT_EQ(Answer(group_.Delete(FailedSlots(), now_)), "OK");
+  Show(6, 4);
+  Run(absl::Seconds(10));
+  EXPECT_EQ(Failed(), "0 m3");
+}
+
+TEST_P(NodeGroupTest, ADeliveryFallsShortIfAMachineCannotBootOrDiesAndIsNotReplaced) {
+  GrowWhole({3});
+  Show(6, 5);
+  oci_.machines->back().state = MachineState::kBooting;
+  Run(absl::Seconds(10));
+  oci_.machines->back().error = {"NodeRegisterTimeout", "no"};
+  Run(absl::Seconds(10));
+  EXPECT_EQ(Failed(), "1 m3 m4");
+
+  Show(3, 3);
+  Run(absl::Minutes(20));
+  GrowWhole({2});
+  for (const int n : {7, 8}) oci_.machines->push_back({Id(n), "", MachineState::kBooting});
+  Run(absl::Seconds(10));
+  oci_.machines->back().state = MachineState::kTerminated;
+  Run(absl::Seconds(10));
+  FailLaunches();
+  EXPECT_EQ(Failed(), "1 m7");
+}
+
+TEST_P(NodeGroupTest, AFailedRefillGivesNothingBack) {
+  GrowWhole({2});
+  Show(5, 5);
+  Run(absl::Minutes(1));
+  oci_.machines->back().state = MachineState::kTerminated;
+  Run(absl::Minutes(11));
+  FailLaunches();
+  EXPECT_EQ(Failed(), "1");
+}
+
+TEST_P(NodeGroupTest, AfterARestartGivesBackOnlyWhatStillBoots) {
+  group_.SetAllOrNothing(true);
+  Show(7, 5);
+  for (const int n : {3, 4}) oci_.machines->at(n).state = MachineState::kBooting;
+  FailLaunches();
+  EXPECT_EQ(Failed(), "2") << "their Nodes may be yet to be asked about";
+  Run(absl::Seconds(30));
+  EXPECT_EQ(Failed(), "2 m3 m4");
+}
+
+TEST_P(NodeGroupTest, AShortDeliveryWaitsForAShrinkOnlyTwoMinutes) {
+  GrowWhole({2});
+  group_.AskAbout({{Id(0).str(), "older"}}, now_);
+  Show(5, 4);
+  oci_.launches.landing_until = absl::InfiniteFuture();
+  FailLaunches();
+  std::vector<Deletion> named = FailedSlots();
+  named.push_back({Id(3), DeleteReason::kUnregistered});
+  EXPECT_EQ(Answer(group_.Delete(named, now_)), "OK");
+  EXPECT_THAT(Run(absl::Seconds(115)), IsEmpty());
+  EXPECT_THAT(Run(absl::Seconds(10)), ElementsAre("remove ocid1.m3"));
 }
 
 }  // namespace

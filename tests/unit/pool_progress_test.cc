@@ -27,6 +27,7 @@ class Loops : public OfferingFixture {
       }
       if (watched_) loop.nodes = matched;
       loop.pending = pending_;
+      loop.published = published_;
     };
     Add("other");
   }
@@ -90,6 +91,7 @@ class Loops : public OfferingFixture {
   std::map<std::string, Node> nodes_;
   bool watched_ = true;
   PendingPods pending_;
+  PublishedDrivers published_;
   std::shared_ptr<const Plan> plan_;
 };
 
@@ -339,6 +341,89 @@ TEST_F(Loops, APoolsLongerProvisionTimeHoldsAlsoWhileAnotherNodeStarts) {
   Register("slow");
   EXPECT_EQ(PlaceOf("slow", absl::Minutes(11)), "held");
   EXPECT_EQ(PlaceOf("slow", absl::Minutes(1)), "own");
+}
+
+TEST_F(Loops, ADraPoolKeepsItsStandInAndItsBoundsWhileItsNewNodeIsHeldForTheDriver) {
+  profile_.drivers = {{"gpus", {"{}"}}, {"channels", {"{}"}}};
+  Add("twin", profile_);
+  const auto expect_free = [&] {
+    EXPECT_EQ(plan_->stand_ins.size(), 4);
+    for (const auto& [id, group] : plan_->groups) {
+      EXPECT_EQ(group.min.value, 0) << id;
+      EXPECT_EQ(group.max.value, 100) << id;
+    }
+  };
+  Run();
+  expect_free();
+  Launch("a");
+  Register("a");
+  EXPECT_EQ(PlaceOf("a"), "held");
+  published_["a"] = {"gpus"};
+  EXPECT_EQ(PlaceOf("a", absl::Minutes(5)), "held");
+  EXPECT_EQ(PlaceOf("a"), "held");
+  expect_free();
+  published_["a"].insert("channels");
+  EXPECT_EQ(PlaceOf("a"), "held");
+  EXPECT_EQ(PlaceOf("a"), "own");
+  Launch("b");
+  Register("b");
+  published_["b"] = published_["a"];
+  Run(absl::Hours(1));
+  Remove("a");
+  EXPECT_EQ(PlaceOf("b"), "own");
+  expect_free();
+}
+
+TEST_F(Loops, ADraNodeThatIsCompleteAtTheStartIsNotHeld) {
+  profile_.drivers = {{"gpus", {"{}"}}};
+  Launch("a");
+  Register("a");
+  published_["a"] = {"gpus"};
+  EXPECT_EQ(PlaceOf("a"), "own");
+  EXPECT_EQ(Run().max.value, 100);
+}
+
+TEST_F(Loops, ADriverThatNeverComesCostsItsPoolTheStandInForAnHour) {
+  profile_.drivers = {{"gpus", {"{}"}}};
+  Run();
+  Launch("a");
+  Register("a");
+  EXPECT_EQ(PlaceOf("a"), "held");
+  EXPECT_EQ(PlaceOf("a", absl::Minutes(12)), "own");
+  Remove("a");
+  EXPECT_EQ(Run(absl::Minutes(59)).stand_in, "") << "or the same claim buys another";
+  EXPECT_THAT(plan_->warnings, ElementsAre(HasSubstr("devices of the DRA driver gpus")));
+  EXPECT_NE(Run(absl::Minutes(1)).stand_in, "");
+}
+
+TEST_F(Loops, ANodeWithoutTheDriverThatOthersHaveSizesNothing) {
+  profile_.drivers = {{"gpus", {"{}"}}};
+  published_["a"] = published_["b"] = {"gpus"};
+  Establish("a");
+  Establish("b");
+  published_.erase("b");
+  EXPECT_EQ(PlaceOf("b"), "aside");
+  EXPECT_EQ(PlaceOf("a"), "own");
+}
+
+TEST_F(Loops, AnEmptyPoolThatCannotGrowHasNoStandIn) {
+  profile_.drivers = {{"gpus", {"{}"}}};
+  Add("paused", profile_);
+  Add("none", profile_);
+  Change("paused", [](GroupView& view) { view.limits.paused = true; });
+  Change("none", [](GroupView& view) { view.limits.max = 0; });
+  Run();
+  EXPECT_THAT(plan_->stand_ins, ElementsAre(testing::Field(&StandIn::group, "pool")));
+}
+
+TEST_F(Loops, AnAllOrNothingPoolOverstatesItsMaximumOnlyWhileItHasRoom) {
+  EXPECT_FALSE(Run().overstates_max);
+  profile_.all_or_nothing = true;
+  Add("full", profile_, 100);
+  EXPECT_TRUE(Run().overstates_max);
+  EXPECT_FALSE(plan_->groups.at(GroupId("full")).overstates_max);
+  profile_.options.zero_or_max = true;
+  EXPECT_FALSE(Run().overstates_max) << "it would ask for more than it may have, every time";
 }
 
 }  // namespace

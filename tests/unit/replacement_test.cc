@@ -385,5 +385,44 @@ TEST_P(SeveralPurchases, AreAllAwaitedAndAllGivenBackAcrossARestart) {
   EXPECT_EQ(hosts.contains("a1"), GetParam());
 }
 
+TEST_F(Replacing, ANodeWithAFaultyGpuIsDrainedOnceItsSuccessorIsThere) {
+  --pools["a"].revision;
+  const auto faults_of = [](const std::string& type, const char* status) {
+    return Read(Node::From,
+                absl::StrCat(
+                    R"({"metadata":{"resourceVersion":"1"},"status":{"conditions":[{"type":")",
+                    type, R"(","status":")", status, R"("}]}})"))
+        .gpu_faults.size();
+  };
+  for (const char* type : {"GpuXid", "RdmaLink", "oci.oraclecloud.com/MaintenanceFault"})
+    EXPECT_EQ(faults_of(type, "True"), 1) << type;
+  EXPECT_EQ(faults_of("GpuXid", "Unknown"), 0) << "the check could not run";
+  EXPECT_EQ(faults_of("OcaVersion", "True"), 0) << "a new host would fail alike";
+
+  hosts.at("a1").node->gpu_faults["GpuXid"] = clock.WallNow();
+  Pass(absl::Minutes(4));
+  EXPECT_EQ(bought, 0);
+  drains = false;
+  RunUntil("a1 (unhealthy-gpu) is to give way to 1 new", absl::Minutes(2));
+  RunUntil("is offered");
+  EXPECT_EQ(GroupOf("a1"), "oci-autoscaler/leaving");
+  drains = true;
+  RunUntil("has given way");
+  EXPECT_EQ(bought, 1);
+}
+
+TEST_F(Replacing, FaultyGpusAreLeftAloneIfManyHaveThemOrOkeHasFoundThem) {
+  --pools["a"].revision;
+  const absl::Time long_ago = clock.WallNow() - absl::Hours(1);
+  hosts.at("a1").node->gpu_faults["oci.oraclecloud.com/GpuHealthMonitoringFaultDetected"] =
+      long_ago;
+  EXPECT_THAT(Proposals(), HasSubstr("a1 unhealthy-gpu: 1 a"))
+      << "OKE repairs no self-managed node";
+  pools["a"].ocid = "ocid1.nodepool.oc1.iad.a";
+  EXPECT_THAT(Proposals(), HasSubstr("OKE has found the fault itself"));
+  hosts.at(AddNode("a")).node->gpu_faults["GpuEcc"] = long_ago;
+  EXPECT_THAT(Proposals(), HasSubstr("a2 unhealthy-gpu: over a fifth"));
+}
+
 }  // namespace
 }  // namespace provider

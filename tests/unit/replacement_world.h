@@ -37,6 +37,7 @@ class ReplacementWorld {
     bool launches_fail = false;
     std::optional<Shortage> shortage;
     std::vector<Slot> slots;
+    std::string ocid;
   };
   struct Host {
     std::string pool;
@@ -184,7 +185,7 @@ class ReplacementWorld {
   int bought = 0;
   int evictions = 0;
 
- private:
+ protected:
   std::string Launch(const std::string& name) {
     const Pool& pool = pools.at(name);
     const std::string zone = std::ranges::min(pool.zones, {}, [&](const std::string& one) {
@@ -367,6 +368,7 @@ class ReplacementWorld {
       const auto profile = ProfileOf(pool);
       if (pool.shortage) pool.shortage->profile = profile;
       snapshot_.Publish({.id = GroupId(name),
+                         .pool = PoolId(pool.ocid),
                          .name = name,
                          .limits = pool.limits,
                          .target = SizeOf(name),

@@ -119,7 +119,7 @@ TEST_F(StoredV1, EveryLearntFigureIsUsed) {
   EXPECT_THAT(
       amounts(Must(gpu.node)),
       IsSupersetOf({Pair("cpu", "60/60"), Pair("memory", "480Gi/440Gi"), Pair("pods", "110/110")}));
-  EXPECT_THAT(gpu.dra.value().devices,
+  EXPECT_THAT(gpu.drivers.at(0).devices,
               testing::AllOf(testing::SizeIs(2), testing::Each(testing::HasSubstr("570.133.20"))));
 }
 

@@ -73,6 +73,9 @@ args:
   # The provider has it drop a misleading copy of a node, but not one from before its own restart.
   - --node-info-cache-expire-time=1ms
   {{- end }}
+  {{- if include "oci.servesRequests" . }}
+  - --enable-provisioning-requests
+  {{- end }}
   {{- range $v.extraArgs }}
   - {{ quote . }}
   {{- end }}

@@ -11,9 +11,14 @@
 {{- if and (eq .Values.layout "standalone") (eq .Values.tls.source "generated") }}true{{ end -}}
 {{- end }}
 
+{{/* Empty unless ProvisioningRequests are served. With its flag alone, the autoscaler would never start. */}}
+{{- define "oci.servesRequests" -}}
+{{- if or (.Values.provisioningRequests).enabled (regexMatch "\"--enable-provisioning-requests(=true)?\"" (toJson .Values.autoscaler.extraArgs)) }}true{{ end -}}
+{{- end }}
+
 {{/* Empty unless the provider itself calls the API server. */}}
 {{- define "oci.usesKubernetes" -}}
-{{- if or .Values.patchNodes.enabled .Values.learnTemplates .Values.recordEvents .Values.dra.enabled (include "oci.makesCertificates" .) }}true{{ end -}}
+{{- if or .Values.patchNodes.enabled .Values.learnTemplates .Values.recordEvents .Values.dra.enabled (include "oci.servesRequests" .) (include "oci.makesCertificates" .) }}true{{ end -}}
 {{- end }}
 
 {{/* Empty unless the autoscaler reaches the provider through a socket. */}}
@@ -38,6 +43,7 @@ unix:///etc/oci-socket/grpc
   {{- else }} --learn-templates=false{{ end }}
 {{- end }}
 {{- if and $v.dra.enabled $v.rbac.create }} --stand-in-owner={{ include "oci.name" . }}{{ end }}
+{{- if include "oci.servesRequests" . }} --provisioning-requests{{ end }}
 {{- if not $v.splitOutdated }} --split-outdated=false{{ end }}
 {{- if not $v.checkLimits }} --check-limits=false{{ end }}
 {{- if and (include "oci.expander" $) (eq $v.layout "sidecar") }} --expander-address=127.0.0.1:8088 --expander-self-signed

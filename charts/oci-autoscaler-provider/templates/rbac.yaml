@@ -20,9 +20,14 @@ rules:
   - {apiGroups: [""], resources: [events], verbs: [create]}
   {{- end }}
   {{- if $v.dra.enabled }}
-  - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, create, delete]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, watch, create, delete]}
   # This role owns the stand-ins, so that they go with the release.
   - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: [{{ quote $name }}], verbs: [get]}
+  {{- end }}
+  {{- if include "oci.servesRequests" . }}
+  - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [list, watch, create, delete]}
+  - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [podtemplates], verbs: [get]}
   {{- end }}
   {{- if and $v.patchNodes.enabled $v.patchNodes.hamiTotals }}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
@@ -44,6 +49,10 @@ rules:
   - apiGroups: [resource.k8s.io]
     resources: [deviceclasses, devicetaintrules, resourceclaims, resourceslices]
     verbs: [list, watch]
+  {{- if include "oci.servesRequests" . }}
+  - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests/status], verbs: [update]}
+  - {apiGroups: [""], resources: [podtemplates], verbs: [list, watch]}
+  {{- end }}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

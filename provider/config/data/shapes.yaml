@@ -41,3 +41,15 @@ gpuShapes:
   GPU.MI300X: MI300X
   GPU.MI355X: MI355X
   GPU.MI355X-v1: MI355X
+
+# A node's nvidia.com/rdma-vf, as Oracle's oci-hpc-oke sets up NVIDIA's network operator.
+rdmaVfs:
+  BM.GPU4.8: 16
+  BM.GPU.B4.8: 16
+  BM.GPU.A100-v2.8: 16
+  BM.GPU.H100.8: 16
+  BM.GPU.H200.8: 8
+  BM.GPU.B200.8: 8
+  BM.GPU.B300.8: 16
+  BM.GPU.MI300X.8: 8
+  BM.GPU.MI355X-v1.8: 8

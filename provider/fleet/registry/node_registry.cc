@@ -202,9 +202,11 @@ InstanceView NodeRegistry::InstanceOf(const MachineView& machine, absl::Time now
   } else if (anonymous && has_node) {
     // No id can equal its Node's. The autoscaler spares a running instance that has an error.
     instance.error = {"NoProviderID", "its Node has no provider id; it is exempt from clean-up"};
+  } else if (machine.error && !has_node && now >= machine.error_from) {
+    instance.state = InstanceView::State::kCreating;
+    instance.error = machine.error;
   } else if (machine.state == MachineState::kBooting) {
     instance.state = InstanceView::State::kCreating;
-    if (!has_node && now >= machine.error_from) instance.error = machine.error;
   }
   return instance;
 }

@@ -53,6 +53,33 @@ bool HasCountedGpu(const Resources& allocatable) {
          has("gpu.intel.com/xe");
 }
 
+bool IsGpuFault(const std::string& condition) {
+  // Those of Oracle's oci-hpc-oke.
+  constexpr const char* kConditions[] = {"GpuCount",
+                                         "GpuEcc",
+                                         "GpuRowRemap",
+                                         "GpuBus",
+                                         "GpuPcie",
+                                         "GpuXid",
+                                         "GpuBadPages",
+                                         "GpuFabricMgr",
+                                         "GpuImex",
+                                         "NvlinkSpeed",
+                                         "DcgmiHealth",
+                                         "Rocminfo",
+                                         "NodeHasPcieErrors",
+                                         "RdmaLink",
+                                         "RdmaLinkFlapping",
+                                         "RdmaWpaAuth",
+                                         "RdmaRttcc",
+                                         "RdmaVfRoutes",
+                                         "RdmaVfCounters",
+                                         "IpAddress",
+                                         "oci.oraclecloud.com/MaintenanceFault",
+                                         kOkeGpuFault};
+  return std::ranges::count(kConditions, condition) > 0;
+}
+
 bool IsGpuResource(const std::string& name) {
   return StartsWithAny(name, {"nvidia.com/gpu", "nvidia.com/mig-", "amd.com/gpu"});
 }

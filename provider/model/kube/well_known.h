@@ -11,6 +11,12 @@ namespace provider {
 
 // On each node of a family's member. Its value is the family's name.
 inline constexpr char kFamilyLabel[] = "oci-autoscaler/family";
+// We put it on each node of a compute cluster. The autoscaler does not balance between pools whose
+// nodes differ in it, and a job's pods can use it to stay on one RDMA network.
+inline constexpr char kComputeClusterLabel[] = "oci-autoscaler/compute-cluster";
+// On the objects that we make.
+inline constexpr char kManagedByLabel[] = "app.kubernetes.io/managed-by";
+inline constexpr char kManager[] = "oci-autoscaler-provider";
 inline constexpr char kFaultDomainLabel[] = "oci.oraclecloud.com/fault-domain";
 inline constexpr char kZoneLabel[] = "topology.kubernetes.io/zone";
 inline constexpr char kOldZoneLabel[] = "failure-domain.beta.kubernetes.io/zone";
@@ -39,6 +45,12 @@ bool IsGpuResource(const std::string& name);
 inline bool IsExtendedResource(const std::string& name) {
   return name.find('/') != std::string::npos;
 }
+
+// A Node's condition that is true when its GPUs or their network are faulty, and that a new machine
+// would not have too.
+bool IsGpuFault(const std::string& condition);
+// The one that OKE's own add-on sets.
+inline constexpr char kOkeGpuFault[] = "oci.oraclecloud.com/GpuHealthMonitoringFaultDetected";
 
 // The autoscaler takes a Node with the GPU label for unready until it has one of these.
 bool HasCountedGpu(const Resources& allocatable);

@@ -18,9 +18,7 @@ std::optional<double> PriceOf(const GroupMachine& match, const PriceList& prices
 }
 
 // The cause is then likely to be elsewhere. One is always allowed.
-bool IsOverAFifth(const Scope& scope) {
-  return scope.unready > 1 && scope.unready * 5 > scope.nodes;
-}
+bool IsOverAFifth(int some, const Scope& scope) { return some > 1 && some * 5 > scope.nodes; }
 
 }  // namespace
 
@@ -39,7 +37,8 @@ Census::Census(const SearchInputs& inputs)
   for (const Replacement& replacement : inputs.replacements.under_way())
     NoteReplacement(replacement);
   for (const Candidate& candidate : candidates_) {
-    if (candidate.busy) simulation_.SetOpen(candidate.host, false);
+    if (candidate.busy || !candidate.node->gpu_faults.empty())
+      simulation_.SetOpen(candidate.host, false);
   }
 }
 
@@ -71,6 +70,7 @@ void Census::Add(Simulation::NodeIndex host, const MatchedNode& matched) {
   Scope& scope = scopes_[candidate.scope];
   ++scope.nodes;
   scope.unready += unready;
+  scope.with_gpu_faults += !node->gpu_faults.empty() && !passing ? 1 : 0;
   scope.pods += candidate.pods;
   scope.cost += candidate.price.value_or(1);
 }
@@ -102,7 +102,8 @@ int Census::SettledSizeOf(const GroupView& group) const {
 }
 
 std::string Census::ObstacleToDeadNode(const Candidate& candidate) const {
-  if (IsOverAFifth(cluster_) || (candidate.policy && IsOverAFifth(scopes_.at(candidate.scope))))
+  const Scope& scope = candidate.policy ? scopes_.at(candidate.scope) : cluster_;
+  if (IsOverAFifth(cluster_.unready, cluster_) || IsOverAFifth(scope.unready, scope))
     return "over a fifth of the nodes are not ready, so the cause is likely to be elsewhere";
   if (!inputs_.autoscaler.scales_down_unready)
     return "the autoscaler has --scale-down-unready-enabled=false";
@@ -113,6 +114,16 @@ std::string Census::ObstacleToDeadNode(const Candidate& candidate) const {
       return absl::StrCat("the pod ", pod.key(), " tolerates a dead node for ever; delete it");
   }
   return "";
+}
+
+std::string Census::ObstacleToFaultyNode(const Candidate& candidate) const {
+  if (KindOf(candidate.group().pool) == PoolKind::kNodePool &&
+      candidate.node->gpu_faults.contains(kOkeGpuFault))
+    return "OKE has found the fault itself, and repairs the nodes that a NodeRepairConfig selects";
+  const Scope& scope = candidate.policy ? scopes_.at(candidate.scope) : cluster_;
+  return IsOverAFifth(scope.with_gpu_faults, scope)
+             ? "over a fifth of the nodes show GPU faults, so the cause is likely to be elsewhere"
+             : "";
 }
 
 std::string Census::ObstacleTo(const Candidate& candidate, Cause cause) const {
@@ -128,6 +139,9 @@ std::string Census::ObstacleTo(const Candidate& candidate, Cause cause) const {
   if (cause == Cause::kUnhealthy) return ObstacleToDeadNode(candidate);
   // Its pods would never finish, and the drain would hold up all others.
   if (!node.ready) return "it is not ready, so it cannot be drained";
+  if (cause == Cause::kUnhealthyGpu) {
+    if (std::string obstacle = ObstacleToFaultyNode(candidate); !obstacle.empty()) return obstacle;
+  }
   for (const Simulation::PodIndex index : simulation_.MovablePodsOn(candidate.host)) {
     const Pod& pod = simulation_.pod(index);
     if (std::string obstacle = drain_rules_.ObstacleIn(pod); !obstacle.empty()) return obstacle;

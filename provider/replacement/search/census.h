@@ -37,6 +37,7 @@ struct Scope {
   int size = 0;
   int nodes = 0;
   int unready = 0;
+  int with_gpu_faults = 0;
   int pods = 0;
   // An unpriced node counts as 1.
   double cost = 0;
@@ -74,6 +75,7 @@ class Census {
  private:
   void Add(Simulation::NodeIndex host, const MatchedNode& matched);
   void NoteReplacement(const Replacement& replacement);
+  std::string ObstacleToFaultyNode(const Candidate& candidate) const;
   std::string ObstacleToDeadNode(const Candidate& candidate) const;
 
   const SearchInputs& inputs_;

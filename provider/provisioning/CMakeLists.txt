@@ -1,0 +1,1 @@
+project_library(provisioning SOURCES requests.cc room.cc LINK replacement)
