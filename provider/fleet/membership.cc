@@ -11,6 +11,8 @@ namespace {
 constexpr absl::Duration kLastViewKeptFor = absl::Minutes(2);
 // One pool leads to all of its compartment, and Nodes may name any number.
 constexpr size_t kMostSought = 100;
+// A listing shows no user data, so a base is read after this many even if none shows a change.
+constexpr int kListingsPerReadOfBase = 8;
 
 }  // namespace
 
@@ -106,13 +108,18 @@ absl::StatusOr<Membership::Resolution> Membership::Resolve(const std::string& fa
   const bool to_compare = std::ranges::any_of(desired_.families, [&](const FamilyStatus& one) {
     return one.name == family && one.to_compare;
   });
-  mutex_.Unlock();
   const auto spec = std::ranges::find(config->settings.families, family, &FamilySpec::name);
-  if (spec == config->settings.families.end())
-    return absl::CancelledError("it has left the settings");
+  const bool configured = spec != config->settings.families.end();
+  const std::optional<PoolSummary> listed = configured ? AsListed(spec->base) : std::nullopt;
+  mutex_.Unlock();
+  if (!configured) return absl::CancelledError("it has left the settings");
   const absl::Time now = context_.clock.Now();
   const bool holds =
       !to_compare && last.value && last.value->config == config && now < last.value->expires;
+  // A growth that finds the base changed is owed until we have read it.
+  if (holds && !last.failing() && listed && listed == last.value->listed && !OwesWrites(family) &&
+      now - last.value->read < kListingsPerReadOfBase * config->settings.list_interval)
+    return *last.value;
   PoolSummary read;
   const auto resolved =
       context_.families->Resolve(*spec, *config, holds ? last.value->family : nullptr, &read);
@@ -123,8 +130,26 @@ absl::StatusOr<Membership::Resolution> Membership::Resolve(const std::string& fa
   LOG_IF(WARNING, !resolved.ok() && !last.failing() && !absl::IsCancelled(resolved.status()))
       << "the family " << family << " cannot grow: " << resolved.status().message();
   RETURN_IF_ERROR(resolved.status());
-  if (holds && *resolved == last.value->family) return *last.value;
-  return Resolution{*resolved, config, now + config->settings.refresh_interval};
+  const bool same = holds && *resolved == last.value->family;
+  return Resolution{*resolved, config,
+                    same ? last.value->expires : now + config->settings.refresh_interval, now,
+                    listed};
+}
+
+std::optional<PoolSummary> Membership::AsListed(const PoolId& base) const {
+  for (const auto& [scope, listing] : facts_.listings) {
+    const auto found = std::ranges::find(listing, base, &PoolSummary::id);
+    if (found != listing.end() && listed_.contains(scope) && listed_.at(scope) == absl::OkStatus())
+      return *found;
+  }
+  return std::nullopt;
+}
+
+bool Membership::OwesWrites(const std::string& family) const {
+  return std::ranges::any_of(*workers(), [&](const auto& entry) {
+    const std::shared_ptr<const GroupView> view = context_.snapshot.Group(entry.first);
+    return view && view->family == family && entry.second->group().OwesWrites();
+  });
 }
 
 void Membership::OnResolution(const std::string& family,
@@ -232,7 +257,15 @@ void Membership::OnListing(const ListScope& scope, const base::Polled<Listing>& 
   if (!listing.failing()) {
     for (const PoolSummary& summary : *listing.value) listed[summary.id] = &summary;
     context_.nodes.NoteListing(*listing.value);
+    const auto bases_as_listed = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+      std::vector<std::optional<PoolSummary>> bases;
+      for (const FamilySpec& family : config_->settings.families)
+        bases.push_back(AsListed(family.base));
+      return bases;
+    };
+    const auto before = bases_as_listed();
     TakeListing(scope, *listing.value, listing.asked);
+    if (bases_as_listed() != before) bases_.ReadAllAgain();
   }
   Update();
 

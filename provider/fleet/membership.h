@@ -53,11 +53,18 @@ class Membership {
     // What it holds for. Shapes and images change too, so it expires.
     std::shared_ptr<const Config> config;
     absl::Time expires;
+    // When the base was last read, and what the listing showed of it just before.
+    absl::Time read;
+    std::optional<PoolSummary> listed;
   };
 
   absl::StatusOr<Listing> List(const ListScope& scope, bool was_failing) const;
   absl::StatusOr<Resolution> Resolve(const std::string& family,
                                      const base::Polled<Resolution>& last);
+  // Empty if no listing shows it.
+  std::optional<PoolSummary> AsListed(const PoolId& base) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool OwesWrites(const std::string& family) const;
   void OnListing(const ListScope& scope, const base::Polled<Listing>& listing);
   void OnResolution(const std::string& family, const base::Polled<Resolution>& resolution);
   // A pool, and the provider id of a Node that names it.
@@ -86,7 +93,7 @@ class Membership {
   FirstSync& first_sync_;
   OfferingBook& book_;
   base::Poller<ListScope, Listing> listings_;
-  // By the family's name. A listing would not do, since it shows no user data.
+  // By the family's name.
   base::Poller<std::string, Resolution> bases_;
   // Each is read until that has worked once.
   base::Poller<Claim, PoolSummary> sought_;

@@ -62,6 +62,14 @@ class FamilyStack : public Stack {
     }
     return {};
   }
+  // Its maximum, once it is empty and has one. Just after its base has changed it is held at its
+  // size.
+  int FirstRoomOf(const std::string& id) {
+    int max = 0;
+    EXPECT_TRUE(
+        Eventually([&] { return Target(id) == 0 && (max = GroupNamed(id).maxsize()) > 0; }));
+    return max;
+  }
   bool IsOffered(const std::string& id) { return GroupNamed(id).id() == id; }
 
   std::string base_;

@@ -142,7 +142,7 @@ TEST_F(FamilyStress, WhatWasJustBoughtCountsAgainstALimitAfterTheBaseChanges) {
   const std::string pool = Grow(4);
   ChangeBase();
   ASSERT_TRUE(Eventually([&] { return IsOffered(pool) && IsOffered(kFirst); }));
-  EXPECT_EQ(GroupNamed(kFirst).maxsize(), 2);
+  EXPECT_EQ(FirstRoomOf(kFirst), 2);
 }
 
 TEST_F(FamilyStress, APoolIsInOneGroupWhateverBecomesOfItsMemberTag) {
@@ -161,7 +161,7 @@ TEST_F(FamilyStress, APoolIsInOneGroupWhateverBecomesOfItsMemberTag) {
   }
   ChangeBase();
   EXPECT_TRUE(Eventually([&] { return GroupOf(NodeIn(pool)) == pool; }));
-  EXPECT_EQ(GroupNamed(kSecond).maxsize(), 8);
+  EXPECT_EQ(FirstRoomOf(kSecond), 8);
 }
 
 TEST_F(FamilyStress, ANodeLeadsToTheFamilysPoolsWhenTheSettingsNoLongerDo) {
