@@ -60,11 +60,19 @@ const slicesPerLoop = 20
 func (s *server) loopSlice(slice int) {
 	if slice == 0 {
 		must(s.refresh())
-		must(s.call("NodeGroups", &pb.NodeGroupsRequest{}, &pb.NodeGroupsResponse{}))
+		var listed pb.NodeGroupsResponse
+		must(s.call("NodeGroups", &pb.NodeGroupsRequest{}, &listed))
+		s.members = nil
+		for _, group := range listed.NodeGroups {
+			if s.nodes[group.Id] == nil {
+				s.members = append(s.members, group.Id)
+			}
+		}
 	}
-	share := len(s.pools) / slicesPerLoop
-	members := len(s.members) / slicesPerLoop
-	for _, pool := range slices.Concat(s.pools[slice*share:][:share], s.members[slice*members:][:members]) {
+	share := func(all []string) []string {
+		return all[slice*len(all)/slicesPerLoop : (slice+1)*len(all)/slicesPerLoop]
+	}
+	for _, pool := range slices.Concat(share(s.pools), share(s.members)) {
 		must(s.template(pool))
 		for range 3 {
 			s.target(pool)

@@ -20,7 +20,8 @@ type load struct {
 	cpu  string
 }
 
-var usualLoad = load{30, "240m"}
+// At 5,000 nodes these are 50,000 pods, and the 150,000 that Kubernetes supports.
+var usualLoad, heaviestLoad = load{10, "720m"}, load{30, "240m"}
 
 func workloadName(index int) string   { return fmt.Sprint("workload-", index) }
 func namespaceOf(workload int) string { return fmt.Sprint("team-", workload%40) }

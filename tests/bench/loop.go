@@ -39,10 +39,10 @@ func (b *bench) warm(kinds []string) {
 			s.awaitTemplates()
 			servers = append(servers, s)
 		}
-		add(b.startOurs(t, false))
-		add(b.startBuild("this provider"+onSocket, filepath.Join(*binaries, "oci-autoscaler-provider"), t, false))
+		add(b.startAsInstalled("as installed", t, usualLoad))
+		add(b.startAsInstalled("without pods", t, load{}))
+		add(b.startBuild("without Kubernetes"+onSocket, filepath.Join(*binaries, "oci-autoscaler-provider"), t, false))
 		add(b.startOurs(t, true))
-		add(b.startWithEverything(t))
 		for _, other := range strings.Fields(strings.ReplaceAll(*others, ",", " ")) {
 			add(b.startBuild(other, other, t, false))
 		}

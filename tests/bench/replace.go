@@ -17,8 +17,8 @@ func (b *bench) replace(kinds []string) {
 		name      string
 		load      load
 		olderThan string
-	}{{"no pods", load{}, "never"}, {"full nodes", load{10, "720m"}, "never"}, {"full nodes", usualLoad, "never"},
-		{"half-empty nodes", load{30, "130m"}, "never"}, {"every node too old", usualLoad, "1s"}} {
+	}{{"no pods", load{}, "never"}, {"full nodes", usualLoad, "never"}, {"full nodes", heaviestLoad, "never"},
+		{"half-empty nodes", load{30, "130m"}, "never"}, {"every node too old", heaviestLoad, "1s"}} {
 		settings := object{"defaults": object{"replace": object{"settleFor": "24h", "olderThan": one.olderThan}}}
 		s := b.startBuild(one.name, filepath.Join(*binaries, "oci-autoscaler-provider"), t, false, "--v=1",
 			"--kubeconfig="+b.startKubernetes(t, one.load), "--config="+writeFile(filepath.Join(t.folder, "replace.json"), got(json.Marshal(settings))))

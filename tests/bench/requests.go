@@ -91,7 +91,7 @@ func (b *bench) endure(kinds []string) {
 func (b *bench) idle(kinds []string) {
 	var servers []*server
 	for _, kind := range kinds {
-		servers = append(servers, b.startOurs(b.startTenancy(kind, pools), false), b.startWithEverything(b.startTenancy(kind, pools)))
+		servers = append(servers, b.startAsInstalled("as installed", b.startTenancy(kind, pools), usualLoad))
 		if *peerPath != "" {
 			servers = append(servers, b.startPeer(b.startTenancy(kind, pools)))
 		}

@@ -21,7 +21,7 @@ type server struct {
 	connection *grpc.ClientConn
 	// A floor's answers are not checked.
 	constant bool
-	// Those of a family, without a pool.
+	// The groups that it lists beside the tenancy's pools.
 	members []string
 }
 
@@ -52,7 +52,7 @@ func poolFlags(t *tenancy, address string) []string {
 }
 
 func (b *bench) startOurs(t *tenancy, mutualTLS bool) *server {
-	return b.startBuild("this provider", filepath.Join(*binaries, "oci-autoscaler-provider"), t, mutualTLS)
+	return b.startBuild("without Kubernetes", filepath.Join(*binaries, "oci-autoscaler-provider"), t, mutualTLS)
 }
 
 func (b *bench) expanderFlags(port int) []string {
@@ -67,31 +67,19 @@ func (b *bench) startWithOffers(t *tenancy) (*server, *grpc.ClientConn) {
 	return s, got(grpc.NewClient(fmt.Sprint("127.0.0.1:", port), grpc.WithTransportCredentials(credentials.NewTLS(b.front.tlsConfig()))))
 }
 
-// startWithEverything has every optional feature on, and families with 100 empty members.
-func (b *bench) startWithEverything(t *tenancy) *server {
+// startAsInstalled has the chart's defaults, the short family, and replacement in every pool.
+func (b *bench) startAsInstalled(name string, t *tenancy, each load) *server {
 	const base, image = "ocid1.nodepool.oc1.iad.base", "ocid1.image.oc1.iad.base"
 	t.hasBase.Do(func() {
 		t.post("tenancy", object{"nodePools": []object{{"id": base, "name": "base", "nodeShape": "VM.Standard.E4.Flex",
 			"nodeSourceDetails": object{"imageId": image}}}, "images": []object{{"id": image}}})
 	})
-	var members []string
-	var families, sizes []object
-	for ocpus := 1; ocpus <= 20; ocpus++ {
-		sizes = append(sizes, object{"ocpus": ocpus, "memoryInGBs": 32})
-	}
-	for family := range 5 {
-		families = append(families, object{"name": fmt.Sprint("f", family), "base": base, "max": 10, "sizes": sizes})
-		for _, size := range sizes {
-			members = append(members, fmt.Sprintf("f%d.e4-%dx32-ad1", family, size["ocpus"]))
-		}
-	}
 	// It searches as ever, but begins nothing, since the stand-in for Kubernetes would not follow.
-	settings := object{"families": families, "defaults": object{"gpu": object{"stack": "dra"}, "replace": object{"settleFor": "24h"}}}
-	flags := append(b.expanderFlags(b.nextPort()), "--check-capacity",
-		"--kubeconfig="+b.startKubernetes(t, usualLoad), "--config="+writeFile(filepath.Join(t.folder, "everything.json"), got(json.Marshal(settings))))
-	s := b.startBuild("every feature on"+onSocket, filepath.Join(*binaries, "oci-autoscaler-provider"), t, false, flags...)
-	s.members = members
-	return s
+	settings := object{"defaults": object{"replace": object{"settleFor": "24h"}}, "families": []object{
+		{"name": "general", "base": base, "max": 50, "requirements": object{}, "capacity": []string{"preemptible", "on-demand"}}}}
+	flags := append(b.expanderFlags(b.nextPort()), "--kubeconfig="+b.startKubernetes(t, each),
+		"--config="+writeFile(filepath.Join(t.folder, "installed.json"), got(json.Marshal(settings))))
+	return b.startBuild(name+onSocket, filepath.Join(*binaries, "oci-autoscaler-provider"), t, false, flags...)
 }
 
 func (b *bench) startBuild(name, program string, t *tenancy, mutualTLS bool, flags ...string) *server {

@@ -9,12 +9,11 @@ func (b *bench) starts(kinds []string) {
 			defer s.stop()
 			return s.awaitTemplates()
 		}
-		var plain, everything samples
+		var times samples
 		for range *rounds {
-			plain = append(plain, timed(b.startOurs(t, false)))
-			everything = append(everything, timed(b.startWithEverything(t)))
+			times = append(times, timed(b.startAsInstalled("as installed", t, usualLoad)))
 		}
-		rows := [][]any{{kind, "start, s"}, {"this provider", plain}, {"every feature on", everything}}
+		rows := [][]any{{kind, "start, s"}, {"as installed", times}}
 		if *peerPath != "" {
 			rows = append(rows, []any{"peer", timed(b.startPeer(t))})
 		}
