@@ -14,15 +14,20 @@ constexpr absl::Duration kPauseBetweenListings = absl::Minutes(1);
 
 }  // namespace
 
+std::optional<ocisdk::Instance> InstanceGetter::Instances::Find(
+    const ocisdk::InstanceId& id) const {
+  const auto at = std::ranges::lower_bound(by_id, id, {}, &decltype(by_id)::value_type::first);
+  if (at == by_id.end() || at->first != id) return std::nullopt;
+  ocisdk::Instance instance = *at->second;
+  instance.id = id;
+  return instance;
+}
+
 InstanceGetter::Answer InstanceGetter::Get(const ocisdk::CompartmentId& compartment,
                                            const ocisdk::InstanceId& id) {
   const base::MutexLock lock(mutex_);
   Listing& listing = listings_[compartment];
-  const auto find = [&] {
-    const auto at = std::ranges::lower_bound(listing.instances, id, {}, &ocisdk::Instance::id);
-    return at != listing.instances.end() && at->id == id ? std::optional(*at) : std::nullopt;
-  };
-  if (auto instance = find()) return {std::move(instance)};
+  if (auto instance = listing.instances.Find(id)) return {std::move(instance)};
   if (!listing.running && clock_.Now() - listing.ended >= kPauseBetweenListings) {
     auto thread = base::StartThread([this, compartment, &listing] { List(compartment, listing); });
     if (!thread.ok()) return {};
@@ -32,7 +37,7 @@ InstanceGetter::Answer InstanceGetter::Get(const ocisdk::CompartmentId& compartm
   }
   while (listing.running && clock_.Now() < listing.awaited_until)
     progress_.WaitFor(mutex_, listing.awaited_until - clock_.Now());
-  return {find(), listing.running};
+  return {listing.instances.Find(id), listing.running};
 }
 
 bool InstanceGetter::IsListing(const ocisdk::CompartmentId& compartment) const {
@@ -42,10 +47,16 @@ bool InstanceGetter::IsListing(const ocisdk::CompartmentId& compartment) const {
 }
 
 void InstanceGetter::List(const ocisdk::CompartmentId& compartment, Listing& listing) {
-  auto instances = compute_.ListInstances(compartment, {clock_.Now() + kLongestListing});
-  if (instances.ok()) std::ranges::sort(*instances, {}, &ocisdk::Instance::id);
+  Instances instances;
+  const absl::Status status = compute_.ListInstances(
+      compartment, {clock_.Now() + kLongestListing}, [&](ocisdk::Instance instance) {
+        ocisdk::InstanceId id = std::exchange(instance.id, {});
+        instances.by_id.emplace_back(std::move(id),
+                                     &*instances.distinct.insert(std::move(instance)).first);
+      });
+  std::ranges::sort(instances.by_id, {}, &decltype(instances.by_id)::value_type::first);
   const base::MutexLock lock(mutex_);
-  if (instances.ok()) listing.instances = *std::move(instances);
+  if (status.ok()) listing.instances = std::move(instances);
   listing.running = false;
   listing.ended = clock_.Now();
   progress_.NotifyAll();

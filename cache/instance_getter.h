@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -29,9 +30,17 @@ class InstanceGetter {
   bool IsListing(const ocisdk::CompartmentId& compartment) const;
 
  private:
+  struct Instances {
+    // Without ids: a pool's machines are mostly alike.
+    std::set<ocisdk::Instance> distinct;
+    // In order of their ids. They point into `distinct`.
+    std::vector<std::pair<ocisdk::InstanceId, const ocisdk::Instance*>> by_id;
+
+    std::optional<ocisdk::Instance> Find(const ocisdk::InstanceId& id) const;
+  };
+
   struct Listing {
-    // In order of their ids.
-    std::vector<ocisdk::Instance> instances;
+    Instances instances;
     bool running = false;
     absl::Time awaited_until;
     absl::Time ended = absl::InfinitePast();

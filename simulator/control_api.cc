@@ -1,4 +1,4 @@
-// The routes under /sim, by which a test steers the simulator. docs/testing.md describes them.
+// The routes under /sim, by which a test steers the simulator. README.md describes them.
 #include <algorithm>
 
 #include "simulator/rest.h"

@@ -78,6 +78,11 @@ class Connection {
     return Reply<T>{std::move(value), std::move(info)};
   }
 
+  using Visitor = std::function<void(const base::Json&)>;
+  // Visits a list's items as their pages arrive. After an error, those visited may be only a part.
+  absl::Status ForEachItem(const Call& call, const CallOptions& options,
+                           std::optional<size_t> enough, const Visitor& visit);
+
   // All pages or an error, never a part. With `enough`, only the pages that hold so many items.
   template <typename T>
   absl::StatusOr<std::vector<T>> List(const Call& call, const CallOptions& options,
@@ -92,16 +97,12 @@ class Connection {
   absl::StatusOr<CompartmentId> Tenancy(absl::Time deadline);
 
  private:
-  using Visitor = std::function<void(const base::Json&)>;
-
   absl::StatusOr<Reply<http::Response>> Exchange(const Call& call, CallOptions options);
   absl::StatusOr<http::Response> Attempt(const Call& call, const CallOptions& options,
                                          absl::Time& server_time);
   absl::Status AwaitTurn(const CallOptions& options);
   absl::StatusOr<ReplyInfo> FetchJson(const Call& call, const CallOptions& options,
                                       const Visitor& visit);
-  absl::Status ForEachItem(const Call& call, const CallOptions& options,
-                           std::optional<size_t> enough, const Visitor& visit);
 
   http::Transport& transport_;
   Credentials& credentials_;

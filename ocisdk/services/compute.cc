@@ -115,12 +115,14 @@ absl::StatusOr<Image> ComputeClient::GetImage(const ImageId& image,
   return std::move(reply.value);
 }
 
-absl::StatusOr<std::vector<Instance>> ComputeClient::ListInstances(
-    const CompartmentId& compartment, const CallOptions& options) const {
+absl::Status ComputeClient::ListInstances(const CompartmentId& compartment,
+                                          const CallOptions& options,
+                                          const std::function<void(Instance)>& visit) const {
   const http::Target target =
       http::Target("/20160918/instances").Query("compartmentId", compartment.str());
-  return connection_.List({"ListInstances", compartment.str(), {"GET", origin_, target.str()}},
-                          options, ReadInstance);
+  return connection_.ForEachItem(
+      {"ListInstances", compartment.str(), {"GET", origin_, target.str()}}, options, std::nullopt,
+      [&](const base::Json& json) { visit(ReadInstance(json)); });
 }
 
 absl::StatusOr<Reservation> ComputeClient::GetReservation(const ReservationId& reservation,

@@ -25,8 +25,9 @@ class ComputeClient {
                                                   const CallOptions& options) const;
 
   absl::StatusOr<Image> GetImage(const ImageId& image, const CallOptions& options) const;
-  absl::StatusOr<std::vector<Instance>> ListInstances(const CompartmentId& compartment,
-                                                      const CallOptions& options) const;
+  // Visits them as their pages arrive, since there may be very many.
+  absl::Status ListInstances(const CompartmentId& compartment, const CallOptions& options,
+                             const std::function<void(Instance)>& visit) const;
 
   absl::StatusOr<Reservation> GetReservation(const ReservationId& reservation,
                                              const CallOptions& options) const;

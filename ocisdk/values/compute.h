@@ -92,6 +92,8 @@ struct Instance {
   std::optional<int> boot_volume_gb;
   // By HashEntries, since the user data of thousands of machines is too much to keep.
   std::vector<size_t> metadata;
+
+  auto operator<=>(const Instance&) const = default;
 };
 
 // Hosts that are set aside, and paid for whether or not they are used.

@@ -40,8 +40,8 @@ void Identify(const Node& node, const MachineView& machine, const GroupView& gro
                                                         : "oci.oraclecloud.com/instancepool-id"] =
       group.pool.str();
 
-  Labels topology = {{kZoneLabel, ZoneOf(machine.availability_domain)},
-                     {kFaultDomainLabel, machine.fault_domain}};
+  Labels topology = {{kZoneLabel, ZoneOf(machine.availability_domain.str())},
+                     {kFaultDomainLabel, machine.fault_domain.str()}};
   for (const char* key : {"topology.kubernetes.io/region", kInstanceTypeLabel}) {
     if (group.profile->node.ok() && group.profile->node->labels.contains(key))
       topology[key] = group.profile->node->labels.at(key);

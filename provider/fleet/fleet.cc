@@ -200,6 +200,12 @@ absl::Status Fleet::Increase(const GroupId& id, int delta, absl::Time deadline) 
     return absl::FailedPreconditionError(id.str() +
                                          " holds outdated machines, and can only shrink");
   ASSIGN_OR_RETURN(const auto worker, Find(id));
+  if (!planner_.KeepsToOneNetwork(*view)) {
+    return worker->group().RefuseIncrease(
+        delta, absl::FailedPreconditionError(
+                   "another compute cluster has just been grown for the same pods, and a job must "
+                   "not be split between two"));
+  }
   const bool surge = planner_.Current()->For(view).max.reason == Reason::kSurge;
   if (const int coming = delta > 0 ? planner_.Claim(id) : 0; coming > 0) {
     LOG(INFO) << id << ": asked for " << delta << " more by an autoscaler that does not know of "
@@ -207,7 +213,9 @@ absl::Status Fleet::Increase(const GroupId& id, int delta, absl::Time deadline) 
     if (delta <= coming) return absl::OkStatus();
     delta -= coming;
   }
-  return Grow(*worker, *view, delta, surge ? 1 : 0, deadline);
+  absl::Status grown = Grow(*worker, *view, delta, surge ? 1 : 0, deadline);
+  if (!grown.ok()) planner_.OnGrowthRefused(id);
+  return grown;
 }
 
 absl::Status Fleet::Grow(PoolWorker& worker, const GroupView& view, int delta, int surge,
@@ -305,6 +313,15 @@ void Fleet::Withdraw(const std::set<InstanceId>& machines, absl::string_view why
     group.WithdrawRemovals(
         machines, absl::AbortedError(absl::StrCat("its deletion was withdrawn, since ", why)), now);
   });
+}
+
+void Fleet::OnNewAutoscaler() {
+  WithdrawRemovals();
+  planner_.OnNewAutoscaler();
+  for (const auto& group : snapshot_.Groups()) {
+    if (const auto worker = Find(group->id); worker.ok() && group->profile->all_or_nothing)
+      (*worker)->group().Apply([](NodeGroup& own, absl::Time) { own.AdoptGrowth(); });
+  }
 }
 
 void Fleet::WithdrawRemovals() {

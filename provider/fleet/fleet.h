@@ -1,4 +1,9 @@
 // All the groups that this process manages. It is what the gRPC service talks to. Thread-safe.
+//
+// Locks are taken in this order: membership, the families' ceiling or a pool worker, shared group,
+// node registry, snapshot. The node index's comes before all but the first. The planner's and the
+// admission's come before the offering book's and the snapshot's. None is held across a call to
+// OCI.
 #pragma once
 
 #include <functional>
@@ -87,6 +92,8 @@ class Fleet {
   absl::Status Order(const Replacement::Order& order, absl::Time deadline);
   // The autoscaler is stopping or has just started, and so will put drained nodes back to work.
   void WithdrawRemovals();
+  // It has just started, or taken over from another.
+  void OnNewAutoscaler();
 
  private:
   // Fails unless the pool has loaded.

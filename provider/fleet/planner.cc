@@ -103,6 +103,16 @@ void Planner::SetTraits(const AutoscalerTraits& traits) {
   traits_ = traits;
 }
 
+bool Planner::KeepsToOneNetwork(const GroupView& pool) {
+  const base::MutexLock lock(mutex_);
+  return progress_.network.Admits(pool);
+}
+
+void Planner::OnGrowthRefused(const GroupId& pool) {
+  const base::MutexLock lock(mutex_);
+  if (progress_.pools.contains(pool)) progress_.pools.at(pool).OnGrowthRefused();
+}
+
 int Planner::Claim(const GroupId& pool) {
   const base::MutexLock lock(mutex_);
   // In a cluster without Nodes, an autoscaler first shows itself just before its first growth.

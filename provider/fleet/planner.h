@@ -35,6 +35,9 @@ class Planner {
   void OnNewAutoscaler();
   void SetTraits(const AutoscalerTraits& traits);
 
+  // See OneNetwork.
+  bool KeepsToOneNetwork(const GroupView& pool);
+  void OnGrowthRefused(const GroupId& pool);
   // How many of a growth's machines are on their way already. See PoolProgress::unclaimed.
   int Claim(const GroupId& pool);
 

@@ -15,7 +15,7 @@ bool MayHaveFilled(const Machine& machine, const Slot& place) {
 DeliveryId Deliveries::Adopt(const MachineSet& machines) {
   const DeliveryId delivery = Begin();
   for (const auto& [id, tracked] : machines.all()) {
-    if (tracked.machine.state == MachineState::kBooting) machines_[id] = delivery;
+    if (tracked.machine.state == MachineState::kBooting) machines_.emplace(id, delivery);
   }
   return delivery;
 }
@@ -80,7 +80,7 @@ std::vector<event::ShortDelivery> Deliveries::Step(const Places& places, const M
     const TrackedMachine& tracked = *machines.Find(id);
     if (tracked.machine.state == MachineState::kBooting || short_.contains(delivery))
       under_way.insert(delivery);
-    if (const std::optional<LaunchError> error = tracked.BootError())
+    if (const base::Boxed<LaunchError> error = tracked.BootError())
       failed.emplace(delivery, *error);
   }
   std::erase_if(machines_, [&](const auto& entry) { return !under_way.contains(entry.second); });

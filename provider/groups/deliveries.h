@@ -19,8 +19,7 @@ class Deliveries {
   using Places = std::vector<Slot>;
 
   DeliveryId Begin() { return DeliveryId{++serial_}; }
-  // For a growth that was under way at the start, of which only the machines that still boot are
-  // known to be a part.
+  // For a growth that another process began. The machines that still boot are taken for its own.
   DeliveryId Adopt(const MachineSet& machines);
   void Clear();
 

@@ -35,12 +35,14 @@ MachineSet::Changes MachineSet::Update(const std::vector<Machine>& machines, abs
                                      : (first ? absl::InfinitePast() : now);
       if (tracked.born < first_update_) tracked.error_from = first_update_ + Timing::kFirstLoop;
     }
-    const bool was_failing = tracked.BootError().has_value();
+    const bool was_failing = static_cast<bool>(tracked.BootError());
     SetState(tracked, machine.state, now, changes);
     tracked.machine = machine;
     if (!was_failing && tracked.BootError()) changes.failures.push_back(id);
-    // An equal id, so that its text is kept only once.
+    // Equal names, so that their text is kept only once.
     tracked.machine.id = id;
+    tracked.machine.availability_domain = *domains_.insert(machine.availability_domain).first;
+    tracked.machine.fault_domain = *domains_.insert(machine.fault_domain).first;
     if (machine.state != MachineState::kTerminated) tracked.absent_since.reset();
   }
 

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "provider/groups/timing.h"
@@ -26,8 +27,8 @@ struct TrackedMachine {
   absl::Time error_from = absl::InfinitePast();
 
   bool Staying(absl::Time now) const { return IsLive(machine.state) && now >= leaving_until; }
-  std::optional<LaunchError> BootError() const {
-    return machine.state == MachineState::kBooting ? machine.error : std::nullopt;
+  base::Boxed<LaunchError> BootError() const {
+    return machine.state == MachineState::kBooting ? machine.error : base::Boxed<LaunchError>();
   }
 };
 
@@ -67,6 +68,7 @@ class MachineSet {
   Timing timing_;
   std::map<InstanceId, TrackedMachine> tracked_;
   std::vector<InstanceId> departed_;
+  std::set<DomainName> domains_;
   absl::Time first_update_ = absl::InfiniteFuture();
 };
 

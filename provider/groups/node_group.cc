@@ -64,6 +64,11 @@ void NodeGroup::AddGrowth(Ticket ticket, int count, absl::Time now) {
   slots_.Add(count, all_or_nothing_ ? std::optional(deliveries_.Begin()) : std::nullopt);
 }
 
+void NodeGroup::AdoptGrowth() {
+  if (all_or_nothing_)
+    slots_.Assign(static_cast<int>(slots_.all().size()), deliveries_.Adopt(pool_.machines()));
+}
+
 void NodeGroup::SetAllOrNothing(bool on) {
   all_or_nothing_ = on;
   if (!on) deliveries_.Clear();
@@ -317,14 +322,18 @@ const LaunchError* NodeGroup::Starvation() const {
 std::vector<MachineView> NodeGroup::Machines(absl::Time now) const {
   std::vector<MachineView> machines;
   machines.reserve(pool_.machines().all().size());
+  UndrainedCheck undrained(pool_, nodes_, now);
   for (const auto& [id, tracked] : pool_.machines().all()) {
     const Machine& machine = tracked.machine;
-    const std::optional<LaunchError> error = tracked.BootError();
-    machines.push_back({id, absl::AsciiStrToLower(machine.name), machine.state,
-                        IsLeaving(tracked, now), error ? error : deliveries_.ErrorOf(id),
-                        tracked.error_from, machine.availability_domain, machine.fault_domain,
-                        machine.revision, machine.revision_inferred, tracked.born, machine.type,
-                        machine.same_sizing});
+    base::Boxed<LaunchError> error = tracked.BootError();
+    // One that we would spare would hold up the deletion of all the others.
+    if (const std::optional<LaunchError> given_back = deliveries_.ErrorOf(id);
+        given_back && !error && undrained.Of(tracked, DeleteReason::kUnregistered).ok())
+      error = *given_back;
+    machines.push_back(
+        {id, absl::AsciiStrToLower(machine.name), machine.state, IsLeaving(tracked, now), error,
+         tracked.error_from, machine.availability_domain, machine.fault_domain, machine.revision,
+         machine.revision_inferred, tracked.born, machine.type, machine.same_sizing});
   }
   return machines;
 }

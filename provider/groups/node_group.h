@@ -62,6 +62,8 @@ class NodeGroup {
   void SetLimits(const SizeRange& limits) { limits_ = limits; }
   // For the growths that are asked from now on. See Deliveries.
   void SetAllOrNothing(bool on);
+  // Another process may have begun a growth: the one before us, or the last leader's.
+  void AdoptGrowth();
   // Families share a maximum. No resize passes this size, from now on.
   void SetCeiling(int size) { ceiling_ = size; }
   // Whether another group takes over its pool, with all that is known of it and owed to it. And the

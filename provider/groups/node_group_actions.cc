@@ -251,10 +251,7 @@ void NodeGroup::ReportMachines(const MachineSet::Changes& changes) {
 
 void NodeGroup::FollowDeliveries(Deliveries::Places before, const MachineSet::Changes& changes) {
   if (!all_or_nothing_) return;
-  if (!loaded()) {
-    slots_.Assign(static_cast<int>(slots_.all().size()), deliveries_.Adopt(pool_.machines()));
-    return;
-  }
+  if (!loaded()) return AdoptGrowth();
   for (const DeliveryId reopened :
        deliveries_.OnRead(std::move(before), DeliveryPlaces(), changes, pool_.machines()))
     slots_.Assign(1, reopened);

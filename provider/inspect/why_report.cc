@@ -84,6 +84,8 @@ Obstacle ObstacleOf(Reason reason, const PoolStatus& pool, const FleetStatus& fl
     case Reason::kSizedToPods:
     case Reason::kArchitecture:
     case Reason::kRestart:
+    case Reason::kOtherJob:
+    case Reason::kOneNetwork:
     case Reason::kStartingNode:
     case Reason::kZoneSearch:
       break;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
+#include "base/boxed.h"
 #include "ocisdk/values/ids.h"
 #include "provider/model/revision.h"
 
@@ -73,17 +74,20 @@ inline bool IsLive(MachineState state) {
 
 struct MachineType;
 
+// Of an availability domain or a fault domain.
+using DomainName = base::Id<struct DomainNameTag>;
+
 struct Machine {
   InstanceId id;
   std::string name;
   MachineState state = MachineState::kRunning;
   // On OCI's clock. OKE does not say.
   std::optional<absl::Time> created;
-  std::optional<LaunchError> error;
+  base::Boxed<LaunchError> error;
   // With the tenancy's prefix.
-  std::string availability_domain;
+  DomainName availability_domain;
   // Only for an instance pool's machine.
-  std::string fault_domain;
+  DomainName fault_domain;
   Revision revision;
   // The revision is the pool's only as far as OCI's record of the machine goes.
   bool revision_inferred = false;

@@ -35,6 +35,8 @@ struct PoolProfile {
   std::optional<LaunchSpec> launch_spec;
   // Among which OCI spreads its machines.
   std::set<std::string> zones;
+  // The value of kComputeClusterLabel. Empty unless its machines are in one.
+  std::string compute_cluster;
   int priority = 0;
   AutoscalingOptions options;
   bool check_capacity = false;

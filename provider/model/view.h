@@ -38,10 +38,10 @@ struct MachineView {
   bool leaving = false;
   // Why it is failing to boot, or is given back. Before `error_from` a Node might yet show that it
   // works.
-  std::optional<LaunchError> error;
+  base::Boxed<LaunchError> error;
   absl::Time error_from;
-  std::string availability_domain;
-  std::string fault_domain;
+  DomainName availability_domain;
+  DomainName fault_domain;
   Revision revision;
   // The revision is the pool's only as far as OCI's record of the machine goes.
   bool revision_inferred = false;

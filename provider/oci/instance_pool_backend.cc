@@ -21,8 +21,8 @@ Machine ToMachine(const ocisdk::PoolMember& member) {
   Machine machine{.id = member.id,
                   .name = member.name,
                   .created = member.created,
-                  .availability_domain = member.availability_domain,
-                  .fault_domain = member.fault_domain};
+                  .availability_domain = DomainName(member.availability_domain),
+                  .fault_domain = DomainName(member.fault_domain)};
   const std::string& state = member.state;
   if (state == "PROVISIONING" || state == "STARTING") machine.state = MachineState::kBooting;
   if (state == "TERMINATING") machine.state = MachineState::kTerminating;

@@ -38,10 +38,11 @@ Observation Observe(const ocisdk::Reply<ocisdk::NodePool>& reply) {
     Machine machine{.id = node.id,
                     .name = node.name,
                     .state = StateOf(node),
-                    .availability_domain = node.availability_domain};
+                    .availability_domain = DomainName(node.availability_domain)};
     if (node.error) {
-      machine.error = MakeLaunchError(node.error->code, node.error->message);
-      machine.error->availability_domain = node.availability_domain;
+      LaunchError error = MakeLaunchError(node.error->code, node.error->message);
+      error.availability_domain = node.availability_domain;
+      machine.error = std::move(error);
     }
     if (!node.id.empty()) {
       observation.machines->push_back(std::move(machine));

@@ -73,7 +73,7 @@ std::optional<PoolDemand> DemandOf(const GroupView& group, const LimitDefinition
         DemandIn(placement, *launch_spec, group.compartment, definitions, defaults));
   for (const MachineView& machine : *group.machines) {
     if (machine.born >= since && machine.state != MachineState::kTerminated)
-      demand.launches.push_back({machine.born, machine.availability_domain});
+      demand.launches.push_back({machine.born, machine.availability_domain.str()});
   }
   return demand;
 }

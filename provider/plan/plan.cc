@@ -97,6 +97,7 @@ std::vector<Replacements::News> Advance(Progress& progress, const Inputs& inputs
     PoolProgress& own = progress.pools[pool->id] = std::move(before[pool->id]);
     if (!pool->gone) own.Step(*pool, loop);
   }
+  progress.network.Step();
   progress.loops_without_claim = loop.new_autoscaler ? 0 : progress.loops_without_claim + 1;
   progress.selected = loop.sees_pods ? std::optional(loop.pending.selected) : std::nullopt;
   progress.all_scheduled =
@@ -105,10 +106,10 @@ std::vector<Replacements::News> Advance(Progress& progress, const Inputs& inputs
 }
 
 const char* NameOf(Reason reason) {
-  constexpr std::array kNames = {"configured",    "retired",     "replacement", "family",
-                                 "headroom",      "surge",       "limit",       "sized-to-pods",
-                                 "architecture",  "restart",     "stale-copy",  "gpu-label",
-                                 "starting-node", "zone-search", "paused"};
+  constexpr std::array kNames = {
+      "configured", "retired",       "replacement",   "family",      "headroom",  "surge",
+      "limit",      "sized-to-pods", "architecture",  "restart",     "other-job", "one-network",
+      "stale-copy", "gpu-label",     "starting-node", "zone-search", "paused"};
   return kNames.at(static_cast<size_t>(reason));
 }
 

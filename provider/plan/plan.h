@@ -5,6 +5,7 @@
 #include "provider/config/settings.h"
 #include "provider/offerings/menu.h"
 #include "provider/offerings/offering.h"
+#include "provider/plan/one_network.h"
 #include "provider/plan/pool_progress.h"
 #include "provider/replacement/replacements.h"
 
@@ -26,6 +27,7 @@ struct Progress {
   int Claim(const GroupId& pool);
 
   Replacements replacements;
+  OneNetwork network;
   std::map<GroupId, PoolProgress> pools;
   // Since the autoscaler started, or last claimed any machine.
   int loops_without_claim = 0;
@@ -62,6 +64,8 @@ enum class Reason {
   kSizedToPods,
   kArchitecture,
   kRestart,
+  kOtherJob,
+  kOneNetwork,
   kStaleCopy,
   kGpuLabel,
   kStartingNode,

@@ -125,6 +125,7 @@ void PoolProgress::Step(const GroupView& pool, const Loop& loop) {
   coming_ = pool.retired ? 0 : coming;
   unclaimed_ = loop.new_autoscaler ? coming_ : std::min(coming_, unclaimed_);
   zones_.Step(pool, growing_, loop);
+  if (profile.all_or_nothing || !forgotten_.empty()) FollowForgotten(pool, loop);
 
   KeptCopy::Facts facts{.sizing = profile.sizing, .growing = growing_, .listed = loop.listed};
   facts.template_needed = !zones_.zone().empty();
@@ -146,6 +147,21 @@ void PoolProgress::Step(const GroupView& pool, const Loop& loop) {
                       (has_options || profile.awaits_sample || !profile.drivers.empty() ||
                        PromisesDevices(*profile.node) ||
                        PromisesASelectedLabel(*profile.node, loop.pending.selected));
+}
+
+void PoolProgress::FollowForgotten(const GroupView& pool, const Loop& loop) {
+  // The autoscaler may have deleted the failed slots before a loop could see them.
+  const absl::Time shortage = pool.shortage ? pool.shortage->time : absl::InfinitePast();
+  const bool failed =
+      std::exchange(growth_failed_, false) || shortage > last_shortage_ ||
+      std::ranges::any_of(pool.slots, [](const Slot& slot) { return slot.error.has_value(); });
+  last_shortage_ = shortage;
+  const std::set<InstanceId> before = std::exchange(forgotten_, {});
+  for (const MachineView& machine : *pool.machines) {
+    if (!machine.error && arrivals_.IsComing(machine.id) &&
+        (before.contains(machine.id) || (failed && !loop.HasNode(machine.id))))
+      forgotten_.insert(machine.id);
+  }
 }
 
 void PoolProgress::ExamineNodes(const GroupView& pool, const Loop& loop, KeptCopy::Facts& facts) {
@@ -176,7 +192,7 @@ void PoolProgress::ExamineNodes(const GroupView& pool, const Loop& loop, KeptCop
     if (faulty) health_.faulty_nodes.push_back(node->name);
     if (profile.split_outdated &&
         (faulty || Exceeds(*node, withheld, loop) || IsSingledOut(*node, promised, pool, loop) ||
-         (!zone.empty() && ZoneOf(machine.availability_domain) != zone))) {
+         (!zone.empty() && ZoneOf(machine.availability_domain.str()) != zone))) {
       misleading_.insert(machine.id);
     } else if (IsCopied(*node, loop.wall_now)) {
       facts.has_model = true;
@@ -217,8 +233,7 @@ std::optional<GroupView> PoolProgress::WithRefillsFailed(const GroupView& pool) 
   for (Slot& slot : shown.slots) slot.error = slot.error.value_or(error);
   std::vector<MachineView> machines = *pool.machines;
   for (MachineView& machine : machines) {
-    if (arrivals_.IsComing(machine.id) && machine.state == MachineState::kBooting)
-      machine.error = machine.error.value_or(error);
+    if (arrivals_.IsComing(machine.id) && !machine.error) machine.error = error;
   }
   shown.machines = std::make_shared<std::vector<MachineView>>(std::move(machines));
   return shown;

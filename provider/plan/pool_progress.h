@@ -48,6 +48,11 @@ class PoolProgress {
   void Unclaim() { unclaimed_ = coming_; }
   int Claim() { return std::exchange(unclaimed_, 0); }
 
+  // From 1.36 on, a growth that fails makes the autoscaler forget all that is coming to the pool.
+  // True while the machines of an earlier one are.
+  bool has_forgotten_machines() const { return !forgotten_.empty(); }
+  void OnGrowthRefused() { growth_failed_ = true; }
+
   // The pool's options must wait, or they would take away a Node's start-up allowance.
   bool withholds_options() const { return withholds_options_; }
   // The pool is full, and a pending pod fits its new nodes and none of its old ones.
@@ -59,6 +64,7 @@ class PoolProgress {
   const PoolHealth& health() const { return health_; }
 
  private:
+  void FollowForgotten(const GroupView& pool, const Loop& loop);
   void ExamineNodes(const GroupView& pool, const Loop& loop, KeptCopy::Facts& facts);
 
   Arrivals arrivals_;
@@ -68,6 +74,9 @@ class PoolProgress {
   // For what their Nodes show, and for any reason.
   std::set<InstanceId> misleading_;
   std::set<InstanceId> aside_;
+  std::set<InstanceId> forgotten_;
+  bool growth_failed_ = false;
+  absl::Time last_shortage_ = absl::InfinitePast();
   int coming_ = 0;
   int unclaimed_ = 0;
   int target_ = std::numeric_limits<int>::max();

@@ -110,8 +110,9 @@ void SizeToPods(const Inputs&, const Progress& progress, Plan& plan) {
       Lower(group.max, std::max(group.view->limits.min, target), Reason::kSizedToPods);
     } else if (own != plan.growths.end()) {
       Lower(group.max, std::max(own->size, target), Reason::kSizedToPods);
-    } else if (std::ranges::count(plan.growths, group.view->family, &PlannedGrowth::family) > 0) {
-      // It may take a pod that the plan has missed.
+    } else if (std::ranges::count(plan.growths, group.view->family, &PlannedGrowth::family) > 0 &&
+               !group.view->profile->all_or_nothing) {
+      // It may take a pod that the plan has missed, unless that would buy a job node by node.
       Lower(group.max, target + 1, Reason::kSizedToPods);
     }
   }
@@ -141,6 +142,25 @@ void ResumeGrowths(const Inputs&, const Progress& progress, Plan& plan) {
     } else if (resuming) {
       StopGrowth(group, Reason::kRestart);
     }
+  }
+}
+
+// The autoscaler would buy their job's machines again, in a pool of the same shape.
+void AwaitForgottenMachines(const Inputs& inputs, const Progress& progress, Plan& plan) {
+  const auto shape_of = [](const GroupView& pool) {
+    return pool.profile->launch_spec ? pool.profile->launch_spec->shape.name : "";
+  };
+  for (const auto& pool : inputs.fleet.groups) {
+    if (!progress.Of(pool->id).has_forgotten_machines()) continue;
+    for (auto& [id, group] : plan.groups) {
+      if (shape_of(*group.view) == shape_of(*pool)) StopGrowth(group, Reason::kOtherJob);
+    }
+  }
+}
+
+void KeepToOneNetwork(const Inputs&, const Progress& progress, Plan& plan) {
+  for (auto& [id, group] : plan.groups) {
+    if (progress.network.Bars(*group.view)) StopGrowth(group, Reason::kOneNetwork);
   }
 }
 
@@ -202,11 +222,24 @@ void KeepGrowthsWhole(const Inputs&, const Progress&, Plan& plan) {
 }  // namespace
 
 std::vector<Rule> RulesFor(const Settings& settings) {
-  std::vector<Rule> rules = {
-      FollowNodes,      KeepRoomForReplacement, LimitFamilies, LimitToHeadroom,      Surge,
-      LimitToAllowance, BuyNothingForDrains,    SizeToPods,    KeepToArchitecture,   ResumeGrowths,
-      OfferStandIns,    BuyNothingUseless,      KeepAllowance, KeepOtherZonesFilled, Pause,
-      KeepGrowthsWhole};
+  std::vector<Rule> rules = {FollowNodes,
+                             KeepRoomForReplacement,
+                             LimitFamilies,
+                             LimitToHeadroom,
+                             Surge,
+                             LimitToAllowance,
+                             BuyNothingForDrains,
+                             SizeToPods,
+                             KeepToArchitecture,
+                             ResumeGrowths,
+                             AwaitForgottenMachines,
+                             KeepToOneNetwork,
+                             OfferStandIns,
+                             BuyNothingUseless,
+                             KeepAllowance,
+                             KeepOtherZonesFilled,
+                             Pause,
+                             KeepGrowthsWhole};
   if (!settings.check_limits) std::erase(rules, &LimitToHeadroom);
   if (!settings.has_kubernetes()) std::erase(rules, &OfferStandIns);
   return rules;

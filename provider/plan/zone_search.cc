@@ -30,7 +30,7 @@ void ZoneSearch::Step(const GroupView& pool, bool growing, const Loop& loop) {
   std::set<std::string> vacant = all;
   for (const MachineView& machine : *pool.machines) {
     if (machine.stays() && !pool.IsUnlikeNewOnes(machine))
-      vacant.erase(ZoneOf(machine.availability_domain));
+      vacant.erase(ZoneOf(machine.availability_domain.str()));
   }
   const bool empty = vacant.size() == all.size();
   if (vacant.contains(zone()) && growths_ >= std::ssize(all))

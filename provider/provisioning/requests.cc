@@ -160,16 +160,15 @@ ProvisioningRequests::Plan ProvisioningRequests::Step(const Objects<Provisioning
   for (size_t i = 0; i < booked.size(); ++i) {
     Served& one = *booked[i];
     if (one.request->Is(kProvisioned)) continue;
-    // A machine may take longer to boot than a booking lasts. The next attempt finds it, and buys
-    // nothing.
-    if (found[i] == NodesFor::kLacking || one.attempt->Is(kBookingExpired))
-      plan.to_delete.push_back(one.attempt);
     if (found[i] == NodesFor::kLacking) {
+      plan.to_delete.push_back(one.attempt);
       pauses_.at(one.request->uid).Failed(now);
       one.Set(kProvisioned, false, "Shortfall", "not all the machines came; trying again");
     } else if (found[i] == NodesFor::kComing) {
+      // Even if the attempt's booking has expired. The autoscaler may have lost count of these
+      // machines, and would buy them again for a new one.
       one.Set(kProvisioned, false, "NodesComing", "the machines are starting");
-    } else if (!one.attempt->Is(kBookingExpired)) {
+    } else {
       one.Set(kProvisioned, true, "NodesReady", "every pod has room on a Ready Node");
     }
   }

@@ -9,7 +9,7 @@ namespace {
 using Hosts = std::vector<Simulation::NodeIndex>;
 using Job = std::vector<Simulation::PodIndex>;
 
-// The newest first. They were bought together, so pods that must be near each other fit there.
+// The newest first, since those were bought for the requests.
 Hosts ReadyHosts(const Situation& situation, const Simulation& simulation) {
   const std::vector<MatchedNode>& nodes = situation.nodes->all;
   Hosts hosts;
@@ -42,13 +42,32 @@ Hosts AddComingHosts(const SearchInputs& inputs, Simulation& simulation) {
 }
 
 // All of them, or none.
-bool PlaceJob(const Job& job, const Hosts& hosts, Simulation& simulation) {
+bool PlaceAll(const Job& job, const Hosts& hosts, Simulation& simulation) {
   const Simulation::Checkpoint before = simulation.Save();
   const bool placed = std::ranges::all_of(job, [&](Simulation::PodIndex pod) {
     return simulation.PlaceOnFirst(pod, hosts) != Simulation::kNowhere;
   });
   if (!placed) simulation.Restore(before);
   return placed;
+}
+
+// A job's first pod may tie the rest to its compute cluster or zone, so each of those is tried
+// alone.
+bool PlaceJob(const Job& job, const Hosts& hosts, Simulation& simulation) {
+  std::set<std::string> keys;
+  for (const Simulation::PodIndex pod : job) {
+    for (const AffinityTerm& term : simulation.pod(pod).rules->affinity)
+      keys.insert(term.topology_key);
+  }
+  for (const std::string& key : keys) {
+    std::map<size_t, Hosts> by_domain;
+    for (const Simulation::NodeIndex host : hosts)
+      by_domain[simulation.DomainsOf(key)[host]].push_back(host);
+    for (const auto& [domain, own] : by_domain) {
+      if (PlaceAll(job, own, simulation)) return true;
+    }
+  }
+  return PlaceAll(job, hosts, simulation);
 }
 
 }  // namespace

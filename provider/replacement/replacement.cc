@@ -185,7 +185,8 @@ std::optional<Replacement::Failure> Replacement::FollowNew(const Surroundings& a
         (match->group->retired || match->group->IsOutdated(*match->machine)))
       return failure("a new machine is outdated too");
     if (const Node* node = around.situation.NodeOf(id);
-        node != nullptr && !node->gpu_faults.empty() && stage_ == Stage::kDraining)
+        proposal_.cause == Cause::kUnhealthyGpu && node != nullptr && !node->gpu_faults.empty() &&
+        stage_ == Stage::kDraining)
       return failure("a new node has the condition " + node->gpu_faults.begin()->first);
   }
   for (const auto& [group, count] : awaited_) {

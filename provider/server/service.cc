@@ -31,8 +31,7 @@ struct Service {
 
   absl::Status GPULabel(const pb::GPULabelRequest&, pb::GPULabelResponse& response, Call&) const {
     // An autoscaler asks this once, in its first loop.
-    fleet.WithdrawRemovals();
-    fleet.planner().OnNewAutoscaler();
+    fleet.OnNewAutoscaler();
     response.set_label(config.settings.gpu_label);
     return absl::OkStatus();
   }

@@ -196,9 +196,11 @@ Draft BuildTemplate(const PoolDescription& pool, const BootFacts& boot,
         DifferencesFrom(*learnt, node, pool.initial_labels, config.settings.startup_taints);
     CorrectDeclarations(*learnt, draft);
   }
-  if (const std::string cluster = ComputeClusterLabelOf(pool);
-      !cluster.empty() && config.settings.has_kubernetes() && config.settings.patch_nodes)
-    draft.Add("the pool's compute cluster", {.labels = {{kComputeClusterLabel, cluster}}});
+  profile.compute_cluster = ComputeClusterLabelOf(pool);
+  if (!profile.compute_cluster.empty() && config.settings.has_kubernetes() &&
+      config.settings.patch_nodes)
+    draft.Add("the pool's compute cluster",
+              {.labels = {{kComputeClusterLabel, profile.compute_cluster}}});
   return draft;
 }
 

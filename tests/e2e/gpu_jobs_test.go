@@ -129,6 +129,18 @@ spec:
 	})
 }
 
+func TestBalancingByLabelsSplitsNoJobEither(t *testing.T) {
+	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
+		c := startTrainingCluster(t, wholeMachine)
+		c.post("settings", object{"bootTime": "5s"})
+		c.createJob(8, wholeMachine)
+		p := c.runValues(autoscaler, jobExamples()[0], "--set=autoscaler.balancingLabels={kubernetes.io/os}")
+		p.provider.await(t, "a job must not be split")
+		c.expectJobIn(c.poolOfPod("worker0"), 8)
+		expect(t, "launches", c.launches(east)+c.launches(west), 8)
+	})
+}
+
 func TestComputeDomainClaimsWakeAPoolInOneDecision(t *testing.T) {
 	const driver = "compute-domain.nvidia.com"
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {

@@ -34,7 +34,7 @@ class HeadroomOf : public OfferingFixture {
     Change(name, [&](GroupView& view) {
       auto machines = std::make_shared<std::vector<MachineView>>(*view.machines);
       machines->push_back({.id = InstanceId(absl::StrCat(name, machines->size())),
-                           .availability_domain = domain,
+                           .availability_domain = DomainName(domain),
                            .born = clock_.Now()});
       view.machines = machines;
       view.slots.pop_back();

@@ -91,10 +91,11 @@ class NodeGroupTest : public testing::TestWithParam<bool> {
     return failed;
   }
 
-  // Three older machines, which have no Nodes, and then those growths.
+  // Three older machines, of which two have no Node, and then those growths.
   void GrowWhole(std::initializer_list<int> growths) {
     group_.SetAllOrNothing(true);
     Run(absl::Minutes(1));
+    group_.AskAbout({{Id(0).str(), "older"}}, now_);
     for (const int growth : growths) {
       ASSERT_EQ(Answer(group_.Increase(growth, now_)), "OK");
       oci_.size += growth;
@@ -492,7 +493,7 @@ TEST_P(NodeGroupTest, DoesNotBlameNewSlotsForAFailureThatReadsStillShow) {
 TEST_P(NodeGroupTest, AMachineWithANodeIsNeitherFailedNorAStray) {
   for (Machine& machine : *oci_.machines) {
     machine.state = MachineState::kBooting;
-    machine.error = {"InternalError", "register timeout"};
+    machine.error = LaunchError{"InternalError", "register timeout"};
   }
   Run(absl::Seconds(1));
   EXPECT_EQ(group_.Instances(now_)[1].error, std::nullopt) << "its Node may yet be presented";
@@ -616,7 +617,6 @@ TEST(Succession, AnInheritedDeletionWaitsForTheSuccessorsSettings) {
 
 TEST_P(NodeGroupTest, GivesAShortDeliveryBackWithTheShrinkFirst) {
   GrowWhole({4});
-  group_.AskAbout({{Id(0).str(), "older"}}, now_);
   Show(7, 5);
   Run(absl::Seconds(10));
   EXPECT_EQ(Failed(), "0");
@@ -659,7 +659,7 @@ TEST_P(NodeGroupTest, ADeliveryFallsShortIfAMachineCannotBootOrDiesAndIsNotRepla
   Show(6, 5);
   oci_.machines->back().state = MachineState::kBooting;
   Run(absl::Seconds(10));
-  oci_.machines->back().error = {"NodeRegisterTimeout", "no"};
+  oci_.machines->back().error = LaunchError{"NodeRegisterTimeout", "no"};
   Run(absl::Seconds(10));
   EXPECT_EQ(Failed(), "1 m3 m4");
 
@@ -691,12 +691,23 @@ TEST_P(NodeGroupTest, AfterARestartGivesBackOnlyWhatStillBoots) {
   FailLaunches();
   EXPECT_EQ(Failed(), "2") << "their Nodes may be yet to be asked about";
   Run(absl::Seconds(30));
+  EXPECT_EQ(Failed(), "2") << "the pool may be another cluster's";
+  group_.AskAbout({{Id(0).str(), "older"}}, now_);
   EXPECT_EQ(Failed(), "2 m3 m4");
+}
+
+TEST_P(NodeGroupTest, AStandbyGivesBackTheLastLeadersShortDelivery) {
+  GrowWhole({});
+  Show(6, 5);
+  for (const int n : {3, 4}) oci_.machines->at(n).state = MachineState::kBooting;
+  Run(absl::Minutes(11));
+  group_.AdoptGrowth();
+  FailLaunches();
+  EXPECT_EQ(Failed(), "1 m3 m4");
 }
 
 TEST_P(NodeGroupTest, AShortDeliveryWaitsForAShrinkOnlyTwoMinutes) {
   GrowWhole({2});
-  group_.AskAbout({{Id(0).str(), "older"}}, now_);
   Show(5, 4);
   oci_.launches.landing_until = absl::InfiniteFuture();
   FailLaunches();

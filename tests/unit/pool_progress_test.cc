@@ -37,7 +37,7 @@ class Loops : public OfferingFixture {
   }
   void Launch(const std::string& name, const char* domain = kAd1) {
     machines_.push_back({.id = InstanceId(name),
-                         .availability_domain = domain,
+                         .availability_domain = DomainName(domain),
                          .revision = profile_.revision,
                          .born = clock_.Now()});
   }
@@ -272,7 +272,9 @@ TEST_F(Loops, ARetiredPoolKeepsTheGrowthThatItHadAndIsNotRefilled) {
   Run();
   Remove("asked-for");
   Launch("refill");
-  EXPECT_EQ(Run().view->machines->back().error.value_or(LaunchError()).code, "PoolRetired");
+  const auto error = Run().view->machines->back().error;
+  ASSERT_TRUE(error);
+  EXPECT_EQ(error->code, "PoolRetired");
 }
 
 TEST_F(Loops, ANodeThatIsStartingIsNoProblemAndOneThatNeverComesIs) {
@@ -424,6 +426,48 @@ TEST_F(Loops, AnAllOrNothingPoolOverstatesItsMaximumOnlyWhileItHasRoom) {
   EXPECT_FALSE(plan_->groups.at(GroupId("full")).overstates_max);
   profile_.options.zero_or_max = true;
   EXPECT_FALSE(Run().overstates_max) << "it would ask for more than it may have, every time";
+}
+
+TEST_F(Loops, NoPoolOfItsShapeGrowsWhileAFailedGrowthHidesAnEarlierOnesMachines) {
+  profile_.all_or_nothing = true;
+  Add("twin", profile_);
+  const auto twins_max = [&] {
+    Run();
+    return plan_->groups.at(GroupId("twin")).max.value;
+  };
+  Launch("given-back");
+  machines_.back().error = LaunchError{"code", "no hosts"};
+  Run();
+  planner_.OnGrowthRefused(GroupId("pool"));
+  EXPECT_EQ(twins_max(), 100);
+  Launch("a");
+  EXPECT_EQ(twins_max(), 100);
+  planner_.OnGrowthRefused(GroupId("pool"));
+  EXPECT_EQ(twins_max(), 0);
+  EXPECT_EQ(twins_max(), 0);
+  Register("a");
+  EXPECT_EQ(twins_max(), 100);
+}
+
+TEST_F(Loops, OneScaleUpStaysInOneComputeCluster) {
+  for (const char* name : {"east", "east-too", "west", "north"}) {
+    PoolProfile profile = E4();
+    profile.compute_cluster = std::string(name, 4);
+    Add(name, profile);
+  }
+  const auto admits = [&](const char* name) {
+    return planner_.KeepsToOneNetwork(*plan_->groups.at(GroupId(name)).view);
+  };
+  Run();
+  EXPECT_TRUE(admits("west"));
+  Run();
+  EXPECT_TRUE(admits("east") && admits("east-too") && admits("other"));
+  EXPECT_FALSE(admits("west"));
+  Run();
+  EXPECT_EQ(plan_->groups.at(GroupId("north")).max.value, 0);
+  EXPECT_TRUE(admits("east"));
+  Run();
+  EXPECT_EQ(plan_->groups.at(GroupId("north")).max.value, 100);
 }
 
 }  // namespace

@@ -27,10 +27,16 @@ class Provisioning : public testing::Test, public ReplacementWorld {
 
   static absl::StatusOr<PodTemplate> FindTemplate(const ObjectName& name) {
     if (name.name == "missing") return absl::NotFoundError("not found");
-    return Read(PodTemplate::From,
-                absl::StrCat(R"({"metadata":{"namespace":"n"},"template":{"spec":{)",
-                             name.name == "claims" ? R"("resourceClaims":[{"name":"c"}],)" : "",
-                             R"("containers":[{"resources":{"limits":{"cpu":"3"}}}]}}})"));
+    return Read(
+        PodTemplate::From,
+        absl::StrCat(
+            R"({"metadata":{"namespace":"n"},"template":{"metadata":{"labels":{"a":"b"}},"spec":{)",
+            name.name == "together"
+                ? R"("affinity":{"podAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":
+     [{"topologyKey":"topology.kubernetes.io/zone","labelSelector":{"matchLabels":{"a":"b"}}}]}},)"
+                : "",
+            name.name == "claims" ? R"("resourceClaims":[{"name":"c"}],)" : "",
+            R"("containers":[{"resources":{"limits":{"cpu":"3"}}}]}}})"));
   }
 
   // After a loop, the reason of that request's condition, with a "+" if it holds.
@@ -95,17 +101,28 @@ TEST_F(Provisioning, TriesAgainAfterAShortfallAndEverMoreRarely) {
   EXPECT_THAT(attempts, testing::AllOf(testing::Gt(5), testing::Lt(25)));
 }
 
-TEST_F(Provisioning, RenewsABookingThatEndsBeforeTheMachinesHaveBooted) {
+TEST_F(Provisioning, MakesNoNewAttemptWhileMachinesBootPastTheBooking) {
   boot_time = absl::Minutes(11);
   Ask("first", 2);
   Serve();
   Grant("first", 2);
   ServeFor(absl::Minutes(10));
   requests_.at("attempt-first").conditions[kBookingExpired] = {true};
-  Serve();
+  EXPECT_EQ(Serve(), "NodesComing");
+  EXPECT_TRUE(HasAttempt("first"));
+  EXPECT_EQ(ServeFor(absl::Minutes(2)), "+NodesReady");
+}
+
+TEST_F(Provisioning, FindsTheZoneInWhichPodsThatKeepTogetherAllFit) {
+  pools["b"] = {.policy = std::nullopt, .zones = {"2"}};
+  AddNode("b");
+  AddNode("b");
+  clock.SleepFor(absl::Minutes(1));
+  AddNode("a");
+  Ask("first", 2, "together");
   Serve();
   Grant("first", 0);
-  EXPECT_EQ(ServeFor(absl::Minutes(2)), "+NodesReady");
+  EXPECT_EQ(Serve(), "+NodesReady");
 }
 
 TEST_F(Provisioning, GivesNoNodeToTwoRequestsAndEndsABookingWhenThePodsHaveCome) {

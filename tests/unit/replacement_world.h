@@ -191,14 +191,14 @@ class ReplacementWorld {
     const std::string zone = std::ranges::min(pool.zones, {}, [&](const std::string& one) {
       return std::ranges::count_if(hosts, [&](const auto& entry) {
         return entry.second.pool == name && entry.second.machine.stays() &&
-               entry.second.machine.availability_domain == "x:" + one;
+               entry.second.machine.availability_domain.str() == "x:" + one;
       });
     });
     std::string id = absl::StrCat(name, ++launches_[name]);
     hosts[id] = {name,
                  {.id = InstanceId(id),
                   .state = MachineState::kBooting,
-                  .availability_domain = "x:" + zone,
+                  .availability_domain = DomainName("x:" + zone),
                   .revision = Revision::Of(absl::StrCat(pool.revision)),
                   .born = clock.Now(),
                   .same_sizing = true},
@@ -218,7 +218,7 @@ class ReplacementWorld {
               .ready = true,
               .ready_changed = clock.WallNow(),
               .created = clock.WallNow()};
-    node.labels[kZoneLabel] = ZoneOf(host.machine.availability_domain);
+    node.labels[kZoneLabel] = ZoneOf(host.machine.availability_domain.str());
     node.labels["kubernetes.io/hostname"] = node.name;
     for (const auto& [taint, value] : pool.taints)
       node.taints.push_back({taint.first, value, taint.second});

@@ -59,15 +59,15 @@ bool NodeRegistry::Record(const InstanceId& machine, const NodeRef& node, Proof 
   if (found == sightings_.end()) found = sightings_.emplace(machine.str(), Sighting{machine}).first;
   Sighting& last = found->second;
   // Two Nodes without a provider id may well be different Nodes.
-  if (last.provider_id != provider_id || provider_id.empty()) {
+  if (last.provider_id.str() != provider_id || provider_id.empty()) {
     if (Timing::NodeIsRecent(last.time, now) && last.proof > proof) return false;
-    last.provider_id = std::string(provider_id);
+    last.provider_id = provider_id == machine.str() ? last.machine : InstanceId(provider_id);
   }
   if (last.node_name != node.name) last.node_name = std::string(node.name);
   last.proof = proof;
   last.time = now;
   if (proof != Proof::kProviderId && !provider_id.empty())
-    by_provider_id_[last.provider_id] = machine;
+    by_provider_id_[last.provider_id.str()] = machine;
   return true;
 }
 
@@ -150,7 +150,8 @@ void NodeRegistry::Sweep(absl::Time now) {
   });
   for (auto at = by_provider_id_.begin(); at != by_provider_id_.end();) {
     const auto sighting = sightings_.find(at->second.str());
-    const bool current = sighting != sightings_.end() && sighting->second.provider_id == at->first;
+    const bool current =
+        sighting != sightings_.end() && sighting->second.provider_id.str() == at->first;
     at = current ? std::next(at) : by_provider_id_.erase(at);
   }
 }
@@ -192,9 +193,9 @@ InstanceView NodeRegistry::InstanceOf(const MachineView& machine, absl::Time now
   const bool anonymous = sighting != sightings_.end() && sighting->second.provider_id.empty();
   if (sighting != sightings_.end() && !anonymous) {
     // Unless its Node has passed to another machine.
-    const auto holder = by_provider_id_.find(sighting->second.provider_id);
+    const auto holder = by_provider_id_.find(sighting->second.provider_id.str());
     if (holder == by_provider_id_.end() || holder->second == machine.id)
-      instance.id = sighting->second.provider_id;
+      instance.id = sighting->second.provider_id.str();
   }
   const bool has_node = HasNode(machine.id, now);
   if (machine.leaving) {
@@ -204,7 +205,7 @@ InstanceView NodeRegistry::InstanceOf(const MachineView& machine, absl::Time now
     instance.error = {"NoProviderID", "its Node has no provider id; it is exempt from clean-up"};
   } else if (machine.error && !has_node && now >= machine.error_from) {
     instance.state = InstanceView::State::kCreating;
-    instance.error = machine.error;
+    instance.error = *machine.error;
   } else if (machine.state == MachineState::kBooting) {
     instance.state = InstanceView::State::kCreating;
   }

@@ -63,8 +63,8 @@ class NodeRegistry {
   // The last time that a machine's Node was asked about.
   struct Sighting {
     InstanceId machine;
-    // May be empty.
-    std::string provider_id;
+    // The machine as its Node spells it. May be empty.
+    InstanceId provider_id;
     std::string node_name;
     Proof proof = Proof::kName;
     absl::Time time = absl::InfinitePast();

@@ -37,8 +37,7 @@ Census::Census(const SearchInputs& inputs)
   for (const Replacement& replacement : inputs.replacements.under_way())
     NoteReplacement(replacement);
   for (const Candidate& candidate : candidates_) {
-    if (candidate.busy || !candidate.node->gpu_faults.empty())
-      simulation_.SetOpen(candidate.host, false);
+    if (candidate.busy) simulation_.SetOpen(candidate.host, false);
   }
 }
 

@@ -262,7 +262,7 @@ std::vector<std::vector<const NodeTemplate*>> Market::Deliveries(const Offer& of
   std::vector<std::pair<int, const NodeTemplate*>> zones;
   for (const auto& [zone, node] : offer.nodes) {
     const auto is_there = [&name = zone](const MachineView& machine) {
-      return !name.empty() && machine.stays() && ZoneOf(machine.availability_domain) == name;
+      return !name.empty() && machine.stays() && ZoneOf(machine.availability_domain.str()) == name;
     };
     zones.emplace_back(std::ranges::count_if(*offer.group->machines, is_there), &node);
   }
