@@ -11,8 +11,10 @@ namespace {
 
 // After this an order is owed to OCI.
 constexpr absl::Duration kOrderWait = absl::Seconds(4);
-// A search is followed by this many times as long a rest, so that it takes 3% of a core.
-constexpr int kRestPerSearch = 30;
+// A search is followed by this many times as long a rest, so that it takes 1% of a core. The first
+// part of it earns none, so a small cluster is searched in each loop.
+constexpr int kRestPerSearch = 100;
+constexpr absl::Duration kSearchWithoutRest = absl::Milliseconds(50);
 // The watches begin only when they are needed, and take a moment.
 constexpr absl::Duration kWarnOfWatchesAfter = absl::Seconds(30);
 
@@ -83,7 +85,7 @@ void Replacer::Step() {
   if (!propose || !inputs.ok()) return;
   const absl::Duration taken = clock_.Now() - start;
   VLOG(1) << "searched for replacements in " << taken;
-  next_search_ = start + kRestPerSearch * taken;
+  next_search_ = start + kRestPerSearch * (taken - kSearchWithoutRest);
 }
 
 }  // namespace provider
