@@ -3,12 +3,12 @@
 #
 #   project_library(NAME SOURCES a.cc b.cc LINK other_target)
 
-find_program(CLANG_TIDY clang-tidy-19)
+find_program(CLANG_TIDY clang-tidy-22)
 add_custom_target(tidy)
 
 # Most of clang-tidy's time goes on library headers, so a target's sources are checked as one file,
 # and its private names must differ between files. Only under this name does the analyzer look into
-# included sources. A target is checked again when one of its object files was rebuilt.
+# included sources. Nothing need be compiled first.
 function(add_to_tidy name)
   if(NOT CLANG_TIDY)
     return()
@@ -28,10 +28,14 @@ function(add_to_tidy name)
     OUTPUT ${unified}.tidy
     COMMAND ${CLANG_TIDY} --quiet --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy
             -p ${PROJECT_BINARY_DIR} ${unified}
+            # It drops the usual spellings of these two.
+            --extra-arg=-Wp,-MD,${unified}.d --extra-arg=--output=${unified}.tidy
     COMMAND ${CMAKE_COMMAND} -E touch ${unified}.tidy
-    DEPENDS $<TARGET_OBJECTS:${name}> ${PROJECT_SOURCE_DIR}/.clang-tidy
+    DEPENDS ${PROJECT_SOURCE_DIR}/.clang-tidy
+    DEPFILE ${unified}.d
     COMMENT "clang-tidy ${name}")
   add_custom_target(${name}_tidy DEPENDS ${unified}.tidy)
+  add_dependencies(${name}_tidy generated_protos)
   add_dependencies(tidy ${name}_tidy)
 endfunction()
 
@@ -46,7 +50,7 @@ function(configure_project_target name)
                                          $<$<BOOL:${WARNINGS_AS_ERRORS}>:-Werror>)
   add_to_tidy(${name} ${ARG_SOURCES})
   # Most of the compiler's time also goes on library headers, so sources are compiled in batches.
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
   # CMake includes them by their full paths, which would keep checkouts from sharing ccache.
   target_compile_options(${name} PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
                                          $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

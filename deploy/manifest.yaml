@@ -62,7 +62,7 @@ rules:
   - {apiGroups: [apps], resources: [daemonsets], verbs: [list, watch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
-  - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, create, delete]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, watch, create, delete]}
   # This role owns the stand-ins, so that they go with the release.
   - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: ["oci-autoscaler-provider"], verbs: [get]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}

@@ -12,6 +12,9 @@ add_custom_command(
           --grpc_out ${out} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${schemas}
   DEPENDS ${schemas})
 
+add_custom_target(generated_protos DEPENDS ${generated})
+
 add_library(protos STATIC ${generated})
+add_dependencies(protos generated_protos)
 target_include_directories(protos SYSTEM PUBLIC ${out})
 target_link_libraries(protos PUBLIC gRPC::grpc++ protobuf::libprotobuf)

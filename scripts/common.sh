@@ -32,17 +32,49 @@ need_build_packages() {
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
   need_build_packages
-  cmake -S . -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+  cmake -S . -B "$1" -G Ninja --log-level=WARNING ${CI:+-DWARNINGS_AS_ERRORS=ON} "${@:2}" >/dev/null
+}
+
+need_test_packages() {
+  need_packages libgtest-dev libgmock-dev openssl
 }
 
 configure_with_tests() {
-  need_packages libgtest-dev libgmock-dev openssl
+  need_test_packages
   configure "$1" -DBUILD_TESTING=ON "${@:2}"
 }
 
 # compile FOLDER [TARGET...]
 compile() {
   cmake --build "$1" --parallel "$(nproc)" --target "${@:2}" -- -k 0
+}
+
+# stage NAME COMMAND...: runs it, and says how long it took. .ci/run sets STAGES_FILE, and repeats
+# these at its end.
+stage() {
+  local began=$SECONDS status=0 outcome=passed
+  "${@:2}" || { status=$? && outcome=FAILED; }
+  printf '%3d:%02d  %s %s\n' $(((SECONDS - began) / 60)) $(((SECONDS - began) % 60)) "$1" "$outcome" |
+    tee -a "${STAGES_FILE:-/dev/null}"
+  return "$status"
+}
+
+# behind NAME COMMAND...: starts a stage that takes only the CPU that others leave. Needs start_work.
+behind() {
+  # In a process group of its own, so that all of it ends with this script.
+  set -m
+  stage "$1" nice -n 19 "${@:2}" >"$work/behind.log" 2>&1 </dev/null &
+  children+=("-$!")
+  behind_pid=$!
+  set +m
+}
+
+# Waits for that stage, shows its output, and fails if it did.
+await_behind() {
+  local status=0
+  wait "$behind_pid" || status=$?
+  cat "$work/behind.log"
+  return "$status"
 }
 
 # Says what is not being checked. scripts/test sets SKIPPED_FILE, and repeats these at its end.
@@ -65,7 +97,7 @@ have_go() {
 start_work() {
   work=$(mktemp -d)
   children=()
-  trap 'kill "${children[@]}" 2>/dev/null || true; wait; rm -rf "$work"' EXIT
+  trap 'kill -- "${children[@]}" 2>/dev/null || true; wait; rm -rf "$work"' EXIT
 }
 
 # start_logged NAME COMMAND...: runs it in the background, with its output in $work/NAME.log.
@@ -99,7 +131,9 @@ generate_go_messages() {
 
 # go_autoscaler COMMAND [ARGUMENT...]: runs a Go command on the tests' autoscaler. It holds most of
 # Kubernetes, which compiles much faster unoptimised, and once if every command has these flags.
-go_autoscaler() {
+go_autoscaler() (
+  # One at a time, since each writes the messages anew.
+  flock 9
   generate_go_messages tests/autoscaler
   CGO_ENABLED=0 go -C tests/autoscaler "$1" -gcflags='all=-N -l -dwarf=false' "${@:2}"
-}
+) 9<tests/autoscaler/.
