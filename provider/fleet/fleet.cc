@@ -201,6 +201,7 @@ absl::Status Fleet::Increase(const GroupId& id, int delta, absl::Time deadline) 
                                          " holds outdated machines, and can only shrink");
   ASSIGN_OR_RETURN(const auto worker, Find(id));
   if (!planner_.KeepsToOneNetwork(*view)) {
+    planner_.OnGrowthRefused(id);
     return worker->group().RefuseIncrease(
         delta, absl::FailedPreconditionError(
                    "another compute cluster has just been grown for the same pods, and a job must "

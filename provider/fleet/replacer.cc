@@ -15,6 +15,8 @@ constexpr absl::Duration kOrderWait = absl::Seconds(4);
 // part of it earns none, so a small cluster is searched in each loop.
 constexpr int kRestPerSearch = 100;
 constexpr absl::Duration kSearchWithoutRest = absl::Milliseconds(50);
+// A search may have been slow only because the process was stalled.
+constexpr absl::Duration kLongestRest = absl::Minutes(1);
 // The watches begin only when they are needed, and take a moment.
 constexpr absl::Duration kWarnOfWatchesAfter = absl::Seconds(30);
 
@@ -85,7 +87,7 @@ void Replacer::Step() {
   if (!propose || !inputs.ok()) return;
   const absl::Duration taken = clock_.Now() - start;
   VLOG(1) << "searched for replacements in " << taken;
-  next_search_ = start + kRestPerSearch * (taken - kSearchWithoutRest);
+  next_search_ = start + std::min(kRestPerSearch * (taken - kSearchWithoutRest), kLongestRest);
 }
 
 }  // namespace provider

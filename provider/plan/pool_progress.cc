@@ -125,7 +125,7 @@ void PoolProgress::Step(const GroupView& pool, const Loop& loop) {
   coming_ = pool.retired ? 0 : coming;
   unclaimed_ = loop.new_autoscaler ? coming_ : std::min(coming_, unclaimed_);
   zones_.Step(pool, growing_, loop);
-  if (profile.all_or_nothing || !forgotten_.empty()) FollowForgotten(pool, loop);
+  if (profile.all_or_nothing || has_forgotten_machines()) FollowForgotten(pool, loop);
 
   KeptCopy::Facts facts{.sizing = profile.sizing, .growing = growing_, .listed = loop.listed};
   facts.template_needed = !zones_.zone().empty();
@@ -152,9 +152,12 @@ void PoolProgress::Step(const GroupView& pool, const Loop& loop) {
 void PoolProgress::FollowForgotten(const GroupView& pool, const Loop& loop) {
   // The autoscaler may have deleted the failed slots before a loop could see them.
   const absl::Time shortage = pool.shortage ? pool.shortage->time : absl::InfinitePast();
-  const bool failed =
-      std::exchange(growth_failed_, false) || shortage > last_shortage_ ||
-      std::ranges::any_of(pool.slots, [](const Slot& slot) { return slot.error.has_value(); });
+  const auto waiting = static_cast<int>(
+      std::ranges::count_if(pool.slots, [](const Slot& slot) { return !slot.error; }));
+  const bool refused = std::exchange(growth_failed_, false);
+  const bool failed = refused || forgotten_slots_ > 0 || shortage > last_shortage_ ||
+                      waiting < std::ssize(pool.slots);
+  forgotten_slots_ = refused ? waiting : std::min(forgotten_slots_, waiting);
   last_shortage_ = shortage;
   const std::set<InstanceId> before = std::exchange(forgotten_, {});
   for (const MachineView& machine : *pool.machines) {

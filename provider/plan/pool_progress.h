@@ -50,7 +50,7 @@ class PoolProgress {
 
   // From 1.36 on, a growth that fails makes the autoscaler forget all that is coming to the pool.
   // True while the machines of an earlier one are.
-  bool has_forgotten_machines() const { return !forgotten_.empty(); }
+  bool has_forgotten_machines() const { return !forgotten_.empty() || forgotten_slots_ > 0; }
   void OnGrowthRefused() { growth_failed_ = true; }
 
   // The pool's options must wait, or they would take away a Node's start-up allowance.
@@ -75,6 +75,7 @@ class PoolProgress {
   std::set<InstanceId> misleading_;
   std::set<InstanceId> aside_;
   std::set<InstanceId> forgotten_;
+  int forgotten_slots_ = 0;
   bool growth_failed_ = false;
   absl::Time last_shortage_ = absl::InfinitePast();
   int coming_ = 0;

@@ -151,7 +151,7 @@ void AwaitForgottenMachines(const Inputs& inputs, const Progress& progress, Plan
     return pool.profile->launch_spec ? pool.profile->launch_spec->shape.name : "";
   };
   for (const auto& pool : inputs.fleet.groups) {
-    if (!progress.Of(pool->id).has_forgotten_machines()) continue;
+    if (pool->gone || !progress.Of(pool->id).has_forgotten_machines()) continue;
     for (auto& [id, group] : plan.groups) {
       if (shape_of(*group.view) == shape_of(*pool)) StopGrowth(group, Reason::kOtherJob);
     }

@@ -184,15 +184,29 @@ std::optional<Replacement::Failure> Replacement::FollowNew(const Surroundings& a
     if (proposal_.cause == Cause::kOutdated &&
         (match->group->retired || match->group->IsOutdated(*match->machine)))
       return failure("a new machine is outdated too");
-    if (const Node* node = around.situation.NodeOf(id);
-        proposal_.cause == Cause::kUnhealthyGpu && node != nullptr && !node->gpu_faults.empty() &&
-        stage_ == Stage::kDraining)
-      return failure("a new node has the condition " + node->gpu_faults.begin()->first);
+    if (const std::string fault = GpuFaultOf(id, around.situation); !fault.empty())
+      return failure("a new node has the condition " + fault);
   }
   for (const auto& [group, count] : awaited_) {
     if (std::optional<Failure> failed = FollowLaunch(group, around)) return failed;
   }
   return std::nullopt;
+}
+
+std::string Replacement::GpuFaultOf(const InstanceId& fresh, const Situation& situation) const {
+  const Node* node = situation.NodeOf(fresh);
+  if (node == nullptr || stage_ != Stage::kDraining || proposal_.cause == Cause::kUnhealthy)
+    return "";
+  for (const auto& fault : node->gpu_faults) {
+    // One that the old nodes have too must not hold up an upgrade.
+    const auto lacks_it = [&](const OldNode& old) {
+      const Node* other = situation.NodeOf(old.machine);
+      return other != nullptr && !other->gpu_faults.contains(fault.first);
+    };
+    if (proposal_.cause == Cause::kUnhealthyGpu || std::ranges::any_of(remaining_, lacks_it))
+      return fault.first;
+  }
+  return "";
 }
 
 std::optional<Replacement::Failure> Replacement::FollowLaunch(const GroupId& group,

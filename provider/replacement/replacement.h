@@ -104,6 +104,8 @@ class Replacement {
   Failure Overdue() const;
   Change Undo(Failure failure, const Situation& situation);
   void SendBack(const Surroundings& around);
+  // A condition that makes the new node no better than the old ones. Empty if there is none.
+  std::string GpuFaultOf(const InstanceId& fresh, const Situation& situation) const;
   void Hold(const Surroundings& around);
 
   Proposal proposal_;

@@ -76,6 +76,7 @@ void Replacements::Follow(const Situation& situation, std::vector<News>& news) {
     std::optional<Replacement::Change> change =
         one.Step({situation, machines, result_.verdicts, taken, read_lag_});
     const bool done = change && change->event.stage == event::Move::Stage::kDone;
+    if (done) last_done_ = situation.now;
     if (proposal.cause == Cause::kCheaper && (done || one.is_being_drained())) {
       const absl::Duration settle_for = proposal.policy->settle_for;
       probations_[proposal.scope] = {situation.now + std::min(settle_for, kLongestProbation),

@@ -71,6 +71,7 @@ class Replacements {
   int64_t version() const { return version_; }
   absl::Time first_step() const { return first_step_; }
   absl::Time last_growth() const { return last_growth_; }
+  absl::Time last_done() const { return last_done_; }
 
  private:
   struct Lasting {
@@ -111,6 +112,7 @@ class Replacements {
   std::map<std::string, Probation> probations_;
   std::set<GroupId> grown_;
   absl::Time last_growth_ = absl::InfinitePast();
+  absl::Time last_done_ = absl::InfinitePast();
   Totals totals_;
 };
 

@@ -13,8 +13,8 @@ namespace {
 constexpr int kMostAttachedVolumes = 16;
 
 // Made once, since they are looked up for every pod.
-const std::string kCpu = "cpu";
-const std::string kMemory = "memory";
+constexpr char kCpu[] = "cpu";
+constexpr char kMemory[] = "memory";
 
 bool Moves(const Pod& pod) {
   // A StatefulSet makes the next pod only when this one has gone.

@@ -68,6 +68,7 @@ class Loops : public OfferingFixture {
     Change("pool", [&](GroupView& view) {
       view.machines = std::make_shared<std::vector<MachineView>>(machines_);
       view.retired = retired_;
+      view.slots = slots_;
     });
     planner_.OnRefresh();
     planner_.OnListing();
@@ -87,6 +88,7 @@ class Loops : public OfferingFixture {
 
   PoolProfile profile_ = E4();
   bool retired_ = false;
+  std::vector<Slot> slots_;
   std::vector<MachineView> machines_;
   std::map<std::string, Node> nodes_;
   bool watched_ = true;
@@ -447,6 +449,17 @@ TEST_F(Loops, NoPoolOfItsShapeGrowsWhileAFailedGrowthHidesAnEarlierOnesMachines)
   EXPECT_EQ(twins_max(), 0);
   Register("a");
   EXPECT_EQ(twins_max(), 100);
+
+  slots_ = {{.id = "not-yet-listed"}};
+  planner_.OnGrowthRefused(GroupId("pool"));
+  EXPECT_EQ(twins_max(), 0);
+  slots_.clear();
+  Launch("b");
+  EXPECT_EQ(twins_max(), 0);
+  EXPECT_EQ(twins_max(), 0);
+  Change("pool", [](GroupView& view) { view.gone = true; });
+  planner_.OnRefresh();
+  EXPECT_EQ(planner_.Current()->groups.at(GroupId("twin")).max.value, 100);
 }
 
 TEST_F(Loops, OneScaleUpStaysInOneComputeCluster) {

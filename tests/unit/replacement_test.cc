@@ -411,6 +411,36 @@ TEST_F(Replacing, ANodeWithAFaultyGpuIsDrainedOnceItsSuccessorIsThere) {
   EXPECT_EQ(bought, 1);
 }
 
+TEST_F(Replacing, NothingBeginsOnAViewOfThePodsFromBeforeTheLastDrain) {
+  pools["a"].limits = {0, 2};
+  --pools["a"].revision;
+  AddNode("a", {3});
+  ++pools["a"].revision;
+  RunUntil("has given way");
+  EXPECT_THAT(Proposals(), HasSubstr("waits for the pods of the last node"));
+  RunUntil("is to give way", 3 * kLoop);
+}
+
+TEST_F(Replacing, AnUpgradeIsUndoneIfTheNewNodeHasAFaultThatTheOldOneLacks) {
+  drains = false;
+  RunUntil("is offered");
+  hosts.at("a2").node->gpu_faults["RdmaLink"] = clock.WallNow();
+  RunUntil("a new node has the condition RdmaLink", 2 * kLoop);
+  EXPECT_EQ(evictions, 0);
+}
+
+TEST_F(Replacing, AnUpgradeGoesOnIfTheOldNodeHasTheSameFault) {
+  policy().unhealthy_for = absl::InfiniteDuration();
+  drains = false;
+  RunUntil("is offered");
+  for (const char* name : {"a1", "a2"})
+    hosts.at(name).node->gpu_faults["RdmaLink"] = clock.WallNow();
+  Pass(2 * kLoop);
+  drains = true;
+  RunUntil("has given way");
+  EXPECT_EQ(bought, 1);
+}
+
 TEST_F(Replacing, FaultyGpusAreLeftAloneIfManyHaveThemOrOkeHasFoundThem) {
   --pools["a"].revision;
   const absl::Time long_ago = clock.WallNow() - absl::Hours(1);

@@ -37,7 +37,12 @@ Census::Census(const SearchInputs& inputs)
   for (const Replacement& replacement : inputs.replacements.under_way())
     NoteReplacement(replacement);
   for (const Candidate& candidate : candidates_) {
-    if (candidate.busy) simulation_.SetOpen(candidate.host, false);
+    // Where many show a fault, closing them all would stop every replacement.
+    const bool faulty =
+        !candidate.node->gpu_faults.empty() &&
+        (!candidate.policy ||
+         !IsOverAFifth(scopes_.at(candidate.scope).with_gpu_faults, scopes_.at(candidate.scope)));
+    if (candidate.busy || faulty) simulation_.SetOpen(candidate.host, false);
   }
 }
 

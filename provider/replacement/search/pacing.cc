@@ -12,6 +12,8 @@ constexpr int kMostAwaitingDrain = 5;
 constexpr int kMissingNodesTolerated = 3;
 // A machine that is bought later than this before its window closes would only be given back.
 constexpr absl::Duration kTimeToBoot = absl::Minutes(5);
+// The watch shows pods some seconds late, so the room that evicted ones have taken looks free.
+constexpr absl::Duration kTimeToSeePods = absl::Seconds(5);
 
 std::string PauseOf(absl::Duration left, const char* after) {
   return left > absl::ZeroDuration()
@@ -69,6 +71,9 @@ std::string WaitOf(const Proposal& proposal, const Census& census, int ahead) {
   }
   if (under_way >= budget) return absl::StrCat("the budget of ", budget, " at a time");
   if (awaiting_drain >= kMostAwaitingDrain) return "the autoscaler to drain other nodes";
+
+  if (situation.now - replacements.last_done() < kTimeToSeePods)
+    return "the pods of the last node to show in their new places";
 
   const Setbacks& setbacks = replacements.setbacks();
   for (const OldNode& old : proposal.old) {
