@@ -17,13 +17,21 @@ std::string Repeat(const std::string& text, int times) {
   return repeated;
 }
 
+// The sanitizer reserves terabytes.
+bool CanLimitMemory() {
+#ifdef __SANITIZE_ADDRESS__
+  return OtherBuild().has_value();
+#else
+  return true;
+#endif
+}
+
 class Limits : public Stack {
  protected:
   Limits() {
-#ifndef __SANITIZE_ADDRESS__
-    // The chart's limit on memory, stacks included. The sanitizer reserves terabytes.
-    launcher_ = {"/usr/bin/prlimit", "--data=536870912", "--stack=1048576", "--cpu=30"};
-#endif
+    // The chart's limit on memory, stacks included.
+    if (CanLimitMemory())
+      launcher_ = {"/usr/bin/prlimit", "--data=536870912", "--stack=1048576", "--cpu=30"};
   }
 
   // Until the provider has failed to read the pool, for the given reason.
@@ -103,8 +111,8 @@ TEST_F(Limits, TheLargestPoolsSlotsCanBeGivenUpAndACallMayNameAsManyNodes) {
   EXPECT_TRUE(Settles(0));
 }
 
-#ifndef __SANITIZE_ADDRESS__
 TEST_F(Limits, AWriteForWhichThereIsNoRoomForAThreadGetsAnError) {
+  if (!CanLimitMemory()) GTEST_SKIP() << "BIN_DIR names no build without the sanitizer";
   StartPolling("nodepool");
   // A thread's stack would fit, and would leave nothing for the call itself.
   provider_->LimitGrowthTo(size_t{2} << 20);
@@ -112,7 +120,6 @@ TEST_F(Limits, AWriteForWhichThereIsNoRoomForAThreadGetsAnError) {
   provider_->LimitGrowthTo(size_t{100} << 20);
   EXPECT_EQ(Increase(1), "OK");
 }
-#endif
 
 TEST_F(Limits, AListThatNeverEndsIsRefused) {
   StartPolling("instancepool");

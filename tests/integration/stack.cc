@@ -29,7 +29,9 @@ instanceConfigurations:
       launchDetails: {shape: VM.Standard.E4.Flex, shapeConfig: {ocpus: 4, memoryInGBs: 32}}
 )";
 
-std::string Program(const std::string& name) { return BIN_DIR "/" + name; }
+std::string Program(const std::string& name) {
+  return absl::StrCat(OtherBuild().value_or(BIN_DIR), "/", name);
+}
 
 template <typename Request>
 Request About(const std::string& pool) {

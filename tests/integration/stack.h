@@ -21,6 +21,12 @@ class Channel;
 
 namespace testing_support {
 
+// The variable BIN_DIR may name a folder with other programs than this build's.
+inline std::optional<std::string> OtherBuild() {
+  const char* folder = std::getenv("BIN_DIR");  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  return folder != nullptr ? std::optional<std::string>(folder) : std::nullopt;
+}
+
 namespace pb = clusterautoscaler::cloudprovider::v1::externalgrpc;
 using Node = pb::ExternalGrpcNode;
 
