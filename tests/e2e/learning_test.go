@@ -40,8 +40,12 @@ func (p *pod) runOwnAutoscaler(autoscaler string) {
 }
 
 func (p *pod) command(arguments ...string) string {
+	return p.commandOf(binary("oci-autoscaler-provider"), arguments...)
+}
+
+func (p *pod) commandOf(program string, arguments ...string) string {
 	provider := p.Spec.InitContainers[0]
-	return succeed(p.t, p.environment(provider), binary("oci-autoscaler-provider"), append(arguments, p.localiseAll(provider.Args)...)...)
+	return succeed(p.t, p.environment(provider), program, append(arguments, p.localiseAll(provider.Args)...)...)
 }
 
 const templatesPath = "/api/v1/namespaces/" + namespace + "/configmaps/" + release + "-templates"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -54,7 +55,7 @@ func (p *pod) expectRest(begun int) {
 	p.t.Helper()
 	p.awaitLoops(8)
 	expect(p.t, "replacements begun", strings.Count(p.provider.log(), "is to give way"), begun)
-	expect(p.t, "replacements given up", strings.Count(p.provider.log(), "is given up"), 0)
+	expect(p.t, "replacements given up", regexp.MustCompile(".*is given up.*").FindAllString(p.provider.log(), -1), nil)
 	expect(p.t, "a mark is left", strings.Contains(p.kubectl("get", "nodes", "--output=json"), replacementMark), false)
 }
 
