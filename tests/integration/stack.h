@@ -119,7 +119,7 @@ class Stack : public testing::TestWithParam<std::string> {
   std::optional<absl::Duration> hang_up_after_;
 
  private:
-  const std::string& Or(const std::string& pool) const { return pool.empty() ? pool_ : pool; }
+  std::string Or(const std::string& pool) const { return pool.empty() ? pool_ : pool; }
   std::string SimCall(const std::string& method, const std::string& path, const std::string& json);
 
   Process sim_;

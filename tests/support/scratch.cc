@@ -32,6 +32,7 @@ std::string Scratch::Read(const std::string& name) const {
 }
 
 std::string Scratch::Shell(const std::string& command) const {
+  // NOLINTNEXTLINE(bugprone-command-processor): the commands are the tests' own.
   FILE* shell = popen(("cd '" + folder_ + "' && (" + command + ") >.out 2>.err").c_str(), "r");
   if (shell == nullptr || pclose(shell) != 0)
     throw std::runtime_error(command + ": " + Read(".err"));

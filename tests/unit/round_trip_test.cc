@@ -31,7 +31,7 @@ class RoundTrip : public testing::Test {
   std::string Hostile() { return Letters({"a\"\\/\n\r\t,:{}[]\x01\x7f\0", 17}, 30); }
 
  private:
-  std::mt19937_64 random_{1};
+  std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
 };
 
 TEST_F(RoundTrip, Quantities) {
