@@ -47,7 +47,7 @@ func (c *cluster) startKueue(source string) {
 	}
 	// It wants certificates at a fixed path too, which it gets in a mount namespace of its own.
 	const script = `mount -t tmpfs none /etc && mkdir -p /etc/kueue/metrics && ln -s "$0" /etc/kueue/metrics/certs && exec "$@"`
-	start(c.t, []string{"KUBECONFIG=" + c.kubeconfig}, "unshare", "--map-root-user", "--mount", "sh", "-c", script, certificates, filepath.Join(source, "kueue"), "--feature-gates=VisibilityOnDemand=false",
+	start(c.t, []string{"KUBECONFIG=" + c.kubeconfig, "HOME=" + certificates}, "unshare", "--map-root-user", "--mount", "sh", "-c", script, certificates, filepath.Join(source, "kueue"), "--feature-gates=VisibilityOnDemand=false",
 		"--config="+writeFile(c.t, "kueue.yaml", fmt.Sprintf(`---
 {apiVersion: config.kueue.x-k8s.io/v1beta2, kind: Configuration,
   health: {healthProbeBindAddress: "0"}, metrics: {bindAddress: "0"}, webhook: {host: 127.0.0.1, port: %d, certDir: %s},
