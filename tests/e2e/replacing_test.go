@@ -159,6 +159,9 @@ func TestReplacingMergesHalfEmptyNodesAndShrinksALargeOne(t *testing.T) {
 
 func TestReplacingADeadNodeInAFullPoolButNoNodeThatCannotBeDrained(t *testing.T) {
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
+		if builtFor(autoscaler) < "v1.35" {
+			t.Skip("it takes a dead Node for a starting one until that is 15 minutes old")
+		}
 		c := startCluster(t, "gpus.yaml")
 		dying, kept := c.addPool("dying", 1, nil, sizedNode(16)), c.addPool("kept", 2, nil, sizedNode(16))
 		c.runKubelets(nil)
