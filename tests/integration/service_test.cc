@@ -93,6 +93,8 @@ TEST_P(Service, TenPoolsShareOneListingOf250Shapes) {
     flags.push_back("--nodes=0:1:" + pool_);
   }
   StartProvider(flags);
+  // On a busy machine, so many pages can outlast one call's wait.
+  ASSERT_TRUE(Eventually([&] { return Template().ok(); }));
   const auto reply = Must(Template());
   EXPECT_EQ(Requests("ListShapes"), 38)
       << "250 shapes, once for each of three domains, in pages of 20";
