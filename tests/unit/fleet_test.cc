@@ -64,7 +64,8 @@ TEST(FleetTest, KeepsCountUnderConcurrentReadsAndWrites) {
   const GroupId group = GroupIdOf(pool);
   const Settings settings{.pools = {{pool, 0, 100}},
                           .list_interval = absl::Milliseconds(5),
-                          .refresh_interval = absl::Milliseconds(5)};
+                          .refresh_interval = absl::Milliseconds(5),
+                          .read_lag = absl::Milliseconds(200)};
   Fleet fleet(std::make_shared<Config>(Config{settings}), *cloud, clock, {});
   const absl::Time deadline = clock.Now() + absl::Minutes(1);
   ASSERT_EQ(Text(fleet.AwaitFirstSync(deadline)), "OK");
@@ -218,7 +219,8 @@ class FleetInACluster : public testing::Test {
   const Settings settings_{.pools = {{PoolId(kPool), 0, 100}},
                            .in_cluster = true,
                            .check_limits = true,
-                           .list_interval = absl::Milliseconds(5)};
+                           .list_interval = absl::Milliseconds(5),
+                           .read_lag = absl::Milliseconds(200)};
   Fleet fleet_{
       std::make_shared<Config>(Config{settings_}), *cloud_, clock_, {.cluster = &cluster_}};
   const TemplateStore store_{{}, api_, {}};
