@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -140,14 +141,22 @@ func (c *cluster) launchProvider(flags ...string) {
 
 // startAutoscaler returns once it has finished a loop.
 func (c *cluster) startAutoscaler(autoscaler string, flags ...string) {
-	c.autoscaler = start(c.t, nil, autoscaler, append([]string{
+	c.autoscaler = start(c.t, nil, autoscaler, slices.Concat(crashGuard(autoscaler), []string{
 		"--cloud-provider=externalgrpc", "--cloud-config=" + writeFile(c.t, "grpc.yaml", "address: "+c.providerAddress),
 		"--kubeconfig=" + c.kubeconfig, fmt.Sprint("--address=127.0.0.1:", nextPort()), "--leader-elect=false",
 		"--scan-interval=1s", "--scale-down-unneeded-time=2s", "--scale-down-delay-after-add=0s",
 		"--scale-down-delay-after-failure=2s", "--unremovable-node-recheck-timeout=1s",
 		"--node-delete-delay-after-taint=0s", "--kube-client-qps=500", "--kube-client-burst=1000", "--v=4",
-	}, flags...)...)
+	}, flags)...)
 	c.awaitLoops(2)
+}
+
+// crashGuard is what the chart gives 1.37, whose checks of a pod's volumes share a map without a lock.
+func crashGuard(autoscaler string) []string {
+	if strings.HasPrefix(builtFor(autoscaler), "v1.37.") {
+		return []string{"--predicate-parallelism=1"}
+	}
+	return nil
 }
 
 // awaitLoops waits until the autoscaler has begun that many more loops.

@@ -279,6 +279,8 @@ func TestChartRendersWhatNeedsOtherOperators(t *testing.T) {
 	expectText(t, render("1.34.0", nil), "--expander=grpc,least-waste\n", "--in-cluster", "--enable-dynamic-resource-allocation")
 	expect(t, "an older autoscaler gets the flag for DRA", strings.Contains(render("1.34.0",
 		object{"autoscaler": object{"image": object{"tag": "v1.33.6"}}}), "--enable-dynamic-resource-allocation"), false)
+	expectText(t, render("1.37.0", nil), "--predicate-parallelism=1")
+	expect(t, "an older autoscaler gets a flag that it may not know", strings.Contains(render("1.34.0", nil), "--predicate-parallelism"), false)
 	for _, own := range []object{{"expanders": []string{"least-waste"}}, {"extraArgs": []string{"--balance-similar-node-groups"}}} {
 		expectText(t, render("1.34.0", object{"autoscaler": own}), "--expander=least-waste\n", "--balance-similar-node-groups=true")
 	}

@@ -168,7 +168,7 @@ func (p *pod) runAutoscaler(c container, program string, environment ...string) 
 	if builtFor(program) < "v1.34" {
 		arguments = slices.DeleteFunc(arguments, func(flag string) bool { return flag == "--enable-dynamic-resource-allocation" })
 	}
-	p.autoscaler = start(p.t, environment, program, arguments...)
+	p.autoscaler = start(p.t, environment, program, append(arguments, crashGuard(program)...)...)
 	p.awaitLoops(2)
 	p.awaitProbes(c.LivenessProbe)
 }

@@ -25,6 +25,8 @@ type process struct {
 	logPath string
 }
 
+var goCrash = regexp.MustCompile(`(?m)^(fatal error|panic): .*`)
+
 // start runs a program until the test ends, with only the given environment.
 func start(t testing.TB, environment []string, program string, arguments ...string) *process {
 	t.Helper()
@@ -39,6 +41,10 @@ func start(t testing.TB, environment []string, program string, arguments ...stri
 	t.Cleanup(func() {
 		p.kill()
 		if text := p.log(); t.Failed() {
+			// Its stack traces would push that out of what is shown.
+			if crash := goCrash.FindString(text); crash != "" {
+				t.Logf("%s crashed: %s", filepath.Base(program), crash)
+			}
 			t.Logf("the end of %s's log:\n%s", filepath.Base(program), text[max(0, len(text)-4000):])
 		}
 	})

@@ -69,6 +69,10 @@ args:
   # Later releases always have it on, and earlier ones would wait for an API that is not served.
   - --enable-dynamic-resource-allocation
   {{- end }}
+  {{- if eq $version "1.37." }}
+  # It crashes now and then when it tries a pod with a volume on several nodes at once.
+  - --predicate-parallelism=1
+  {{- end }}
   {{- if or .Values.splitOutdated .Values.families .Values.dra.enabled }}
   # The provider has it drop a misleading copy of a node, but not one from before its own restart.
   - --node-info-cache-expire-time=1ms
