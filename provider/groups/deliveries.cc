@@ -6,7 +6,11 @@
 namespace provider {
 namespace {
 
-bool MayHaveFilled(const Machine& machine, const Slot& place) {
+bool MayHaveFilled(const TrackedMachine& tracked, const Slot& place) {
+  const Machine& machine = tracked.machine;
+  // A place of unknown age may be only that of an old machine which a lagging list left out.
+  if (*place.opened == absl::InfinitePast())
+    return machine.state == MachineState::kBooting || tracked.BornSinceStart();
   return !machine.created || *machine.created >= *place.opened - Timing::kClockError;
 }
 
@@ -42,18 +46,19 @@ std::vector<DeliveryId> Deliveries::OnRead(Places before, const Places& after,
     if (const auto died = machines_.extract(id))
       filled.push_back({.opened = absl::InfinitePast(), .delivery = died.mapped()});
   }
-  std::vector<const Machine*> arrivals;
+  std::vector<const TrackedMachine*> arrivals;
   arrivals.reserve(changes.arrivals.size());
   for (const InstanceId& id : changes.arrivals) {
-    if (const TrackedMachine* tracked = machines.Find(id)) arrivals.push_back(&tracked->machine);
+    if (const TrackedMachine* tracked = machines.Find(id)) arrivals.push_back(tracked);
   }
-  std::ranges::stable_sort(arrivals, {}, &Machine::created);
+  std::ranges::stable_sort(arrivals, {},
+                           [](const TrackedMachine* one) { return one->machine.created; });
   for (auto machine = arrivals.begin() + std::min(others, std::ssize(arrivals));
        machine != arrivals.end(); ++machine) {
     const auto place = std::ranges::find_if(
         filled, [&](const Slot& one) { return MayHaveFilled(**machine, one); });
     if (place == filled.end()) continue;
-    machines_[(*machine)->id] = *place->delivery;
+    machines_[(*machine)->machine.id] = *place->delivery;
     filled.erase(place);
   }
   std::vector<DeliveryId> reopened;

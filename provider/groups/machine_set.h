@@ -27,6 +27,8 @@ struct TrackedMachine {
   absl::Time error_from = absl::InfinitePast();
 
   bool Staying(absl::Time now) const { return IsLive(machine.state) && now >= leaving_until; }
+  // As OCI's own date shows.
+  bool BornSinceStart() const { return machine.created && error_from == absl::InfinitePast(); }
   base::Boxed<LaunchError> BootError() const {
     return machine.state == MachineState::kBooting ? machine.error : base::Boxed<LaunchError>();
   }

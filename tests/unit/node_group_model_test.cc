@@ -368,5 +368,10 @@ TEST(NodeGroupModel, KeepsItsPromisesThroughRandomHistories) {
   EXPECT_GE(given_back, count / 500) << "the histories hardly ever give a machine back";
 }
 
+// In each, the first list after a restart lacks a machine.
+TEST(NodeGroupModel, KeepsItsPromisesInTwoRareHistories) {
+  for (const uint64_t seed : {153'515, 516'867}) EXPECT_EQ(History(seed, true).Play(), "");
+}
+
 }  // namespace
 }  // namespace provider

@@ -696,6 +696,19 @@ TEST_P(NodeGroupTest, AfterARestartGivesBackOnlyWhatStillBoots) {
   EXPECT_EQ(Failed(), "2 m3 m4");
 }
 
+TEST_P(NodeGroupTest, AfterARestartAnOldMachineThatIsListedLateIsNoPartOfAGrowth) {
+  group_.SetAllOrNothing(true);
+  Show(7, 3);
+  Run(absl::Seconds(1));
+  Show(7, 6);
+  oci_.machines->at(4).created = now_ - absl::Hours(1);
+  oci_.machines->at(5).state = MachineState::kBooting;
+  Run(absl::Seconds(40));
+  group_.AskAbout({{Id(0).str(), "older"}}, now_);
+  FailLaunches();
+  EXPECT_EQ(Failed(), "1 m5");
+}
+
 TEST_P(NodeGroupTest, AStandbyGivesBackTheLastLeadersShortDelivery) {
   GrowWhole({});
   Show(6, 5);
