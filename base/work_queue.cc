@@ -10,13 +10,19 @@ namespace base {
 
 namespace {
 
+// Beside those at work. Each holds on to its stack and to what it has freed.
+constexpr size_t kSpareThreads = 4;
+
 class RepeatedJob final : public Job {
  public:
-  RepeatedJob(const Clock& clock, std::function<absl::Duration()> step)
-      : clock_(clock), step_(std::move(step)) {}
+  RepeatedJob(const Clock& clock, std::function<absl::Duration()> step,
+              std::function<int64_t()> version)
+      : clock_(clock), step_(std::move(step)), version_(std::move(version)) {}
 
-  Due NextDue() const override { return {.routine = due_}; }
+  Due NextDue() const override { return {.routine = version_() == seen_ ? due_ : began_}; }
   void RunTurn() override {
+    seen_ = version_();
+    began_ = clock_.Now();
     const absl::Duration pause = step_();
     due_ = clock_.Now() + pause;
   }
@@ -24,6 +30,9 @@ class RepeatedJob final : public Job {
  private:
   const Clock& clock_;
   const std::function<absl::Duration()> step_;
+  const std::function<int64_t()> version_;
+  int64_t seen_ = 0;
+  absl::Time began_ = absl::InfinitePast();
   absl::Time due_ = absl::InfinitePast();
 };
 
@@ -35,8 +44,9 @@ absl::Time RoomFrom(const std::multiset<absl::Time>& began, size_t most) {
 
 }  // namespace
 
-std::shared_ptr<Job> Repeat(const Clock& clock, std::function<absl::Duration()> step) {
-  return std::make_shared<RepeatedJob>(clock, std::move(step));
+std::shared_ptr<Job> Repeat(const Clock& clock, std::function<absl::Duration()> step,
+                            std::function<int64_t()> version) {
+  return std::make_shared<RepeatedJob>(clock, std::move(step), std::move(version));
 }
 
 void WorkQueue::Stop() {
@@ -45,7 +55,9 @@ void WorkQueue::Stop() {
   const MutexLock lock(mutex_);
   stopping_ = true;
   threads.swap(threads_);
+  threads.push_back(std::move(retired_));
   wake_.NotifyAll();
+  followers_.NotifyAll();
 }
 
 void WorkQueue::Start() {
@@ -96,6 +108,24 @@ WorkQueue::Turn WorkQueue::Choose(absl::Time now) const {
   return turn;
 }
 
+bool WorkQueue::Idle(absl::Time now, absl::Time due) {
+  if (!watched_until_) {
+    watched_until_ = std::min(due, now + absl::Seconds(10));
+    wake_.WaitFor(mutex_, *watched_until_ - now);
+    watched_until_.reset();
+    return true;
+  }
+  if (due < *watched_until_) wake_.NotifyOne();
+  if (threads_.size() <= std::max(kTurns + 1, turns_.size() + kSpareThreads)) {
+    followers_.WaitFor(mutex_, absl::InfiniteDuration());
+    return true;
+  }
+  const auto self = std::ranges::find(threads_, std::this_thread::get_id(), &std::jthread::get_id);
+  retired_ = std::move(*self);
+  threads_.erase(self);
+  return false;
+}
+
 void WorkQueue::Work() {
   const MutexLock lock(mutex_);
   while (!stopping_) {
@@ -104,8 +134,8 @@ void WorkQueue::Work() {
     Turn turn = Choose(now);
     if (turn.time > now) {
       turn.entry.reset();
-      wake_.WaitFor(mutex_, std::min(turn.time - now, absl::Seconds(10)));
-      continue;
+      if (Idle(now, turn.time)) continue;
+      return;
     }
     turn.entry->running = true;
     if (turn.routine) {
@@ -115,7 +145,7 @@ void WorkQueue::Work() {
     const auto began = turns_.insert(now);
     // Another thread takes over the watch on the jobs that remain.
     if (turns_.size() >= threads_.size() && threads_.size() < kMaxThreads) AddThread();
-    wake_.NotifyOne();
+    (watched_until_ ? wake_ : followers_).NotifyOne();
     mutex_.Unlock();
     turn.entry->job->RunTurn();
     mutex_.Lock();

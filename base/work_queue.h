@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <thread>
 #include <vector>
@@ -29,8 +30,11 @@ class Job {
   virtual void RunTurn() = 0;
 };
 
-// Calls `step` at once, and again after each pause that it returns.
-std::shared_ptr<Job> Repeat(const Clock& clock, std::function<absl::Duration()> step);
+// Calls `step` at once, and again after each pause that it returns, or as soon as the queue finds
+// that `version` has changed. That is called as NextDue is.
+std::shared_ptr<Job> Repeat(
+    const Clock& clock, std::function<absl::Duration()> step,
+    std::function<int64_t()> version = [] { return 0; });
 
 // Jobs that wait on the same service. However many of them hang, other lanes' jobs get their turns.
 enum class Lane : int {};
@@ -75,11 +79,17 @@ class WorkQueue {
   Turn Choose(absl::Time now) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void AddThread() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Work();
+  // False if the calling thread is to end.
+  bool Idle(absl::Time now, absl::Time due) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Clock& clock_;
   AtomicTime progress_;
   Mutex mutex_;
+  // Of the idle threads only one watches the time, so that a job that falls due wakes no other.
   CondVar wake_;
+  CondVar followers_;
+  // Until when that thread sleeps. Empty if there is none.
+  std::optional<absl::Time> watched_until_ ABSL_GUARDED_BY(mutex_);
   std::vector<std::shared_ptr<Entry>> entries_ ABSL_GUARDED_BY(mutex_);
   // When each turn in progress began.
   std::multiset<absl::Time> turns_ ABSL_GUARDED_BY(mutex_);
@@ -87,6 +97,8 @@ class WorkQueue {
   std::map<Lane, int> routine_by_lane_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::jthread> threads_ ABSL_GUARDED_BY(mutex_);
+  // The last one that was no longer needed. It cannot join itself.
+  std::jthread retired_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace base

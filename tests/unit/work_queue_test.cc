@@ -52,6 +52,26 @@ TEST(WorkQueueTest, JobsThatHangHoldUpOnlyTheirOwnLaneAndOnlyPastItsShare) {
   queue.Stop();
 }
 
+TEST(WorkQueueTest, AJobAtRestRunsOnceForEachChangeOfItsVersion) {
+  LeapingClock clock;
+  std::atomic<int64_t> version = 0;
+  std::atomic<int> turns = 0;
+  WorkQueue queue(clock);
+  const auto step = [&] {
+    ++turns;
+    return absl::InfiniteDuration();
+  };
+  queue.Add(Repeat(clock, step, [&] { return version.load(); }));
+  queue.Start();
+  for (int expected = 1; expected < 100; ++expected) {
+    ASSERT_TRUE(Await([&] { return turns == expected; }));
+    ++version;
+    queue.Wake();
+  }
+  queue.Stop();
+  EXPECT_LE(turns, 100);
+}
+
 TEST(PollerTest, KeepsTheLastGoodValueThroughAFailure) {
   const SystemClock clock;
   std::atomic<bool> down = false;
