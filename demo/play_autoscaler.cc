@@ -118,7 +118,8 @@ class Autoscaler {
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 2) throw std::runtime_error("usage: play-autoscaler HOST:PORT");
+    if (argc != 2 || argv[1][0] == '-')
+      throw std::runtime_error("usage: play-autoscaler HOST:PORT");
     Autoscaler(argv[1]).Play();
     return 0;
   } catch (const std::exception& error) {
