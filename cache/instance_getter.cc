@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/hash/hash.h"
 #include "base/thread.h"
 
 namespace cache {
@@ -16,8 +17,9 @@ constexpr absl::Duration kPauseBetweenListings = absl::Minutes(1);
 
 std::optional<ocisdk::Instance> InstanceGetter::Instances::Find(
     const ocisdk::InstanceId& id) const {
-  const auto at = std::ranges::lower_bound(by_id, id, {}, &decltype(by_id)::value_type::first);
-  if (at == by_id.end() || at->first != id) return std::nullopt;
+  const size_t hash = absl::HashOf(id.str());
+  const auto at = std::ranges::lower_bound(by_id, hash, {}, &decltype(by_id)::value_type::first);
+  if (at == by_id.end() || at->first != hash) return std::nullopt;
   ocisdk::Instance instance = *at->second;
   instance.id = id;
   return instance;
@@ -50,9 +52,8 @@ void InstanceGetter::List(const ocisdk::CompartmentId& compartment, Listing& lis
   Instances instances;
   const absl::Status status = compute_.ListInstances(
       compartment, {clock_.Now() + kLongestListing}, [&](ocisdk::Instance instance) {
-        ocisdk::InstanceId id = std::exchange(instance.id, {});
-        instances.by_id.emplace_back(std::move(id),
-                                     &*instances.distinct.insert(std::move(instance)).first);
+        const size_t hash = absl::HashOf(std::exchange(instance.id, {}).str());
+        instances.by_id.emplace_back(hash, &*instances.distinct.insert(std::move(instance)).first);
       });
   std::ranges::sort(instances.by_id, {}, &decltype(instances.by_id)::value_type::first);
   const base::MutexLock lock(mutex_);

@@ -33,8 +33,9 @@ class InstanceGetter {
   struct Instances {
     // Without ids: a pool's machines are mostly alike.
     std::set<ocisdk::Instance> distinct;
-    // In order of their ids. They point into `distinct`.
-    std::vector<std::pair<ocisdk::InstanceId, const ocisdk::Instance*>> by_id;
+    // In order of their ids' 64-bit hashes, which take a tenth of the room. They point into
+    // `distinct`.
+    std::vector<std::pair<size_t, const ocisdk::Instance*>> by_id;
 
     std::optional<ocisdk::Instance> Find(const ocisdk::InstanceId& id) const;
   };

@@ -28,6 +28,16 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
     });
   };
 
+  const auto each_loop = [&](std::function<void()> step) {
+    const auto once_synced = [&fleet, step = std::move(step)] {
+      if (fleet.synced()) step();
+      return fleet.synced() ? absl::InfiniteDuration() : absl::Milliseconds(100);
+    };
+    fleet.queue().Add(
+        base::Repeat(clock, once_synced, [&fleet] { return fleet.planner().loops(); }),
+        kKubernetesLane);
+  };
+
   repeat([&cluster, &fleet] {
     const absl::Duration pause = cluster.nodes.Step();
     fleet.first_sync().Tried(FirstSync::Extra::kNodes);
@@ -65,17 +75,16 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
           std::bind_front(&Provisioner::Step,
                           std::make_shared<Provisioner>(*session.config, cluster, fleet)));
   }
-  every(absl::Milliseconds(100),
-        std::bind_front(&Replacer::Step,
-                        std::make_shared<Replacer>(*session.config, cluster, fleet, clock)));
+  each_loop(std::bind_front(&Replacer::Step,
+                            std::make_shared<Replacer>(*session.config, cluster, fleet, clock)));
   const auto tracker = std::make_shared<NodeTracker>(
       std::min(absl::Seconds(10), 4 * settings.list_interval), *session.cloud, fleet, clock);
   every(absl::Seconds(2), [&fleet, tracker] {
     if (const auto nodes = fleet.MatchNodes()) tracker->Step(*nodes);
   });
-  every(absl::Milliseconds(250),
-        std::bind_front(&StandInKeeper::Step, std::make_shared<StandInKeeper>(
-                                                  cluster, settings.stand_in_owner, fleet, clock)));
+  each_loop(std::bind_front(
+      &StandInKeeper::Step,
+      std::make_shared<StandInKeeper>(cluster, settings.stand_in_owner, fleet, clock)));
 
   // A replica that stands by does not know what the leader owes, so it leaves the Nodes alone.
   if (settings.patch_nodes) {
@@ -90,7 +99,7 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
           [&fleet, autoscaler,
            learner = std::make_shared<TemplateLearner>(cluster, *session.store, fleet, clock)] {
             if (const auto nodes = autoscaler->Leads() ? fleet.MatchNodes() : nullptr)
-              learner->Learn(*nodes);
+              learner->Learn(nodes);
             learner->Synchronise();
           });
   }

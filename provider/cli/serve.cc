@@ -105,11 +105,12 @@ absl::Status StartKeepingSecrets(Session& session) {
 void StartFamilyJobs(Session& session, const std::shared_ptr<const SilenceWatch>& autoscaler) {
   Fleet& fleet = session.fleet;
   const base::Clock& clock = session.clock;
+  const Cluster* cluster = session.cluster.get();
   fleet.queue().Add(base::Repeat(
-      clock, [&fleet, lister = std::make_shared<ShortLister>(session.cluster.get(), fleet, clock)] {
-        lister->Step();
-        return fleet.Ladders().families.empty() && fleet.synced() ? absl::Seconds(1)
-                                                                  : ShortLister::kInterval;
+      clock,
+      std::bind_front(&ShortLister::Step, std::make_shared<ShortLister>(cluster, fleet, clock)),
+      [&fleet, cluster] {
+        return fleet.planner().loops() + (cluster != nullptr ? cluster->pods.changes() : 0);
       }));
   fleet.queue().Add(base::Repeat(clock,
                                  [autoscaler, pruner = std::make_shared<PoolPruner>(session.client,

@@ -76,7 +76,7 @@ bool ObserveCluster(Session& session) {
   const std::shared_ptr<const MatchedNodes> nodes = fleet.MatchNodes();
   if (nodes) NodeTracker({}, *session.cloud, fleet, session.clock).Step(*nodes);
   if (const auto matched = fleet.MatchNodes(); matched && session.store)
-    TemplateLearner(*session.cluster, *session.store, fleet, session.clock).Learn(*matched);
+    TemplateLearner(*session.cluster, *session.store, fleet, session.clock).Learn(matched);
   if (!DraGroups(fleet).empty()) session.cluster->slices.Step();
   StandInKeeper(*session.cluster, "", fleet, session.clock).Probe();
   if (session.config->settings.provisioning_requests) {

@@ -20,7 +20,7 @@ absl::Status CheckTaint(const Node& node) {
 Cluster::Cluster(KubeAccess kube_access, http::Transport& kube_transport, const base::Clock& clock)
     : access(std::move(kube_access)),
       transport(kube_transport),
-      nodes(access, transport, http::Target("/api/v1/nodes"), Node::From, clock),
+      nodes(access, transport, http::Target("/api/v1/nodes"), NodeReader(), clock),
       pods(access, transport,
            http::Target("/api/v1/pods")
                .Query("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed"),

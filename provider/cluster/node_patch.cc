@@ -112,8 +112,7 @@ std::string StampPatch(const Node& node, const MachineView& machine, const Group
 }
 
 std::string ReplacementPatch(const Node& node, const std::string& mark) {
-  const auto present = node.annotations.find(kReplacementMark);
-  if ((present == node.annotations.end() ? "" : present->second) == mark &&
+  if (node.annotations.Get(kReplacementMark) == mark &&
       node.HasTaint(kReplacementMark) != mark.empty())
     return "";
   std::vector<JsonText> taints = TaintsWithout(node, {kReplacementMark});
@@ -168,7 +167,7 @@ std::string TotalsRemovalPatch(const Node& node) {
   const Resources capacity = ParseAmounts(node.capacity);
   Fields totals;
   for (const auto& [name, written] :
-       ParseAmounts(ParsePairs(node.annotations.at(kOwnsTotals)).value_or(Labels()))) {
+       ParseAmounts(ParsePairs(node.annotations.Get(kOwnsTotals)).value_or(Labels()))) {
     if (AmountOf(capacity, name) == written) totals[name] = {};
   }
   return Patch(node, {}, {{kOwnsTotals, {}}}, "status",
@@ -180,22 +179,20 @@ absl::StatusOr<std::string> TotalsPatch(const Node& node, const GroupView& group
   if (!memory_factor) return "";
   std::map<std::string, std::string> known =
       group.profile->node.value_or(NodeTemplate()).annotations;
-  Overlay(known, node.annotations);
+  Overlay(known, node.annotations.ToPlain());
   if (!known.contains(kNvidiaInventory)) return "";
   ASSIGN_OR_RETURN(const auto cards, ParseInventory(known.at(kNvidiaInventory)));
   Labels written;
   if (node.annotations.contains(kOwnsTotals))
-    written = ParsePairs(node.annotations.at(kOwnsTotals)).value_or(Labels());
-  const auto amount_in = [](const Labels& amounts, const std::string& name) {
-    return Quantity::Parse(amounts.contains(name) ? amounts.at(name) : "0").value_or(Quantity());
-  };
+    written = ParsePairs(node.annotations.Get(kOwnsTotals)).value_or(Labels());
+  const Resources capacity = ParseAmounts(node.capacity);
+  const Resources ours = ParseAmounts(written);
   Fields totals;
   for (const auto& [name, total] : InventoryTotals(cards, *memory_factor)) {
     // An amount that we did not write is the mock device plugin's. A kubelet that registers again
     // zeroes ours.
-    const Quantity current = amount_in(node.capacity, name);
-    if (current == total || (current != Quantity() && current != amount_in(written, name)))
-      continue;
+    const Quantity current = AmountOf(capacity, name);
+    if (current == total || (current != Quantity() && current != AmountOf(ours, name))) continue;
     totals[name] = written[name] = total.Format(name);
   }
   if (totals.empty()) return "";

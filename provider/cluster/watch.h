@@ -4,6 +4,8 @@
 
 #include <glog/logging.h>
 
+#include <atomic>
+
 #include "absl/strings/str_split.h"
 #include "base/backoff.h"
 #include "base/status.h"
@@ -56,7 +58,10 @@ class Watch {
     const base::MutexLock lock(mutex_);
     LOG_IF(WARNING, listing && !status.ok() && status_.ok() && !absl::IsCancelled(status))
         << "cannot list " << target_.str() << ": " << status.message();
-    if (changed) objects_ = std::move(changed);
+    if (changed) {
+      objects_ = std::move(changed);
+      ++changes_;
+    }
     if (status.ok()) confirmed_ = clock_.Now();
     following_ = status.ok();
     ++steps_;
@@ -73,6 +78,9 @@ class Watch {
     const base::MutexLock lock(mutex_);
     return clock_.Now() - confirmed_ < kStaleAfter ? objects_ : nullptr;
   }
+
+  // Rises whenever they change. Takes no lock.
+  int64_t changes() const { return changes_; }
 
   // Waits for the watch that is under way, if any, and so for all that has happened until now.
   void CatchUp(absl::Duration timeout) const {
@@ -148,6 +156,7 @@ class Watch {
   bool changed_ = false;
   base::Backoff backoff_{absl::Seconds(1), absl::Seconds(30)};
 
+  std::atomic<int64_t> changes_ = 0;
   mutable base::Mutex mutex_;
   std::shared_ptr<const Objects<T>> objects_ ABSL_GUARDED_BY(mutex_);
   absl::Time confirmed_ ABSL_GUARDED_BY(mutex_) = absl::InfinitePast();

@@ -39,7 +39,7 @@ Fleet::Fleet(std::shared_ptr<const Config> config, Cloud& cloud, const base::Clo
       index_(std::bind_front(&Fleet::Identify, this), snapshot_, clock),
       book_(clock, std::max(config->settings.refresh_interval, absl::Seconds(20))),
       planner_(config->settings, snapshot_, book_, events_, clock,
-               std::bind_front(&Fleet::Look, this)),
+               std::bind_front(&Fleet::Look, this), [this] { queue_.Wake(); }),
       admission_(snapshot_, book_, config->settings.check_limits),
       queue_(clock),
       boots_(clock),

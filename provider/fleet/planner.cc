@@ -11,13 +11,15 @@ constexpr absl::Duration kPlanKeptFor = absl::Seconds(1);
 }  // namespace
 
 Planner::Planner(const Settings& settings, const Snapshot& snapshot, OfferingBook& book,
-                 EventLog& events, const base::Clock& clock, Look look)
+                 EventLog& events, const base::Clock& clock, Look look,
+                 std::function<void()> on_loop)
     : rules_(RulesFor(settings)),
       snapshot_(snapshot),
       book_(book),
       events_(events),
       clock_(clock),
       look_(std::move(look)),
+      on_loop_(std::move(on_loop)),
       gpu_label_(settings.gpu_label),
       startup_taints_(settings.startup_taints),
       progress_{Replacements(settings.read_lag)} {}
@@ -54,7 +56,11 @@ void Planner::BeginLoop(absl::Duration patience, bool refreshed) {
   loop.wall_now = clock_.WallNow();
   loop.gpu_label = gpu_label_;
   loop.startup_taints = startup_taints_;
+  TakeLoop(loop, refreshed);
+  on_loop_();
+}
 
+void Planner::TakeLoop(Loop& loop, bool refreshed) {
   const base::MutexLock lock(mutex_);
   loop.autoscaler = traits_;
   loop.new_autoscaler = std::exchange(new_autoscaler_, false);

@@ -17,9 +17,9 @@ class Planner {
   // Fills in what is known of the Nodes and pods. It may wait that long for the watch to catch up.
   using Look = std::function<void(Loop&, absl::Duration patience)>;
 
-  // The references but the first must outlive it.
+  // The references but the first must outlive it. `on_loop` is called once each has begun.
   Planner(const Settings& settings, const Snapshot& snapshot, OfferingBook& book, EventLog& events,
-          const base::Clock& clock, Look look);
+          const base::Clock& clock, Look look, std::function<void()> on_loop);
 
   // Made anew if the fleet has changed, so that an accepted write shows at once.
   std::shared_ptr<const Plan> Current();
@@ -57,6 +57,7 @@ class Planner {
   Inputs Gather() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool AwaitsNodes();
   void BeginLoop(absl::Duration patience, bool refreshed);
+  void TakeLoop(Loop& loop, bool refreshed);
 
   const std::vector<Rule> rules_;
   const Snapshot& snapshot_;
@@ -64,6 +65,7 @@ class Planner {
   EventLog& events_;
   const base::Clock& clock_;
   const Look look_;
+  const std::function<void()> on_loop_;
   const std::string gpu_label_;
   const std::vector<std::string> startup_taints_;
   std::atomic<int64_t> loops_ = 0;

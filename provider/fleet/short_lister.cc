@@ -12,6 +12,8 @@ namespace {
 // Work is followed by this many times as long a rest, so that a large cluster costs little.
 constexpr int kRest = 30;
 constexpr int kRestWhilePodsChange = 4;
+constexpr absl::Duration kIdleInterval = absl::Seconds(1);
+constexpr absl::Duration kBusyInterval = absl::Milliseconds(100);
 
 }  // namespace
 
@@ -69,9 +71,10 @@ bool ShortLister::UpdateGrowths(const Config& config) {
   return true;
 }
 
-void ShortLister::Step() {
+absl::Duration ShortLister::Step() {
   const LadderFacts ladders = fleet_.Ladders();
-  if (ladders.families.empty() && published_.families.empty()) return;
+  if (ladders.families.empty() && published_.families.empty())
+    return fleet_.synced() ? kIdleInterval : kBusyInterval;
   UpdateMenu(ladders);
   std::set<GroupId> standing;
   for (const auto& family : ladders.families) {
@@ -96,6 +99,7 @@ void ShortLister::Step() {
   const size_t room = kMostListedMembers - std::min(standing.size(), kMostStandingMembers);
   fleet_.SetShortList(list_.Update(wanted, pools, room, now));
   fleet_.planner().SetGrowths(std::move(growths));
+  return pending_.empty() && fleet_.synced() ? kIdleInterval : kBusyInterval;
 }
 
 }  // namespace provider

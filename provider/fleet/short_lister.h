@@ -13,13 +13,12 @@ void PublishMenu(const LadderFacts& ladders, Fleet& fleet);
 
 class ShortLister {
  public:
-  static constexpr absl::Duration kInterval = absl::Milliseconds(100);
-
   // `cluster` is null without Kubernetes access. The arguments must outlive it.
   ShortLister(const Cluster* cluster, Fleet& fleet, const base::Clock& clock)
       : cluster_(cluster), fleet_(fleet), clock_(clock) {}
 
-  void Step();
+  // Returns how long it can rest, unless the pods change or a loop begins.
+  absl::Duration Step();
 
  private:
   void UpdateMenu(const LadderFacts& ladders);

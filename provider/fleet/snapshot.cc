@@ -1,14 +1,21 @@
 #include "provider/fleet/snapshot.h"
 
+#include "absl/hash/hash.h"
+
 namespace provider {
+namespace {
+
+uint32_t ShortHashOf(absl::string_view key) { return static_cast<uint32_t>(absl::HashOf(key)); }
+
+}  // namespace
 
 void Snapshot::Replace(Published& entry, Published view) {
   ++version_;
   const bool same_machines = entry && view && entry->machines == view->machines;
   if (entry && !same_machines) {
     const auto unlist = [&](Index& index, absl::string_view key) {
-      for (auto [at, end] = index.equal_range(key); at != end;) {
-        at = at->second.first == &entry ? index.erase(at) : std::next(at);
+      for (auto [at, end] = index.equal_range({ShortHashOf(key)}); at != end;) {
+        at = at->view == &entry ? index.erase(at) : std::next(at);
       }
     };
     for (const MachineView& machine : *entry->machines) {
@@ -18,9 +25,10 @@ void Snapshot::Replace(Published& entry, Published view) {
   }
   entry = std::move(view);
   if (!entry || same_machines) return;
-  for (const MachineView& machine : *entry->machines) {
-    by_id_.emplace(machine.id.str(), std::pair(&entry, &machine));
-    if (!machine.name.empty()) by_name_.emplace(machine.name, std::pair(&entry, &machine));
+  for (uint32_t at = 0; at < entry->machines->size(); ++at) {
+    const MachineView& machine = (*entry->machines)[at];
+    by_id_.insert({ShortHashOf(machine.id.str()), at, &entry});
+    if (!machine.name.empty()) by_name_.insert({ShortHashOf(machine.name), at, &entry});
   }
 }
 
@@ -83,10 +91,13 @@ FleetSnapshot Snapshot::Read() const {
   return fleet;
 }
 
-std::vector<GroupMachine> Snapshot::Lookup(const Index& index, absl::string_view key) {
+std::vector<GroupMachine> Snapshot::Lookup(const Index& index, absl::string_view key) const {
   std::vector<GroupMachine> machines;
-  for (auto [at, end] = index.equal_range(key); at != end; ++at)
-    machines.push_back({*at->second.first, at->second.second});
+  for (auto [at, end] = index.equal_range({ShortHashOf(key)}); at != end; ++at) {
+    const MachineView& machine = (*(*at->view)->machines)[at->machine];
+    if ((&index == &by_id_ ? machine.id.str() : machine.name) == key)
+      machines.push_back({*at->view, &machine});
+  }
   return machines;
 }
 

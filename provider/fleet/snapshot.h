@@ -8,10 +8,9 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
-#include "absl/hash/hash.h"
 #include "base/mutex.h"
 #include "provider/model/group_view.h"
 
@@ -47,13 +46,23 @@ class Snapshot {
 
  private:
   using Published = std::shared_ptr<const GroupView>;
-  // All three point into views_.
-  using Index =
-      std::unordered_multimap<absl::string_view, std::pair<const Published*, const MachineView*>,
-                              absl::Hash<absl::string_view>>;
+  // A machine of a view in views_, by the hash of its id or name. There may be 50,000 machines, so
+  // the entries are small.
+  struct Entry {
+    uint32_t hash;
+    uint32_t machine = 0;
+    const Published* view = nullptr;
+
+    bool operator==(const Entry& other) const { return hash == other.hash; }
+  };
+  struct HashOfEntry {
+    size_t operator()(const Entry& entry) const noexcept { return entry.hash; }
+  };
+  using Index = std::unordered_multiset<Entry, HashOfEntry>;
 
   void Replace(Published& entry, Published view) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  static std::vector<GroupMachine> Lookup(const Index& index, absl::string_view key);
+  std::vector<GroupMachine> Lookup(const Index& index, absl::string_view key) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   std::atomic<int64_t> version_ = 0;
   mutable base::Mutex mutex_;

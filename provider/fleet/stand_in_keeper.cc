@@ -24,7 +24,7 @@ GroupViews DraGroups(const Fleet& fleet) {
 }
 
 void StandInKeeper::Step() {
-  if (!std::exchange(cleaned_, true)) return Report(CleanUp());
+  if (!std::exchange(cleaned_, true)) Report(CleanUp());
   const int64_t loop = fleet_.planner().loops();
   if (std::exchange(last_loop_, loop) == loop) return;
   Report(Publish(fleet_.planner().Current()->stand_ins));

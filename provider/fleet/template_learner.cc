@@ -17,10 +17,13 @@ TemplateLearner::TemplateLearner(const Cluster& cluster, const TemplateStore& st
   samples_.Restore(*fleet.learnt());
 }
 
-void TemplateLearner::Learn(const MatchedNodes& nodes) {
+void TemplateLearner::Learn(const std::shared_ptr<const MatchedNodes>& nodes) {
+  if (nodes == last_nodes_.lock() && clock_.Now() < next_look_) return;
+  last_nodes_ = nodes;
+  next_look_ = absl::InfiniteFuture();
   std::map<GroupId, std::vector<Candidate>> pools;
   for (const auto& [id, sampled] : sampled_) pools[id];
-  for (const auto& [node, match] : nodes.all) {
+  for (const auto& [node, match] : nodes->all) {
     if (match.machine != nullptr && !match.machine->leaving && !match.group->gone &&
         Compare(match.machine->revision, match.group->profile->revision) == Likeness::kSame)
       pools[match.group->id].push_back({node.get(), match});
@@ -35,6 +38,7 @@ void TemplateLearner::Learn(const MatchedNodes& nodes) {
       const auto found = std::ranges::find(sampled, one.match.machine->id, &Sampled::machine);
       if (found != sampled.end()) Look(one, *found);
     }
+    for (const Sampled& one : sampled) next_look_ = std::min(next_look_, one.next_look);
   }
   std::erase_if(sampled_, [](const auto& entry) { return entry.second.empty(); });
   // Soon, and yet many changes at the start make few writes.

@@ -15,7 +15,7 @@ class TemplateLearner {
   TemplateLearner(const Cluster& cluster, const TemplateStore& store, Fleet& fleet,
                   const base::Clock& clock);
 
-  void Learn(const MatchedNodes& nodes);
+  void Learn(const std::shared_ptr<const MatchedNodes>& nodes);
   // Reads and writes the store, if that is due. A replica that stands by learns only this way.
   void Synchronise();
 
@@ -43,6 +43,9 @@ class TemplateLearner {
   Fleet& fleet_;
   const base::Clock& clock_;
   std::map<GroupId, std::vector<Sampled>> sampled_;
+  // While the Nodes stay the same there is nothing to do until then.
+  std::weak_ptr<const MatchedNodes> last_nodes_;
+  absl::Time next_look_;
   NodeSamples samples_;
   absl::Time store_due_ = absl::InfinitePast();
   bool store_failing_ = false;

@@ -330,10 +330,19 @@ std::vector<MachineView> NodeGroup::Machines(absl::Time now) const {
     if (const std::optional<LaunchError> given_back = deliveries_.ErrorOf(id);
         given_back && !error && undrained.Of(tracked, DeleteReason::kUnregistered).ok())
       error = *given_back;
-    machines.push_back(
-        {id, absl::AsciiStrToLower(machine.name), machine.state, IsLeaving(tracked, now), error,
-         tracked.error_from, machine.availability_domain, machine.fault_domain, machine.revision,
-         machine.revision_inferred, tracked.born, machine.type, machine.same_sizing});
+    machines.push_back({.id = id,
+                        .name = absl::AsciiStrToLower(machine.name),
+                        .state = machine.state,
+                        .leaving = IsLeaving(tracked, now),
+                        .revision_inferred = machine.revision_inferred,
+                        .same_sizing = machine.same_sizing,
+                        .error = error,
+                        .error_from = tracked.error_from,
+                        .availability_domain = machine.availability_domain,
+                        .fault_domain = machine.fault_domain,
+                        .revision = machine.revision,
+                        .born = tracked.born,
+                        .type = machine.type});
   }
   return machines;
 }

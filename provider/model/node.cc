@@ -7,7 +7,8 @@
 namespace provider {
 namespace {
 
-void ReadManagedFields(const std::vector<base::Json>& entries, Node& node) {
+Node::SetByOthers ReadManagedFields(const std::vector<base::Json>& entries) {
+  Node::SetByOthers set;
   // It has other names in k3s and RKE2, so it is known by what it sets.
   std::set<std::string> kubelet;
   for (const base::Json& entry : entries) {
@@ -23,27 +24,30 @@ void ReadManagedFields(const std::vector<base::Json>& entries, Node& node) {
       }
     };
     const base::Json fields = entry["fieldsV1"];
-    add(fields["f:metadata"]["f:labels"], node.labels_by_others);
-    add(fields["f:status"]["f:capacity"], node.resources_by_others);
+    add(fields["f:metadata"]["f:labels"], set.labels);
+    add(fields["f:status"]["f:capacity"], set.resources);
     // Controllers rewrite the whole list whenever they add or remove a taint.
     const bool taints = fields["f:spec"]["f:taints"].present();
-    node.tainted_by_others |= taints;
+    set.taints |= taints;
     if (!manager.starts_with("kubectl")) continue;
-    add(fields["f:metadata"]["f:labels"], node.labels_by_hand);
-    node.tainted_by_hand |= taints;
+    add(fields["f:metadata"]["f:labels"], set.labels_by_hand);
+    set.taints_by_hand |= taints;
   }
+  return set;
 }
 
 }  // namespace
 
-Node Node::From(const base::Json& json) {
+Node Node::From(const base::Json& json) { return NodeReader()(json); }
+
+Node NodeReader::operator()(const base::Json& json) {
   Node node{.name = json["metadata"]["name"].String(),
             .resource_version = json["metadata"]["resourceVersion"].Required().String(),
             .provider_id = json["spec"]["providerID"].String(),
-            .labels = json["metadata"]["labels"].StringMap(),
-            .annotations = json["metadata"]["annotations"].StringMap(),
-            .capacity = json["status"]["capacity"].StringMap(),
-            .allocatable = json["status"]["allocatable"].StringMap()};
+            .labels = base::InternedMap(json["metadata"]["labels"].StringMap(), entries_),
+            .annotations = base::InternedMap(json["metadata"]["annotations"].StringMap(), entries_),
+            .capacity = base::InternedMap(json["status"]["capacity"].StringMap(), entries_),
+            .allocatable = base::InternedMap(json["status"]["allocatable"].StringMap(), entries_)};
   for (const base::Json& taint : json["spec"]["taints"].Items())
     node.taints.push_back({taint["key"].String(), taint["value"].String(), taint["effect"].String(),
                            taint.Serialize()});
@@ -63,7 +67,7 @@ Node Node::From(const base::Json& json) {
   }
   node.cordoned = json["spec"]["unschedulable"].Bool().value_or(false);
   node.created = json["metadata"]["creationTimestamp"].Time().value_or(absl::InfinitePast());
-  ReadManagedFields(json["metadata"]["managedFields"].Items(), node);
+  node.by_others = by_others_.Intern(ReadManagedFields(json["metadata"]["managedFields"].Items()));
   return node;
 }
 
@@ -76,7 +80,7 @@ bool Node::HasTaint(const std::string& key) const {
 }
 
 NodeTemplate Node::AsTemplate() const {
-  NodeTemplate copy{.labels = labels, .allocatable = ParseAmounts(allocatable)};
+  NodeTemplate copy{.labels = labels.ToPlain(), .allocatable = ParseAmounts(allocatable)};
   for (const Taint& taint : taints) copy.taints[{taint.key, taint.effect}] = taint.value;
   return copy;
 }

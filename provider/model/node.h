@@ -1,4 +1,5 @@
-// The parts of a Node that we read from the API server. Value type.
+// The parts of a Node that we read from the API server. Node is a value type; NodeReader is not
+// thread-safe.
 #pragma once
 
 #include <map>
@@ -6,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/interned_map.h"
 #include "base/json.h"
 #include "provider/model/kube/labels.h"
 #include "provider/model/node_ref.h"
@@ -22,6 +24,18 @@ struct Node {
     std::string json;
   };
 
+  // By the managed fields: what a client other than the Node's own kubelet has set.
+  struct SetByOthers {
+    std::set<std::string> labels;
+    std::set<std::string> resources;
+    bool taints = false;
+    // Of those, what kubectl has set.
+    std::set<std::string> labels_by_hand;
+    bool taints_by_hand = false;
+
+    auto operator<=>(const SetByOthers&) const = default;
+  };
+
   static Node From(const base::Json& json);
   // As the autoscaler would send it. Borrows from this.
   NodeRef Ref() const;
@@ -32,11 +46,11 @@ struct Node {
   std::string name;
   std::string resource_version;
   std::string provider_id;
-  Labels labels;
-  std::map<std::string, std::string> annotations;
+  base::InternedMap labels;
+  base::InternedMap annotations;
   std::vector<Taint> taints;
-  std::map<std::string, std::string> capacity;
-  std::map<std::string, std::string> allocatable;
+  base::InternedMap capacity;
+  base::InternedMap allocatable;
   std::vector<std::string> addresses;
   bool ready = false;
   // Since when it has been as `ready` says.
@@ -45,13 +59,18 @@ struct Node {
   std::map<std::string, absl::Time> gpu_faults;
   bool cordoned = false;
   absl::Time created = absl::InfinitePast();
-  // By the managed fields: what a client other than the Node's own kubelet has set.
-  std::set<std::string> labels_by_others;
-  std::set<std::string> resources_by_others;
-  bool tainted_by_others = false;
-  // Of those, what kubectl has set.
-  std::set<std::string> labels_by_hand;
-  bool tainted_by_hand = false;
+  // Never null.
+  std::shared_ptr<const SetByOthers> by_others = std::make_shared<SetByOthers>();
+};
+
+// The Nodes that one reader makes share what they have in common, which is nearly all.
+class NodeReader {
+ public:
+  Node operator()(const base::Json& json);
+
+ private:
+  base::InternedMap::Pool entries_;
+  base::Interner<Node::SetByOthers> by_others_;
 };
 
 }  // namespace provider

@@ -81,6 +81,10 @@ struct Machine {
   InstanceId id;
   std::string name;
   MachineState state = MachineState::kRunning;
+  // The revision is the pool's only as far as OCI's record of the machine goes.
+  bool revision_inferred = false;
+  // It differs from the pool's next machine in no more than the image and the version.
+  bool same_sizing = false;
   // On OCI's clock. OKE does not say.
   std::optional<absl::Time> created;
   base::Boxed<LaunchError> error;
@@ -89,12 +93,8 @@ struct Machine {
   // Only for an instance pool's machine.
   DomainName fault_domain;
   Revision revision;
-  // The revision is the pool's only as far as OCI's record of the machine goes.
-  bool revision_inferred = false;
   // Null if it is unknown.
   std::shared_ptr<const MachineType> type;
-  // It differs from the pool's next machine in no more than the image and the version.
-  bool same_sizing = false;
 };
 
 enum class PoolPhase { kSteady, kMoving, kStopped, kGone };

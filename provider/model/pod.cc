@@ -4,10 +4,10 @@
 
 namespace provider {
 
-bool NodeRules::Selects(const Labels& labels) const {
+bool NodeRules::Selects(LabelView labels) const {
   const auto has = [&](const auto& label) {
-    const auto found = labels.find(label.first);
-    return found != labels.end() && found->second == label.second;
+    const std::string* value = labels.Find(label.first);
+    return value != nullptr && *value == label.second;
   };
   return std::ranges::all_of(selector, has) && (!affinity || Matches(*affinity, labels));
 }

@@ -17,7 +17,7 @@ inline constexpr int kLowestPriorityServed = -10;
 
 // What a pod asks of a node's labels and taints.
 struct NodeRules {
-  bool Selects(const Labels& labels) const;
+  bool Selects(LabelView labels) const;
   bool Tolerates(const Taints& taints) const;
   Selections Selected() const { return SelectionsOf(selector, affinity); }
 

@@ -161,16 +161,6 @@ PodRules PodRulesIn(const Json& pod, const std::string& in_namespace) {
   return rules;
 }
 
-template <typename T>
-std::shared_ptr<const T> PodReader::Interner<T>::Intern(T value) {
-  if (const auto known = values_.find(&value); known != values_.end()) return *known;
-  if (values_.size() >= sweep_at_) {
-    std::erase_if(values_, [](const auto& one) { return one.use_count() == 1; });
-    sweep_at_ = values_.size() + values_.size() / 2 + 100;
-  }
-  return *values_.insert(std::make_shared<const T>(std::move(value))).first;
-}
-
 Pod PodReader::operator()(const Json& json) {
   const Json metadata = json["metadata"];
   Pod pod{.name = metadata["name"].String(),

@@ -2,9 +2,7 @@
 // a large cluster's pods small. Not thread-safe.
 #pragma once
 
-#include <memory>
-#include <set>
-
+#include "base/interner.h"
 #include "base/json.h"
 #include "provider/model/pod.h"
 
@@ -21,23 +19,8 @@ class PodReader {
   Pod operator()(const base::Json& json);
 
  private:
-  template <typename T>
-  class Interner {
-   public:
-    std::shared_ptr<const T> Intern(T value);
-
-   private:
-    struct ByValue {
-      using is_transparent = void;
-      bool operator()(const auto& a, const auto& b) const { return *a < *b; }
-    };
-    std::set<std::shared_ptr<const T>, ByValue> values_;
-    // Those that nobody uses are dropped when there are this many.
-    size_t sweep_at_ = 0;
-  };
-
-  Interner<PodRules> rules_;
-  Interner<Labels> labels_;
+  base::Interner<PodRules> rules_;
+  base::Interner<Labels> labels_;
 };
 
 }  // namespace provider

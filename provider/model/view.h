@@ -36,6 +36,10 @@ struct MachineView {
   MachineState state = MachineState::kRunning;
   // Its deletion has been accepted, or it is going by itself.
   bool leaving = false;
+  // The revision is the pool's only as far as OCI's record of the machine goes.
+  bool revision_inferred = false;
+  // It differs from the pool's next machine in no more than the image and the version.
+  bool same_sizing = false;
   // Why it is failing to boot, or is given back. Before `error_from` a Node might yet show that it
   // works.
   base::Boxed<LaunchError> error;
@@ -43,14 +47,10 @@ struct MachineView {
   DomainName availability_domain;
   DomainName fault_domain;
   Revision revision;
-  // The revision is the pool's only as far as OCI's record of the machine goes.
-  bool revision_inferred = false;
   // When it was launched, on our clock. The infinite past if that is unknown.
   absl::Time born;
   // Null if it is unknown.
   std::shared_ptr<const MachineType> type;
-  // It differs from the pool's next machine in no more than the image and the version.
-  bool same_sizing = false;
 
   bool stays() const { return !leaving && IsLive(state); }
 

@@ -31,7 +31,8 @@ bool HasOtherTaint(const Node& node, const NodeTemplate& promised) {
 // If another Node has the taint too, it may be that every new one gets it.
 bool IsSingledOut(const Node& node, const NodeTemplate& promised, const GroupView& pool,
                   const Loop& loop) {
-  return node.tainted_by_hand && std::ranges::any_of(node.taints, [&](const Node::Taint& taint) {
+  return node.by_others->taints_by_hand &&
+         std::ranges::any_of(node.taints, [&](const Node::Taint& taint) {
            const auto has_it = [&](const MachineView& machine) {
              const Node* other = loop.NodeOf(machine.id);
              return other != nullptr && other->HasTaint(taint.key);
@@ -116,16 +117,16 @@ std::vector<std::string> PoolHealth::Describe() const {
 void PoolProgress::Step(const GroupView& pool, const Loop& loop) {
   const PoolProfile& profile = *pool.profile;
   arrivals_.Step(pool, loop);
-  const int coming = static_cast<int>(
-      std::ssize(arrivals_.Coming()) +
+  const auto waiting = static_cast<int>(
       std::ranges::count_if(pool.slots, [](const Slot& slot) { return !slot.error; }));
+  const int coming = static_cast<int>(arrivals_.Coming().size()) + waiting;
   target_ = pool.target;
   growing_ = coming > 0 || !pool.slots.empty();
   was_full_ |= !growing_;
   coming_ = pool.retired ? 0 : coming;
   unclaimed_ = loop.new_autoscaler ? coming_ : std::min(coming_, unclaimed_);
   zones_.Step(pool, growing_, loop);
-  if (profile.all_or_nothing || has_forgotten_machines()) FollowForgotten(pool, loop);
+  if (profile.all_or_nothing || forgotten_.any()) forgotten_.Step(pool, waiting, arrivals_, loop);
 
   KeptCopy::Facts facts{.sizing = profile.sizing, .growing = growing_, .listed = loop.listed};
   facts.template_needed = !zones_.zone().empty();
@@ -147,24 +148,6 @@ void PoolProgress::Step(const GroupView& pool, const Loop& loop) {
                       (has_options || profile.awaits_sample || !profile.drivers.empty() ||
                        PromisesDevices(*profile.node) ||
                        PromisesASelectedLabel(*profile.node, loop.pending.selected));
-}
-
-void PoolProgress::FollowForgotten(const GroupView& pool, const Loop& loop) {
-  // The autoscaler may have deleted the failed slots before a loop could see them.
-  const absl::Time shortage = pool.shortage ? pool.shortage->time : absl::InfinitePast();
-  const auto waiting = static_cast<int>(
-      std::ranges::count_if(pool.slots, [](const Slot& slot) { return !slot.error; }));
-  const bool refused = std::exchange(growth_failed_, false);
-  const bool failed = refused || forgotten_slots_ > 0 || shortage > last_shortage_ ||
-                      waiting < std::ssize(pool.slots);
-  forgotten_slots_ = refused ? waiting : std::min(forgotten_slots_, waiting);
-  last_shortage_ = shortage;
-  const std::set<InstanceId> before = std::exchange(forgotten_, {});
-  for (const MachineView& machine : *pool.machines) {
-    if (!machine.error && arrivals_.IsComing(machine.id) &&
-        (before.contains(machine.id) || (failed && !loop.HasNode(machine.id))))
-      forgotten_.insert(machine.id);
-  }
 }
 
 void PoolProgress::ExamineNodes(const GroupView& pool, const Loop& loop, KeptCopy::Facts& facts) {

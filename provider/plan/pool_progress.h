@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "provider/plan/arrivals.h"
+#include "provider/plan/forgotten_machines.h"
 #include "provider/plan/kept_copy.h"
 #include "provider/plan/zone_search.h"
 
@@ -48,10 +49,9 @@ class PoolProgress {
   void Unclaim() { unclaimed_ = coming_; }
   int Claim() { return std::exchange(unclaimed_, 0); }
 
-  // From 1.36 on, a growth that fails makes the autoscaler forget all that is coming to the pool.
-  // True while the machines of an earlier one are.
-  bool has_forgotten_machines() const { return !forgotten_.empty() || forgotten_slots_ > 0; }
-  void OnGrowthRefused() { growth_failed_ = true; }
+  // See ForgottenMachines.
+  bool has_forgotten_machines() const { return forgotten_.any(); }
+  void OnGrowthRefused() { forgotten_.OnGrowthRefused(); }
 
   // The pool's options must wait, or they would take away a Node's start-up allowance.
   bool withholds_options() const { return withholds_options_; }
@@ -64,20 +64,16 @@ class PoolProgress {
   const PoolHealth& health() const { return health_; }
 
  private:
-  void FollowForgotten(const GroupView& pool, const Loop& loop);
   void ExamineNodes(const GroupView& pool, const Loop& loop, KeptCopy::Facts& facts);
 
   Arrivals arrivals_;
   ZoneSearch zones_;
   KeptCopy copy_;
+  ForgottenMachines forgotten_;
   PoolHealth health_;
   // For what their Nodes show, and for any reason.
   std::set<InstanceId> misleading_;
   std::set<InstanceId> aside_;
-  std::set<InstanceId> forgotten_;
-  int forgotten_slots_ = 0;
-  bool growth_failed_ = false;
-  absl::Time last_shortage_ = absl::InfinitePast();
   int coming_ = 0;
   int unclaimed_ = 0;
   int target_ = std::numeric_limits<int>::max();

@@ -232,7 +232,7 @@ bool Replacement::IsMarked(const Situation& situation) const {
          std::ranges::all_of(remaining_, [&](const OldNode& old) {
            const Node* node = situation.NodeOf(old.machine);
            return node != nullptr && node->annotations.contains(kReplacementMark) &&
-                  node->annotations.at(kReplacementMark) == mark_;
+                  node->annotations.Get(kReplacementMark) == mark_;
          });
 }
 

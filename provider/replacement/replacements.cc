@@ -23,7 +23,7 @@ void Replacements::Resume(const Situation& situation) {
   std::set<std::string> texts;
   for (const auto& [node, match] : situation.nodes->all) {
     if (node->annotations.contains(kReplacementMark))
-      texts.insert(node->annotations.at(kReplacementMark));
+      texts.insert(node->annotations.Get(kReplacementMark));
   }
   for (const Replacement& one : under_way_) texts.erase(one.mark());
   if (texts.empty()) return;

@@ -21,12 +21,6 @@ bool Moves(const Pod& pod) {
   return !pod.rules->daemon && (!pod.terminating || pod.rules->controller == "StatefulSet");
 }
 
-const std::string& ArchitectureIn(const Labels& labels) {
-  static const std::string none;
-  const auto found = labels.find(kArchitectureLabel);
-  return found == labels.end() ? none : found->second;
-}
-
 }  // namespace
 
 // All that a node must meet beside having the CPUs and the memory.
@@ -80,7 +74,7 @@ class Simulation::Filter {
   bool TakesVolumes(const Host& host) const {
     int attached = CountAttached(pod_);
     if (attached == 0) return true;
-    if (!cluster_.MayRunOn(pod_, *host.labels, host.taints)) return false;
+    if (!cluster_.MayRunOn(pod_, host.labels, host.taints)) return false;
     for (const PodIndex other : host.pods) attached += CountAttached(cluster_.pod(other));
     return attached <= kMostAttachedVolumes;
   }
@@ -99,7 +93,7 @@ Simulation::Simulation(const std::vector<const Node*>& nodes, const Workloads& w
     by_name[node->name] = hosts_.size();
     Taints taints;
     for (const Node::Taint& taint : node->taints) taints[{taint.key, taint.effect}] = taint.value;
-    AddHost(&node->labels, std::move(taints), ParseAmounts(node->allocatable),
+    AddHost(node->labels, std::move(taints), ParseAmounts(node->allocatable),
             node->ready && !node->cordoned && !node->HasTaint(kDeletionTaint));
   }
   for (const auto& pod : *workloads.pods) {
@@ -108,6 +102,12 @@ Simulation::Simulation(const std::vector<const Node*>& nodes, const Workloads& w
     Assign(AddPending(*pod), host->second);
     rooms_[host->second].movable += Moves(*pod) ? 1 : 0;
   }
+  for (NodeIndex host = 0; host < real_hosts_; ++host) {
+    by_room_.emplace_back(rooms_[host].Left(0, 0), host);
+    per_cpu_ = std::min(per_cpu_, rooms_[host].per_cpu);
+    per_memory_ = std::min(per_memory_, rooms_[host].per_memory);
+  }
+  std::ranges::sort(by_room_, std::greater());
   std::map<absl::string_view, const PersistentVolume*> volumes;
   for (const auto& volume : *workloads.volumes) volumes[volume->name] = volume.get();
   for (const auto& claim : *workloads.claims) {
@@ -124,7 +124,7 @@ Simulation::PodIndex Simulation::AddPending(const Pod& pod) {
   return index;
 }
 
-void Simulation::AddHost(const Labels* labels, Taints taints, Resources allocatable, bool open) {
+void Simulation::AddHost(LabelView labels, Taints taints, Resources allocatable, bool open) {
   const int64_t cpu = AmountOf(allocatable, kCpu).milli();
   const int64_t memory = AmountOf(allocatable, kMemory).units();
   const auto inverse = [](int64_t amount) {
@@ -199,7 +199,7 @@ Resources Simulation::RoomOn(const NodeTemplate& node) const {
   return room;
 }
 
-bool Simulation::MayRunOn(const Pod& pod, const Labels& labels, const Taints& taints) const {
+bool Simulation::MayRunOn(const Pod& pod, LabelView labels, const Taints& taints) const {
   const auto attaches = [&](const std::string& claim) {
     const PersistentVolume* volume = VolumeOf(pod, claim);
     return volume == nullptr || std::ranges::all_of(volume->places, [&](const NodeSelector& place) {
@@ -214,7 +214,7 @@ Simulation::NodeIndex Simulation::Add(NodeTemplate node) {
   const NodeIndex index = hosts_.size();
   node.labels["kubernetes.io/hostname"] = "(new " + std::to_string(index) + ")";
   std::vector<const PodRules*> daemons = DaemonsOn(node);
-  AddHost(&added_labels_.emplace_back(std::move(node.labels)), std::move(node.taints),
+  AddHost(added_labels_.emplace_back(std::move(node.labels)), std::move(node.taints),
           std::move(node.allocatable), true);
   for (const PodRules* daemon : daemons) Take(index, *daemon, 1);
   hosts_.back().daemons = std::move(daemons);
@@ -228,18 +228,25 @@ bool Simulation::Place(PodIndex pod, const std::string& architecture, const Drai
   Filter filter(*this, *pods_[pod]);
   NodeIndex best = kNowhere;
   double most_left = -std::numeric_limits<double>::infinity();
-  // The scheduler prefers the node that has the most left. Added ones often have, so they go first.
-  for (NodeIndex host = rooms_.size(); host-- > 0;) {
+  // The scheduler prefers the node that has the most left.
+  const auto consider = [&](NodeIndex host) {
     const Room& room = rooms_[host];
     if (!room.open || !room.Holds(cpu, memory) || (options.only_onto_empty && room.movable > 0))
-      continue;
-    const double left = static_cast<double>(room.cpu - cpu) * room.per_cpu +
-                        static_cast<double>(room.memory - memory) * room.per_memory;
+      return;
+    const double left = room.Left(cpu, memory);
     if (left <= most_left || hosts_[host].drained || !filter.Allows(host) ||
-        !(options.any_architecture || ArchitectureIn(*hosts_[host].labels) == architecture))
-      continue;
+        !(options.any_architecture || ArchitectureIn(hosts_[host].labels) == architecture))
+      return;
     best = host;
     most_left = left;
+  };
+  for (NodeIndex host = rooms_.size(); host-- > real_hosts_;) consider(host);
+  constexpr double kRounding = 1e-12;
+  const double least_taken =
+      static_cast<double>(cpu) * per_cpu_ + static_cast<double>(memory) * per_memory_;
+  for (const auto& [at_first, host] : by_room_) {
+    if (at_first - least_taken <= most_left + kRounding) break;
+    consider(host);
   }
   if (best != kNowhere) Receive(pod, best);
   return best != kNowhere;
@@ -278,7 +285,7 @@ std::vector<Simulation::PodIndex> Simulation::Drain(NodeIndex host, const DrainO
                         AmountOf(requests, kMemory).value() * room.per_memory;
     return options.smallest_first ? size : -size;
   });
-  const std::string& architecture = ArchitectureIn(*hosts_[host].labels);
+  const std::string& architecture = ArchitectureIn(hosts_[host].labels);
   std::vector<PodIndex> homeless;
   for (const PodIndex one : pods) {
     const Pod* failed = homeless.empty() ? nullptr : pods_[homeless.back()];
@@ -303,7 +310,7 @@ void Simulation::Restore(const Checkpoint& checkpoint) {
     if (from == kNowhere) --hosts_[host_of_[pod]].received;
     Assign(pod, from);
   }
-  hosts_.resize(checkpoint.hosts);
+  while (hosts_.size() > checkpoint.hosts) hosts_.pop_back();
   rooms_.resize(checkpoint.hosts);
   added_labels_.resize(checkpoint.hosts - real_hosts_);
   for (auto& [key, domains] : domains_)
@@ -331,23 +338,21 @@ const std::vector<Simulation::PodIndex>& Simulation::PodsSelectedBy(const PodSel
 const std::vector<size_t>& Simulation::DomainsOf(const std::string& key) {
   auto& [numbers, of_hosts] = domains_[key];
   while (of_hosts.size() < hosts_.size()) {
-    const Labels& labels = *hosts_[of_hosts.size()].labels;
-    const auto label = labels.find(key);
-    of_hosts.push_back(label == labels.end()
-                           ? 0
-                           : numbers.try_emplace(label->second, numbers.size() + 1).first->second);
+    const std::string* value = hosts_[of_hosts.size()].labels.Find(key);
+    of_hosts.push_back(
+        value == nullptr ? 0 : numbers.try_emplace(*value, numbers.size() + 1).first->second);
   }
   return of_hosts;
 }
 
 bool Simulation::IsSelectedBy(const NodeRules& rules, NodeIndex host) {
   if (rules.selector.empty() && !rules.affinity) return true;
-  if (host >= real_hosts_) return rules.Selects(*hosts_[host].labels);
+  if (host >= real_hosts_) return rules.Selects(hosts_[host].labels);
   const std::vector<bool>*& known = selects_by_address_[&rules];
   if (known == nullptr) {
     std::vector<bool>& selects = selects_[{rules.selector, rules.affinity}];
     while (selects.size() < real_hosts_)
-      selects.push_back(rules.Selects(*hosts_[selects.size()].labels));
+      selects.push_back(rules.Selects(hosts_[selects.size()].labels));
     known = &selects;
   }
   return (*known)[host];

@@ -24,7 +24,7 @@ class Simulation {
   static constexpr NodeIndex kNowhere = -1;
 
   struct Host {
-    const Labels* labels;
+    LabelView labels;
     Taints taints;
     Resources allocatable;
     std::vector<PodIndex> pods;
@@ -69,7 +69,7 @@ class Simulation {
   // What such a node has left once it runs the DaemonSets.
   Resources RoomOn(const NodeTemplate& node) const;
   // By the node's labels and taints alone.
-  bool MayRunOn(const Pod& pod, const Labels& labels, const Taints& taints) const;
+  bool MayRunOn(const Pod& pod, LabelView labels, const Taints& taints) const;
 
   bool IsOpen(NodeIndex host) const { return rooms_[host].open; }
   // A closed node takes no pods. Returns whether it was open. Restore does not undo this.
@@ -100,6 +100,12 @@ class Simulation {
       return (milli <= 0 || milli <= cpu) && (bytes <= 0 || bytes <= memory) && pods >= 1;
     }
 
+    // The sum of the shares of its CPUs and its memory that such a pod would leave.
+    double Left(int64_t milli, int64_t bytes) const {
+      return static_cast<double>(cpu - milli) * per_cpu +
+             static_cast<double>(memory - bytes) * per_memory;
+    }
+
     int64_t cpu = 0;
     int64_t memory = 0;
     // The inverses of its allocatable amounts.
@@ -121,7 +127,7 @@ class Simulation {
   };
   class Filter;
 
-  void AddHost(const Labels* labels, Taints taints, Resources allocatable, bool open);
+  void AddHost(LabelView labels, Taints taints, Resources allocatable, bool open);
   void Take(NodeIndex host, const PodRules& rules, int times);
   void Assign(PodIndex pod, NodeIndex to);
   void Receive(PodIndex pod, NodeIndex host);
@@ -134,6 +140,12 @@ class Simulation {
   const size_t real_hosts_;
   std::vector<Host> hosts_;
   std::vector<Room> rooms_;
+  // The real nodes, those that had the most left at first before the others. None that takes pods
+  // ever has more, so a search for the roomiest can stop early.
+  std::vector<std::pair<double, NodeIndex>> by_room_;
+  // The least of the real nodes'.
+  double per_cpu_ = 1;
+  double per_memory_ = 1;
   std::deque<Labels> added_labels_;
   std::vector<const Pod*> pods_;
   std::vector<NodeIndex> host_of_;

@@ -18,9 +18,8 @@ constexpr absl::Duration kNewbornFor = absl::Seconds(30);
 void ReadAmounts(const Node& node, LearntTemplate& seen) {
   for (const auto& [name, text] : node.allocatable) {
     const auto allocatable = Quantity::Parse(text);
-    const auto capacity =
-        Quantity::Parse(node.capacity.contains(name) ? node.capacity.at(name) : "");
-    const bool added = IsExtendedResource(name) && node.resources_by_others.contains(name);
+    const auto capacity = Quantity::Parse(node.capacity.Get(name));
+    const bool added = IsExtendedResource(name) && node.by_others->resources.contains(name);
     if (!allocatable.ok() || !capacity.ok() || added) continue;
     // A device plugin that is not up yet, or whose devices are unhealthy.
     if (*allocatable == Quantity() && !name.starts_with("hugepages-")) continue;
@@ -31,8 +30,8 @@ void ReadAmounts(const Node& node, LearntTemplate& seen) {
 
 // Those that it surely registered with.
 Taints FirstTaintsOf(const Node& node, absl::Time now) {
-  const bool sure =
-      !node.tainted_by_others || (!node.tainted_by_hand && now - node.created < kNewbornFor);
+  const bool sure = !node.by_others->taints ||
+                    (!node.by_others->taints_by_hand && now - node.created < kNewbornFor);
   return sure ? node.AsTemplate().taints : Taints();
 }
 
@@ -48,8 +47,8 @@ LearntTemplate LookAt(const Node& node, const PoolDescription& pool, const Insta
     if (IsPerNodeLabel(key) || key == kComputeClusterLabel || names_this_node ||
         pool.initial_labels.contains(key))
       continue;
-    if ((!fresh && !IsOkeLabel(key)) || node.labels_by_hand.contains(key)) continue;
-    const bool later = node.labels_by_others.contains(key) && !IsOkeLabel(key);
+    if ((!fresh && !IsOkeLabel(key)) || node.by_others->labels_by_hand.contains(key)) continue;
+    const bool later = node.by_others->labels.contains(key) && !IsOkeLabel(key);
     (later ? seen.later_labels : seen.labels)[key] = IsPlacementLabel(key) ? "" : value;
   }
   for (const Node::Taint& taint : node.taints) {

@@ -177,7 +177,7 @@ class FleetInACluster : public testing::Test {
              [&] { cluster_.nodes.Step(); }, [&] { cluster_.pods.Step(); },
              [&] { offerings_.Update(); }, [&] { tracker_.Step(*fleet_.MatchNodes()); },
              [&] { keeper_.Step(fleet_.MatchNodes()); },
-             [&] { learner_.Learn(*fleet_.MatchNodes()); }, [&] { stand_ins_.Step(); },
+             [&] { learner_.Learn(fleet_.MatchNodes()); }, [&] { stand_ins_.Step(); },
              [&] { fleet_.Status(); },
              [&] { fleet_.planner().OnRefresh(absl::Milliseconds(1)); }}) {
       fleet_.queue().Add(base::Repeat(clock_, [step] {

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "provider/cluster/template_store.h"
 #include "provider/templates/node_samples.h"
+#include "tests/support/node_edits.h"
 #include "tests/unit/pool_fixture.h"
 
 namespace provider {
@@ -51,7 +52,8 @@ class Learning : public PoolFixture {
             .created = now_};
   }
   static void Give(Node& node, const std::string& resource, const char* amount) {
-    node.capacity[resource] = node.allocatable[resource] = amount;
+    Put(node.capacity, resource, amount);
+    Put(node.allocatable, resource, amount);
   }
   void See(const Node& node) {
     samples_.Add(summary_, pool_, InstanceId(node.name), node, now_);
@@ -98,8 +100,8 @@ TEST_F(Learning, AReadyNodeReplacesTheGuessesAndOutlivesItselfAndARestart) {
 
 TEST_F(Learning, OfDifferingFiguresTheLeastCountsUntilSeveralNodesHaveFollowed) {
   Node small = Fresh("small");
-  small.allocatable["memory"] = "19Gi";
-  small.labels["team"] = "other";
+  Put(small.allocatable, "memory", "19Gi");
+  Put(small.labels, "team", "other");
   See(Fresh("a"));
   See(small);
   Retire("small");
@@ -116,7 +118,7 @@ TEST_F(Learning, OfDifferingFiguresTheLeastCountsUntilSeveralNodesHaveFollowed) 
 TEST_F(Learning, WhatIsAddedToOneNodeIsNotLearntEvenAfterARestart) {
   Node node = Fresh("a");
   See(node);
-  node.labels["debug"] = "on";
+  Put(node.labels, "debug", "on");
   node.taints.push_back({"maintenance", "", "NoSchedule"});
   See(node);
   Restart();
@@ -132,7 +134,7 @@ TEST_F(Learning, WhatIsAddedToOneNodeIsNotLearntEvenAfterARestart) {
 
   Node second = Fresh("b");
   See(second);
-  second.labels["debug"] = "on";
+  Put(second.labels, "debug", "on");
   See(second);
   EXPECT_THAT(NewNode().labels, Contains(Key("debug"))) << "every fresh Node gets it";
 }
@@ -145,12 +147,8 @@ TEST_F(Learning, ManagedFieldsShowWhatWasAddedBeforeTheFirstLook) {
       {"manager":"curl","fieldsV1":{"f:status":{"f:capacity":{"f:example.com/dongle":{}}}}}]}})",
                                   Node::From));
   Node seen = Fresh("a");
-  seen.labels_by_others = node.labels_by_others;
-  seen.resources_by_others = node.resources_by_others;
-  seen.labels_by_hand = node.labels_by_hand;
-  seen.tainted_by_others = node.tainted_by_others;
-  seen.tainted_by_hand = node.tainted_by_hand;
-  seen.labels["debug"] = "on";
+  seen.by_others = node.by_others;
+  Put(seen.labels, "debug", "on");
   Give(seen, "example.com/dongle", "1");
   See(seen);
   EXPECT_THAT(NewNode().labels, AllOf(Contains(Key("team")), Not(Contains(Key("debug")))));
@@ -165,7 +163,8 @@ TEST_F(Learning, ATaintThatComesAfterRegistrationIsNeverLearnt) {
     node.ready = name == "a";
     if (name != "c") See(node);
     node.taints.push_back({"debug", "on", "NoSchedule"});
-    node.tainted_by_others = node.ready = true;
+    node.by_others = std::make_shared<Node::SetByOthers>(Node::SetByOthers{.taints = true});
+    node.ready = true;
     now_ += absl::Minutes(1);
     See(node);
     EXPECT_THAT(NewNode().taints, Not(Contains(Key(Pair("debug", "NoSchedule"))))) << name;
@@ -182,7 +181,7 @@ TEST_F(Learning, ANodeThatIsShortOfDevicesLowersNothing) {
   Node unhealthy = Fresh("b");
   Give(unhealthy, "nvidia.com/gpu", "8");
   Give(unhealthy, "nvidia.com/rdma-vf", "16");
-  unhealthy.allocatable["nvidia.com/gpu"] = "6";
+  Put(unhealthy.allocatable, "nvidia.com/gpu", "6");
   See(unhealthy);
   Restart();
   EXPECT_EQ(Amounts("nvidia.com/gpu"), "8/8");
@@ -311,7 +310,7 @@ TEST_F(Learning, DeclaredSettingsWinButForWhatTheKubeletCountsAndTheDifferenceSh
 TEST_F(Learning, ATwinIsExactWithItsOwnZoneAndInitialLabels) {
   pool_.initial_labels = {{"name", "first"}, {"only", "first"}};
   Node node = Fresh("a");
-  Overlay(node.labels, pool_.initial_labels);
+  for (const auto& [key, value] : pool_.initial_labels) Put(node.labels, key, value);
   See(node);
   summary_.id = ocisdk::PoolId("ocid1.nodepool.oc1.iad.twin");
   pool_.placements = {{"Uocm:US-ASHBURN-AD-3"}};
@@ -408,7 +407,7 @@ TEST_F(Learning, TheStoreHoldsNoUserDataAndKeepsTheNewestThatFit) {
     pool_.metadata["user_data"] = absl::StrCat("s3cret", i);
     Node node = Fresh("a");
     for (int label = 0; label < 100; ++label)
-      node.labels[absl::StrCat("feature.node.kubernetes.io/cpu-", label)] = "true";
+      Put(node.labels, absl::StrCat("feature.node.kubernetes.io/cpu-", label), "true");
     samples_.Add(summary_, pool_, InstanceId(absl::StrCat(i)), node, now_);
   }
   const std::string text = FormatTemplates(samples_.templates());

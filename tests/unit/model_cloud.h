@@ -211,8 +211,10 @@ class ModelCloud {
       return IsLive(machine.state) && machine.name == absl::StrCat("h", serial);
     };
     while (std::ranges::any_of(state_.machines, has_it)) ++serial;
-    state_.machines.push_back({InstanceId(absl::StrCat("ocid1.m", ++state_.launches)),
-                               absl::StrCat("h", serial), state, now});
+    state_.machines.push_back({.id = InstanceId(absl::StrCat("ocid1.m", ++state_.launches)),
+                               .name = absl::StrCat("h", serial),
+                               .state = state,
+                               .created = now});
   }
 
   void Accept(const Change& change, absl::Time now) {

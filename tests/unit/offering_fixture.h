@@ -59,10 +59,13 @@ class OfferingFixture : public testing::Test {
   EventLog events_{[](const InstanceId&) { return ""; }};
   // What each loop sees of the cluster.
   std::function<void(Loop&)> look_ = [](Loop&) {};
-  Planner planner_{
-      {.in_cluster = true}, snapshot_, book_, events_, clock_, [this](Loop& loop, absl::Duration) {
-        look_(loop);
-      }};
+  Planner planner_{{.in_cluster = true},
+                   snapshot_,
+                   book_,
+                   events_,
+                   clock_,
+                   [this](Loop& loop, absl::Duration) { look_(loop); },
+                   [] {}};
   Admission admission_{snapshot_, book_, true};
 };
 

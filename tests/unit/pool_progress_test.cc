@@ -1,5 +1,6 @@
 // What the autoscaler is told of one pool from loop to loop, as its machines and Nodes come and go.
 #include "provider/model/kube/well_known.h"
+#include "tests/support/node_edits.h"
 #include "tests/unit/offering_fixture.h"
 
 namespace provider {
@@ -103,12 +104,12 @@ TEST_F(Loops, ANodeIsHeldUntilALoopAfterItHasItsDevicesButNeverWhileItAwaitsItsG
   Run();
   Launch("a");
   Node& node = Register("a");
-  node.labels["oci-autoscaler/accelerator"] = "H100";
+  Put(node.labels, "oci-autoscaler/accelerator", "H100");
   EXPECT_EQ(PlaceOf("a"), "own");
-  node.allocatable[kGpu] = "8";
+  Put(node.allocatable, kGpu, "8");
   EXPECT_EQ(PlaceOf("a"), "held");
   EXPECT_EQ(PlaceOf("a", absl::Minutes(10)), "held");
-  node.allocatable[kVf] = "16";
+  Put(node.allocatable, kVf, "16");
   EXPECT_EQ(PlaceOf("a"), "held");
   EXPECT_EQ(PlaceOf("a"), "own");
 }
@@ -132,7 +133,7 @@ TEST_F(Loops, AHoldEndsWithinTheProvisionTimeAndTheTemplateThenGoesWithoutForAWh
   Node& late = Register("b");
   Run();
   EXPECT_EQ(PromisedGpus(absl::Minutes(20)), 0);
-  late.allocatable[kGpu] = "8";
+  Put(late.allocatable, kGpu, "8");
   EXPECT_EQ(PromisedGpus(), 8);
 }
 
@@ -150,7 +151,7 @@ TEST_F(Loops, NothingIsAwaitedThatThePoolsOlderNodesDoWithout) {
 TEST_F(Loops, AFaultyNodeIsSetAsideAndOnlyASecondNewOneStopsTheBuying) {
   Promise(kGpu, 8);
   Establish("old", {{kGpu, "8"}});
-  nodes_["old"].allocatable[kGpu] = "7";
+  Put(nodes_["old"].allocatable, kGpu, "7");
   EXPECT_EQ(PlaceOf("old"), "aside");
   EXPECT_FALSE(plan_->groups.at(GroupId("pool")).listed);
   EXPECT_TRUE(Run().listed);
@@ -167,11 +168,11 @@ TEST_F(Loops, AFaultyNodeIsSetAsideAndOnlyASecondNewOneStopsTheBuying) {
 TEST_F(Loops, ALabelThatAPodSelectsAndNewNodesLackIsWithheldAndANodeThatHasItIsNotCopied) {
   Establish("old");
   Launch("unselected");
-  Register("unselected").labels.clear();
+  Register("unselected").labels = {};
   EXPECT_EQ(PlaceOf("unselected"), "own");
   pending_.selected = {{"team", "ml"}};
   Launch("new");
-  Register("new").labels.clear();
+  Register("new").labels = {};
   EXPECT_EQ(PlaceOf("new"), "held");
   EXPECT_EQ(PlaceOf("new", Arrivals::kLabelWait), "own");
   EXPECT_FALSE(Run().Template()->labels.contains("team"));
@@ -323,7 +324,8 @@ TEST_F(Loops, ANodeThatSomeoneHasTaintedIsNotCopiedUnlessTheNextGetsTheSame) {
   const auto taint = [&](const char* name) {
     Establish(name);
     nodes_[name].taints = {{.key = "debug", .effect = "NoSchedule"}};
-    nodes_[name].tainted_by_hand = true;
+    nodes_[name].by_others =
+        std::make_shared<Node::SetByOthers>(Node::SetByOthers{.taints_by_hand = true});
   };
   taint("first");
   EXPECT_EQ(PlaceOf("first"), "aside");

@@ -1,5 +1,6 @@
 // Which nodes are proposed, and what keeps the others. The drain rules are the autoscaler's
 // of 1.36.
+#include "tests/support/node_edits.h"
 #include "tests/unit/replacement_world.h"
 
 #include <array>
@@ -124,9 +125,9 @@ TEST_F(Searching, NothingBeginsInAPoolOrOnANodeThatIsInOtherHands) {
   EXPECT_EQ(Proposals(), "a1 outdated: 1 a, waits for OKE to finish with a");
   pools["a"].cycling = false;
   other.cordoned = true;
-  other.labels["oke.oraclecloud.com/node_operation"] = "reboot";
+  Put(other.labels, "oke.oraclecloud.com/node_operation", "reboot");
   EXPECT_THAT(Proposals(), HasSubstr("a1 outdated: 1 a, waits for OKE"));
-  node.annotations[kScaleDownDisabled] = "true";
+  Put(node.annotations, kScaleDownDisabled, "true");
   EXPECT_THAT(Proposals(), HasSubstr("scale-down-disabled"));
   node.cordoned = true;
   EXPECT_THAT(Proposals(), HasSubstr("a1 outdated: it is cordoned"));

@@ -2,6 +2,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "provider/cluster/node_patch.h"
+#include "tests/support/node_edits.h"
 #include "tests/unit/replacement_world.h"
 
 namespace provider {
@@ -258,7 +259,7 @@ TEST(MarkTest, IsPutOnAndTakenOffWithoutTouchingOtherTaints) {
               testing::AllOf(HasSubstr("own"), HasSubstr("PreferNoSchedule"), HasSubstr("text")));
   node.taints.push_back(
       {kReplacementMark, "", "PreferNoSchedule", R"({"effect":"PreferNoSchedule"})"});
-  node.annotations[kReplacementMark] = "text";
+  Put(node.annotations, kReplacementMark, "text");
   EXPECT_EQ(ReplacementPatch(node, "text"), "");
   for (const std::string& patch : {ReplacementPatch(node, ""), MarksRemovalPatch(node)})
     EXPECT_THAT(patch, testing::AllOf(HasSubstr("own"), Not(HasSubstr("PreferNoSchedule")),

@@ -13,6 +13,7 @@
 #include "provider/model/pod_reader.h"
 #include "provider/replacement/search/search.h"
 #include "tests/support/fake_clock.h"
+#include "tests/support/node_edits.h"
 #include "tests/support/status.h"
 
 namespace provider {
@@ -51,13 +52,15 @@ class ReplacementWorld {
 
   // As after kill -9.
   void Restart() {
-    planner_.emplace(Settings{.in_cluster = true}, snapshot_, book_, events_, clock,
-                     [this](Loop& loop, absl::Duration) {
-                       loop.nodes = Matched();
-                       for (const auto& [name, host] : hosts) {
-                         if (!host.node) loop.without_node.insert(host.machine.id);
-                       }
-                     });
+    planner_.emplace(
+        Settings{.in_cluster = true}, snapshot_, book_, events_, clock,
+        [this](Loop& loop, absl::Duration) {
+          loop.nodes = Matched();
+          for (const auto& [name, host] : hosts) {
+            if (!host.node) loop.without_node.insert(host.machine.id);
+          }
+        },
+        [] {});
   }
 
   // A day old, and with a pod for each of those requests.
@@ -198,10 +201,10 @@ class ReplacementWorld {
     hosts[id] = {name,
                  {.id = InstanceId(id),
                   .state = MachineState::kBooting,
+                  .same_sizing = true,
                   .availability_domain = DomainName("x:" + zone),
                   .revision = Revision::Of(absl::StrCat(pool.revision)),
-                  .born = clock.Now(),
-                  .same_sizing = true},
+                  .born = clock.Now()},
                  std::nullopt,
                  clock.Now() + boot_time};
     return id;
@@ -218,8 +221,8 @@ class ReplacementWorld {
               .ready = true,
               .ready_changed = clock.WallNow(),
               .created = clock.WallNow()};
-    node.labels[kZoneLabel] = ZoneOf(host.machine.availability_domain.str());
-    node.labels["kubernetes.io/hostname"] = node.name;
+    Put(node.labels, kZoneLabel, ZoneOf(host.machine.availability_domain.str()));
+    Put(node.labels, "kubernetes.io/hostname", node.name);
     for (const auto& [taint, value] : pool.taints)
       node.taints.push_back({taint.first, value, taint.second});
     host.node = std::move(node);
@@ -237,7 +240,7 @@ class ReplacementWorld {
   }
 
   double FreeOn(const Host& host) const {
-    double free = std::stod(host.node->allocatable.at("cpu"));
+    double free = std::stod(host.node->allocatable.Get("cpu"));
     for (const auto& [name, pod] : pods)
       free -= pod.node == host.node->name ? pod.rules->requests.at("cpu").value() : 0;
     return free;
@@ -332,9 +335,9 @@ class ReplacementWorld {
       if (!patches || !marks || !host.node || host.machine.leaving) continue;
       std::erase_if(host.node->taints,
                     [](const Node::Taint& taint) { return taint.key == kReplacementMark; });
-      host.node->annotations.erase(kReplacementMark);
+      Put(host.node->annotations, kReplacementMark, std::nullopt);
       if (!marks->contains(host.machine.id)) continue;
-      host.node->annotations[kReplacementMark] = marks->at(host.machine.id);
+      Put(host.node->annotations, kReplacementMark, marks->at(host.machine.id));
       host.node->taints.push_back({kReplacementMark, "", "PreferNoSchedule"});
     }
   }

@@ -9,6 +9,7 @@
 #include "provider/sizing/packing.h"
 #include "provider/sizing/short_list.h"
 #include "tests/support/fake_clock.h"
+#include "tests/support/node_edits.h"
 #include "tests/unit/family_fixture.h"
 
 namespace provider {
@@ -87,7 +88,7 @@ class Sizing : public Family {
     const auto node = std::make_shared<Node>(
         Node{.name = id, .labels = view.profile->node->labels, .ready = true});
     for (const auto& [name, amount] : view.profile->node->allocatable)
-      node->allocatable[name] = amount.Format(name);
+      Put(node->allocatable, name, amount.Format(name));
     nodes_->all.push_back({node, {groups_.back(), view.machines->data()}});
     nodes_->by_machine[view.machines->front().id.str()] = node.get();
     return id;

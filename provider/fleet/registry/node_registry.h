@@ -10,6 +10,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "absl/hash/hash.h"
 #include "absl/status/statusor.h"
 #include "base/mutex.h"
 #include "provider/fleet/registry/node_matcher.h"

@@ -8,10 +8,34 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "base/interned_map.h"
 
 namespace provider {
 
 using Labels = std::map<std::string, std::string>;
+
+// Borrows the labels of a Node, a template or a pod.
+class LabelView {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): as a string_view's.
+  LabelView(const Labels& labels) : plain_(&labels) {}
+  LabelView(const base::InternedMap& labels) : interned_(&labels) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  // Null if the key is absent.
+  const std::string* Find(const std::string& key) const {
+    const auto in = [&](const auto& labels) {
+      const auto found = labels.find(key);
+      return found == labels.end() ? nullptr : &found->second;
+    };
+    return plain_ != nullptr ? in(*plain_) : in(*interned_);
+  }
+
+ private:
+  const Labels* plain_ = nullptr;
+  const base::InternedMap* interned_ = nullptr;
+};
+
 // Values by key and effect, since a Node has at most one taint for each such pair.
 using Taints = std::map<std::pair<std::string, std::string>, std::string>;
 

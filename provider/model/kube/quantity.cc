@@ -55,10 +55,4 @@ std::string Quantity::Format(absl::string_view resource) const {
   return absl::StrCat(amount, suffix);
 }
 
-Resources ParseAmounts(const std::map<std::string, std::string>& texts) {
-  Resources amounts;
-  for (const auto& [name, text] : texts) amounts[name] = Quantity::Parse(text).value_or(Quantity());
-  return amounts;
-}
-
 }  // namespace provider

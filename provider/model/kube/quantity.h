@@ -56,6 +56,11 @@ inline void AddTo(Resources& sum, const Resources& more) {
 }
 
 // For what the API server has accepted. An amount that is beyond us counts as zero.
-Resources ParseAmounts(const std::map<std::string, std::string>& texts);
+template <typename Map>
+Resources ParseAmounts(const Map& texts) {
+  Resources amounts;
+  for (const auto& [name, text] : texts) amounts[name] = Quantity::Parse(text).value_or(Quantity());
+  return amounts;
+}
 
 }  // namespace provider

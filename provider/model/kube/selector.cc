@@ -8,14 +8,13 @@
 
 namespace provider {
 
-bool Requirement::MetBy(const Labels& labels) const {
-  const auto found = labels.find(key);
-  if (found == labels.end()) return op == "NotIn" || op == "DoesNotExist";
-  if (op == "In" || op == "NotIn")
-    return (std::ranges::count(values, found->second) > 0) == (op == "In");
+bool Requirement::MetBy(LabelView labels) const {
+  const std::string* value = labels.Find(key);
+  if (value == nullptr) return op == "NotIn" || op == "DoesNotExist";
+  if (op == "In" || op == "NotIn") return (std::ranges::count(values, *value) > 0) == (op == "In");
   int64_t actual = 0;
   int64_t bound = 0;
-  if (values.size() == 1 && absl::SimpleAtoi(found->second, &actual) &&
+  if (values.size() == 1 && absl::SimpleAtoi(*value, &actual) &&
       absl::SimpleAtoi(values[0], &bound)) {
     if (op == "Gt") return actual > bound;
     if (op == "Lt") return actual < bound;
@@ -33,7 +32,7 @@ bool Matches(const LabelSelector& selector, const Labels& labels) {
          std::ranges::all_of(*selector, [&](const Requirement& one) { return one.MetBy(labels); });
 }
 
-bool Matches(const NodeSelector& selector, const Labels& labels) {
+bool Matches(const NodeSelector& selector, LabelView labels) {
   const auto met = [&](const Requirement& one) { return one.MetBy(labels); };
   return std::ranges::any_of(selector, [&](const SelectorTerm& term) {
     return !term.empty() && std::ranges::all_of(term, met);

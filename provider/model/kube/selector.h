@@ -15,7 +15,7 @@ struct Requirement {
   std::string op;
   std::vector<std::string> values;
 
-  bool MetBy(const Labels& labels) const;
+  bool MetBy(LabelView labels) const;
   std::string Format() const;
 
   auto operator<=>(const Requirement&) const = default;
@@ -30,7 +30,7 @@ bool Matches(const LabelSelector& selector, const Labels& labels);
 using SelectorTerm = std::vector<Requirement>;
 using NodeSelector = std::vector<SelectorTerm>;
 
-bool Matches(const NodeSelector& selector, const Labels& labels);
+bool Matches(const NodeSelector& selector, LabelView labels);
 // Empty if the labels match. Otherwise what each term misses, and what the node has instead.
 std::string Mismatch(const NodeSelector& selector, const Labels& labels);
 

@@ -84,4 +84,11 @@ bool IsGpuResource(const std::string& name) {
   return StartsWithAny(name, {"nvidia.com/gpu", "nvidia.com/mig-", "amd.com/gpu"});
 }
 
+const std::string& ArchitectureIn(LabelView labels) {
+  static const std::string key = kArchitectureLabel;
+  static const std::string none;
+  const std::string* value = labels.Find(key);
+  return value == nullptr ? none : *value;
+}
+
 }  // namespace provider

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "provider/model/kube/labels.h"
 #include "provider/model/kube/quantity.h"
 
 namespace provider {
@@ -54,5 +55,8 @@ inline constexpr char kOkeGpuFault[] = "oci.oraclecloud.com/GpuHealthMonitoringF
 
 // The autoscaler takes a Node with the GPU label for unready until it has one of these.
 bool HasCountedGpu(const Resources& allocatable);
+
+// Empty if they name none.
+const std::string& ArchitectureIn(LabelView labels);
 
 }  // namespace provider

@@ -137,8 +137,7 @@ std::string Census::ObstacleTo(const Candidate& candidate, Cause cause) const {
     return "its pool comes and goes only whole";
   if (!inputs_.autoscaler.scales_down) return "the autoscaler has --scale-down-enabled=false";
   if (node.cordoned) return "it is cordoned";
-  if (const auto disabled = node.annotations.find(kScaleDownDisabled);
-      disabled != node.annotations.end() && disabled->second == "true")
+  if (node.annotations.Get(kScaleDownDisabled) == "true")
     return "it is annotated scale-down-disabled";
   if (cause == Cause::kUnhealthy) return ObstacleToDeadNode(candidate);
   // Its pods would never finish, and the drain would hold up all others.

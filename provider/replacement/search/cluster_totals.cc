@@ -8,7 +8,7 @@ namespace {
 Resources CapacityOf(const Node& node) {
   std::map<std::string, std::string> counted;
   for (const char* name : {"cpu", "memory"}) {
-    if (node.capacity.contains(name)) counted[name] = node.capacity.at(name);
+    if (node.capacity.contains(name)) counted[name] = node.capacity.Get(name);
   }
   return ParseAmounts(counted);
 }

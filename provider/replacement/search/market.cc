@@ -11,10 +11,6 @@ namespace {
 // The cheapest may be too tight for the order in which the pods come.
 constexpr size_t kSizesPerLine = 12;
 
-std::string ArchitectureOf(const Labels& labels) {
-  return labels.contains(kArchitectureLabel) ? labels.at(kArchitectureLabel) : "";
-}
-
 std::map<std::string, NodeTemplate> ByZone(const NodeTemplate& node,
                                            const std::set<std::string>& zones) {
   if (zones.size() < 2) return {{"", node}};
@@ -108,9 +104,7 @@ const Offer* Market::OfferOf(const MenuLine& line, const MenuSize& size) const {
 }
 
 const std::vector<Market::Line>& Market::LinesFor(const Candidate& old) const {
-  const Labels& labels = old.node->labels;
-  const auto [entry, is_new] =
-      lines_.try_emplace(labels.contains(kZoneLabel) ? labels.at(kZoneLabel) : "");
+  const auto [entry, is_new] = lines_.try_emplace(old.node->labels.Get(kZoneLabel));
   auto& [zone, lines] = *entry;
   if (!is_new) return lines;
   for (const MenuLine& line : census_.inputs().menu) {
@@ -199,7 +193,7 @@ std::vector<std::vector<const Offer*>> Market::SizedForEachZone(
 bool Market::Suits(const Offer& offer, const Need& need, const Candidate& old) const {
   // A pool's own next node is what its owner has chosen.
   if (offer.group != &old.group() && !census_.DrainOptionsFor(old).any_architecture &&
-      ArchitectureOf(offer.nodes.begin()->second.labels) != ArchitectureOf(old.node->labels))
+      ArchitectureIn(offer.nodes.begin()->second.labels) != ArchitectureIn(old.node->labels))
     return false;
   return std::ranges::all_of(need.pods, [&](const Pod* pod) { return Takes(offer, *pod); });
 }

@@ -155,11 +155,9 @@ class Proposer {
   // The first queue has the nodes of its zone and with its taints, whose pods are likelier to suit
   // one node.
   std::array<Queue*, 2> QueuesOf(const Candidate& candidate) {
-    const auto label = [&](const char* key) {
-      return candidate.node->labels.contains(key) ? candidate.node->labels.at(key) : "";
-    };
-    const std::string wide = absl::StrCat(candidate.scope, " ", label(kArchitectureLabel));
-    std::string narrow = absl::StrCat(wide, " ", label(kZoneLabel), " ");
+    const base::InternedMap& labels = candidate.node->labels;
+    const std::string wide = absl::StrCat(candidate.scope, " ", labels.Get(kArchitectureLabel));
+    std::string narrow = absl::StrCat(wide, " ", labels.Get(kZoneLabel), " ");
     for (const Node::Taint& taint : candidate.node->taints)
       absl::StrAppend(&narrow, taint.key, "=", taint.value, " ");
     return {&queues_[narrow], &queues_[wide]};

@@ -1,0 +1,33 @@
+// Keeps one copy of each value that is in use. Not thread-safe, though what it returns may be read
+// and dropped on any thread.
+#pragma once
+
+#include <memory>
+#include <set>
+
+namespace base {
+
+template <typename T>
+class Interner {
+ public:
+  std::shared_ptr<const T> Intern(T value) {
+    if (const auto known = values_.find(&value); known != values_.end()) return *known;
+    if (values_.size() >= sweep_at_) {
+      std::erase_if(values_, [](const auto& one) { return one.use_count() == 1; });
+      sweep_at_ = values_.size() + values_.size() / 2 + 100;
+    }
+    return *values_.insert(std::make_shared<const T>(std::move(value))).first;
+  }
+
+ private:
+  struct ByValue {
+    using is_transparent = void;
+    bool operator()(const auto& a, const auto& b) const { return *a < *b; }
+  };
+
+  std::set<std::shared_ptr<const T>, ByValue> values_;
+  // Those that nobody uses are dropped when there are this many.
+  size_t sweep_at_ = 0;
+};
+
+}  // namespace base
