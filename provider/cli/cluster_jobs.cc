@@ -23,15 +23,17 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
   // Each waits for the pools, without which every Node would look like someone else's.
   const auto every = [&](absl::Duration interval, std::function<void()> step) {
     repeat([&fleet, interval, step = std::move(step)] {
-      if (fleet.synced()) step();
-      return fleet.synced() ? interval : absl::Milliseconds(100);
+      if (!fleet.synced()) return absl::Milliseconds(100);
+      step();
+      return interval;
     });
   };
 
   const auto each_loop = [&](std::function<void()> step) {
     const auto once_synced = [&fleet, step = std::move(step)] {
-      if (fleet.synced()) step();
-      return fleet.synced() ? absl::InfiniteDuration() : absl::Milliseconds(100);
+      if (!fleet.synced()) return absl::Milliseconds(100);
+      step();
+      return absl::InfiniteDuration();
     };
     fleet.queue().Add(
         base::Repeat(clock, once_synced, [&fleet] { return fleet.planner().loops(); }),
