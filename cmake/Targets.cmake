@@ -48,6 +48,8 @@ function(configure_project_target name)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                          $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>
                                          $<$<BOOL:${WARNINGS_AS_ERRORS}>:-Werror>)
+  # Clang warns about a call inside GCC 12's std::stable_sort. GCC still checks ours.
+  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   add_to_tidy(${name} ${ARG_SOURCES})
   # Most of the compiler's time also goes on library headers, so sources are compiled in batches.
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)

@@ -44,6 +44,18 @@ configure_with_tests() {
   configure "$1" -DBUILD_TESTING=ON "${@:2}"
 }
 
+# llvm has the symbolizer, which names the functions in a finding.
+need_sanitizer_packages() {
+  need_packages clang-19 libclang-rt-19-dev lld-19 llvm-19
+}
+
+# configure_sanitized FOLDER SANITIZERS. Clang instruments in about half of GCC's time.
+configure_sanitized() {
+  need_sanitizer_packages
+  configure_with_tests "$1" -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
+    -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DCMAKE_BUILD_TYPE=None -DSANITIZE="$2"
+}
+
 # compile FOLDER [TARGET...]
 compile() {
   cmake --build "$1" --parallel "$(nproc)" --target "${@:2}" -- -k 0
