@@ -6,11 +6,9 @@
 namespace provider {
 namespace {
 
-bool MayHaveFilled(const TrackedMachine& tracked, const Slot& place) {
-  const Machine& machine = tracked.machine;
-  // A place of unknown age may be only that of an old machine which a lagging list left out.
-  if (*place.opened == absl::InfinitePast())
-    return machine.state == MachineState::kBooting || tracked.BornSinceStart();
+bool OfUnknownAge(const Slot& place) { return place.opened == absl::InfinitePast(); }
+
+bool MayHaveFilled(const Machine& machine, const Slot& place) {
   return !machine.created || *machine.created >= *place.opened - Timing::kClockError;
 }
 
@@ -38,25 +36,34 @@ std::vector<DeliveryId> Deliveries::OnRead(Places before, const Places& after,
   const auto others = std::ranges::count_if(before, [&](const Slot& place) {
     return place.opened && !place.delivery && !open.contains(place.id);
   });
+  // Such a place may be only that of an old machine which a lagging list left out.
+  const bool old_may_arrive = std::ranges::any_of(before, OfUnknownAge);
   Places filled = std::move(before);
   std::erase_if(filled, [&](const Slot& place) {
     return !place.opened || !place.delivery || open.contains(place.id);
   });
-  for (const InstanceId& id : changes.departures) {
-    if (const auto died = machines_.extract(id))
-      filled.push_back({.opened = absl::InfinitePast(), .delivery = died.mapped()});
-  }
   std::vector<const TrackedMachine*> arrivals;
   arrivals.reserve(changes.arrivals.size());
   for (const InstanceId& id : changes.arrivals) {
-    if (const TrackedMachine* tracked = machines.Find(id)) arrivals.push_back(tracked);
+    const TrackedMachine* tracked = machines.Find(id);
+    if (tracked == nullptr) continue;
+    if (!old_may_arrive || tracked->machine.state == MachineState::kBooting ||
+        tracked->BornSinceStart()) {
+      arrivals.push_back(tracked);
+    } else if (const auto own = std::ranges::find_if(filled, OfUnknownAge); own != filled.end()) {
+      filled.erase(own);
+    }
+  }
+  for (const InstanceId& id : changes.departures) {
+    if (const auto died = machines_.extract(id))
+      filled.push_back({.opened = absl::InfinitePast(), .delivery = died.mapped()});
   }
   std::ranges::stable_sort(arrivals, {},
                            [](const TrackedMachine* one) { return one->machine.created; });
   for (auto machine = arrivals.begin() + std::min(others, std::ssize(arrivals));
        machine != arrivals.end(); ++machine) {
     const auto place = std::ranges::find_if(
-        filled, [&](const Slot& one) { return MayHaveFilled(**machine, one); });
+        filled, [&](const Slot& one) { return MayHaveFilled((*machine)->machine, one); });
     if (place == filled.end()) continue;
     machines_[(*machine)->machine.id] = *place->delivery;
     filled.erase(place);

@@ -709,6 +709,31 @@ TEST_P(NodeGroupTest, AfterARestartAnOldMachineThatIsListedLateIsNoPartOfAGrowth
   EXPECT_EQ(Failed(), "1 m5");
 }
 
+TEST_P(NodeGroupTest, AfterARestartAnUndatedMachineThatIsListedLateIsNoPartOfANewGrowth) {
+  group_.SetAllOrNothing(true);
+  Show(4, 3);
+  Run(absl::Seconds(1));
+  ASSERT_EQ(Answer(group_.Increase(2, now_)), "OK");
+  Show(6, 5);
+  oci_.machines->at(3).state = MachineState::kBooting;
+  Run(absl::Seconds(40));
+  group_.AskAbout({{Id(0).str(), "older"}}, now_);
+  FailLaunches();
+  EXPECT_EQ(Failed(), "1 m3");
+}
+
+TEST_P(NodeGroupTest, AMachineThatTakesADeadOnesPlaceIsPartOfItsDelivery) {
+  GrowWhole({2});
+  Show(5, 4);
+  oci_.machines->back().state = MachineState::kBooting;
+  Run(absl::Seconds(10));
+  Show(5, 5);
+  oci_.machines->at(3).state = MachineState::kTerminated;
+  Run(absl::Seconds(10));
+  FailLaunches();
+  EXPECT_EQ(Failed(), "1 m4");
+}
+
 TEST_P(NodeGroupTest, AStandbyGivesBackTheLastLeadersShortDelivery) {
   GrowWhole({});
   Show(6, 5);
