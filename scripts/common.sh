@@ -142,10 +142,11 @@ generate_go_messages() {
 }
 
 # go_autoscaler COMMAND [ARGUMENT...]: runs a Go command on the tests' autoscaler. It holds most of
-# Kubernetes, which compiles much faster unoptimised, and once if every command has these flags.
+# Kubernetes, which compiles much faster unoptimised and with rare garbage collections, and once if
+# every command has these flags.
 go_autoscaler() (
   # One at a time, since each writes the messages anew.
   flock 9
   generate_go_messages tests/autoscaler
-  CGO_ENABLED=0 go -C tests/autoscaler "$1" -gcflags='all=-N -l -dwarf=false' "${@:2}"
+  GOGC=400 CGO_ENABLED=0 go -C tests/autoscaler "$1" -gcflags='all=-N -l -dwarf=false' "${@:2}"
 ) 9<tests/autoscaler/.

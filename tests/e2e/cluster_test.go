@@ -56,16 +56,19 @@ func withAnyAutoscalers(t *testing.T, test func(t *testing.T, autoscaler string)
 	}
 }
 
+// Each test has a control plane of its own, and CPU is scarcer than memory.
+var rareCollections = []string{"GOGC=400"}
+
 func startCluster(t testing.TB, tenancy string, simulatorFlags ...string) *cluster {
 	need(t, "etcd", "kube-apiserver", "kube-scheduler")
 	etcd, peers := fmt.Sprint("http://127.0.0.1:", nextPort()), fmt.Sprint("http://127.0.0.1:", nextPort())
-	start(t, nil, "etcd", "--data-dir", filepath.Join(t.TempDir(), "data"), "--unsafe-no-fsync",
+	start(t, rareCollections, "etcd", "--data-dir", filepath.Join(t.TempDir(), "data"), "--unsafe-no-fsync",
 		"--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", peers)
 
 	key := writeFile(t, "key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY",
 		Bytes: x509.MarshalPKCS1PrivateKey(got(rsa.GenerateKey(rand.Reader, 2048)))})))
 	port, certificates := nextPort(), t.TempDir()
-	start(t, nil, "kube-apiserver", "--etcd-servers="+etcd, fmt.Sprint("--secure-port=", port),
+	start(t, rareCollections, "kube-apiserver", "--etcd-servers="+etcd, fmt.Sprint("--secure-port=", port),
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--cert-dir="+certificates, "--token-auth-file="+writeFile(t, "tokens", token+",admin,1,system:masters\nprovider-token,provider,2"),
 		"--authorization-mode=RBAC", "--service-account-issuer=test", "--service-account-key-file="+key,
@@ -87,7 +90,7 @@ func startCluster(t testing.TB, tenancy string, simulatorFlags ...string) *clust
 	for _, path := range []string{"/readyz", "/api/v1/namespaces/default", "/api/v1/namespaces/kube-system"} {
 		eventually(t, path, func() bool { return c.api("GET", path, nil, nil) == nil })
 	}
-	start(t, nil, "kube-scheduler", "--kubeconfig="+c.kubeconfig, "--leader-elect=false", "--secure-port=0")
+	start(t, rareCollections, "kube-scheduler", "--kubeconfig="+c.kubeconfig, "--leader-elect=false", "--secure-port=0")
 	t.Cleanup(func() { expect(t, "machines that died unnamed", c.state().UnnamedDeaths, 0) })
 	return c
 }
