@@ -77,29 +77,21 @@ Probes ProbesOf(Session& session, const ConfigReloader& reloader, const SilenceW
               }};
 }
 
-// Now, and then hourly.
-absl::Status StartKeepingSecrets(Session& session) {
+absl::Status KeepSecrets(Session& session) {
   const Settings& settings = session.config->settings;
-  const auto keep = [&] {
-    return KeepTlsSecrets(*session.cluster, *settings.tls_secrets, settings.tls,
-                          session.clock.WallNow());
+  return KeepTlsSecrets(*session.cluster, *settings.tls_secrets, settings.tls,
+                        session.clock.WallNow());
+}
+
+void StartRenewingSecrets(Session& session) {
+  const auto renew = [&session] {
+    const absl::Status kept = KeepSecrets(session);
+    session.fleet.warnings().Set(
+        "secrets",
+        kept.ok() ? "" : absl::StrCat("the certificates are not renewed: ", kept.message()));
+    return kept.ok() ? absl::Hours(1) : absl::Minutes(1);
   };
-  // The files of the pod's last container outlast an outage of the API server.
-  if (const absl::Status kept = keep();
-      !kept.ok() && !CheckTlsFiles(settings.tls, session.clock.WallNow()).ok())
-    return kept;
-  session.fleet.queue().Add(
-      base::Repeat(session.clock,
-                   [keep, &session] {
-                     const absl::Status kept = keep();
-                     session.fleet.warnings().Set(
-                         "secrets", kept.ok() ? ""
-                                              : absl::StrCat("the certificates are not renewed: ",
-                                                             kept.message()));
-                     return kept.ok() ? absl::Hours(1) : absl::Minutes(1);
-                   }),
-      kKubernetesLane);
-  return absl::OkStatus();
+  session.fleet.queue().Add(base::Repeat(session.clock, renew), kKubernetesLane);
 }
 
 void StartFamilyJobs(Session& session, const std::shared_ptr<const SilenceWatch>& autoscaler) {
@@ -147,7 +139,11 @@ absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
   StartFamilyJobs(*session, watch);
   if (session->cluster) StartClusterJobs(*session, watch, sources.environment);
 
-  if (settings.tls_secrets) RETURN_IF_ERROR(StartKeepingSecrets(*session));
+  if (settings.tls_secrets) {
+    const absl::Status kept = KeepSecrets(*session);
+    // The files of the pod's last container outlast an outage of the API server.
+    if (!CheckTlsFiles(settings.tls, session->clock.WallNow()).ok()) RETURN_IF_ERROR(kept);
+  }
   std::optional<Expander> expander;
   if (settings.expander.address) expander.emplace(fleet.planner(), session->clock);
   ASSIGN_OR_RETURN(
@@ -166,6 +162,8 @@ absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
     LOG(INFO) << "the expander listens at " << settings.expander.address->host << ":"
               << expander_server->port();
   }
+  // Not sooner: a server that checked its files during a renewal would find a key of another pair.
+  if (settings.tls_secrets) StartRenewingSecrets(*session);
   // Last, so that a probe that passes means that gRPC is served.
   std::unique_ptr<HttpServer> monitoring;
   if (settings.metrics_address) {
