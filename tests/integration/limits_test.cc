@@ -1,4 +1,5 @@
 // The limits of docs/limits.md, against a provider that is killed if it takes too much.
+#include "absl/base/config.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
@@ -19,7 +20,7 @@ std::string Repeat(const std::string& text, int times) {
 
 // The sanitizer reserves terabytes.
 bool CanLimitMemory() {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
   return OtherBuild().has_value();
 #else
   return true;
