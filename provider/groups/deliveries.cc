@@ -8,8 +8,14 @@ namespace {
 
 bool OfUnknownAge(const Slot& place) { return place.opened == absl::InfinitePast(); }
 
-bool MayHaveFilled(const Machine& machine, const Slot& place) {
-  return !machine.created || *machine.created >= *place.opened - Timing::kClockError;
+bool IsKnownToBeNew(const TrackedMachine& tracked) {
+  return tracked.machine.state == MachineState::kBooting || tracked.BornSinceStart();
+}
+
+bool MayHaveFilled(const TrackedMachine& tracked, const Slot& place) {
+  if (!tracked.machine.created) return true;
+  return OfUnknownAge(place) ? IsKnownToBeNew(tracked)
+                             : *tracked.machine.created >= *place.opened - Timing::kClockError;
 }
 
 }  // namespace
@@ -33,11 +39,10 @@ std::vector<DeliveryId> Deliveries::OnRead(Places before, const Places& after,
   std::set<std::string> open;
   for (const Slot& place : after) open.insert(place.id);
   // The machines that came first are taken for those that no delivery asked for.
-  const auto others = std::ranges::count_if(before, [&](const Slot& place) {
+  auto others = std::ranges::count_if(before, [&](const Slot& place) {
     return place.opened && !place.delivery && !open.contains(place.id);
   });
-  // Such a place may be only that of an old machine which a lagging list left out.
-  const bool old_may_arrive = std::ranges::any_of(before, OfUnknownAge);
+  old_may_arrive_ |= std::ranges::any_of(before, OfUnknownAge);
   Places filled = std::move(before);
   std::erase_if(filled, [&](const Slot& place) {
     return !place.opened || !place.delivery || open.contains(place.id);
@@ -47,13 +52,16 @@ std::vector<DeliveryId> Deliveries::OnRead(Places before, const Places& after,
   for (const InstanceId& id : changes.arrivals) {
     const TrackedMachine* tracked = machines.Find(id);
     if (tracked == nullptr) continue;
-    if (!old_may_arrive || tracked->machine.state == MachineState::kBooting ||
-        tracked->BornSinceStart()) {
+    if (!old_may_arrive_ || IsKnownToBeNew(*tracked)) {
       arrivals.push_back(tracked);
+    } else if (others > 0) {
+      --others;
     } else if (const auto own = std::ranges::find_if(filled, OfUnknownAge); own != filled.end()) {
       filled.erase(own);
     }
   }
+  old_may_arrive_ &=
+      std::ranges::any_of(after, [](const Slot& place) { return place.opened.has_value(); });
   for (const InstanceId& id : changes.departures) {
     if (const auto died = machines_.extract(id))
       filled.push_back({.opened = absl::InfinitePast(), .delivery = died.mapped()});
@@ -63,7 +71,7 @@ std::vector<DeliveryId> Deliveries::OnRead(Places before, const Places& after,
   for (auto machine = arrivals.begin() + std::min(others, std::ssize(arrivals));
        machine != arrivals.end(); ++machine) {
     const auto place = std::ranges::find_if(
-        filled, [&](const Slot& one) { return MayHaveFilled((*machine)->machine, one); });
+        filled, [&](const Slot& one) { return MayHaveFilled(**machine, one); });
     if (place == filled.end()) continue;
     machines_[(*machine)->machine.id] = *place->delivery;
     filled.erase(place);

@@ -41,6 +41,9 @@ class Deliveries {
 
  private:
   int64_t serial_ = 0;
+  // A place that was open at the first read may be only that of an old machine which a lagging list
+  // left out. A new machine can take that place, so the doubt lasts until none at all is open.
+  bool old_may_arrive_ = false;
   // Only those without a Node.
   std::map<InstanceId, DeliveryId> machines_;
   std::map<DeliveryId, LaunchError> short_;

@@ -722,6 +722,47 @@ TEST_P(NodeGroupTest, AfterARestartAnUndatedMachineThatIsListedLateIsNoPartOfANe
   EXPECT_EQ(Failed(), "1 m3");
 }
 
+TEST_P(NodeGroupTest, AfterARestartAnOldMachineThatIsListedAfterANewOneIsNotGivenBack) {
+  group_.SetAllOrNothing(true);
+  Show(4, 3);
+  Run(absl::Seconds(1));
+  ASSERT_EQ(Answer(group_.Increase(2, now_)), "OK");
+  for (const int listed : {4, 5}) {
+    Show(6, listed);
+    oci_.machines->at(3).state = MachineState::kBooting;
+    Run(absl::Seconds(20));
+  }
+  group_.AskAbout({{Id(0).str(), "older"}}, now_);
+  FailLaunches();
+  EXPECT_EQ(Failed(), "1") << "m3 is taken for the last process's, and m4 may be old";
+}
+
+TEST_P(NodeGroupTest, AnOldMachineThatIsListedLateKeepsNoNewOneFromBeingGivenBack) {
+  Show(4, 3);
+  Run(absl::Seconds(1));
+  group_.SetAllOrNothing(true);
+  ASSERT_EQ(Answer(group_.Increase(2, now_)), "OK");
+  Show(6, 5);
+  oci_.machines->at(3).state = MachineState::kBooting;
+  Run(absl::Seconds(40));
+  group_.AskAbout({{Id(0).str(), "older"}}, now_);
+  FailLaunches();
+  EXPECT_EQ(Failed(), "1 m3");
+}
+
+TEST_P(NodeGroupTest, AnOldMachineThatIsListedAsANewOneDiesIsNoPartOfItsDelivery) {
+  GrowWhole({2});
+  Show(5, 4);
+  oci_.machines->back().state = MachineState::kBooting;
+  Run(absl::Seconds(10));
+  Show(5, 5);
+  oci_.machines->at(3).state = MachineState::kTerminated;
+  oci_.machines->at(4).created = now_ - absl::Hours(1);
+  Run(absl::Seconds(10));
+  FailLaunches();
+  EXPECT_EQ(Failed(), "1");
+}
+
 TEST_P(NodeGroupTest, AMachineThatTakesADeadOnesPlaceIsPartOfItsDelivery) {
   GrowWhole({2});
   Show(5, 4);
