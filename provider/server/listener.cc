@@ -52,10 +52,12 @@ std::unique_ptr<grpc::Server> BuildAndStart(grpc::ServerBuilder& builder,
   if (path.empty()) return builder.BuildAndStart();
   // gRPC replaces any socket that it finds, stale or not.
   if (IsBeingServed(path)) return nullptr;
-  // A chmod afterwards would leave a moment in which anyone could connect.
-  const mode_t before = umask(0177);
+  // A chmod alone would leave a moment in which anyone could connect. The mask spares the owner's
+  // rights, since a credential plugin that another thread starts meanwhile inherits it.
+  const mode_t before = umask(0077);
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   umask(before);
+  if (server) chmod(path.c_str(), 0600);
   return server;
 }
 
