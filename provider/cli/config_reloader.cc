@@ -77,7 +77,9 @@ void ConfigReloader::RunTurn() {
   // The first time too: the file may have changed while the provider started.
   const bool first = !std::exchange(handled_, content);
 
-  const absl::StatusOr<Settings> loaded = LoadSettings(sources_);
+  SettingsSources sources = sources_;
+  sources.yaml_text = content;
+  const absl::StatusOr<Settings> loaded = text.ok() ? LoadSettings(sources) : text.status();
   const std::shared_ptr<const Config> config =
       loaded.ok() ? WithLiveSettings(*config_, *loaded) : nullptr;
   const absl::Status verdict = config ? CountMembers(*config) : loaded.status();

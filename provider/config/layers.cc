@@ -166,8 +166,10 @@ void ReadConfig(const Yaml& file, Settings& settings, BadVariables& bad) {
   settings.limits = ReadLimits(file["limits"]);
 }
 
-absl::Status ReadYaml(const std::string& path, Settings& settings, BadVariables& bad) {
-  ASSIGN_OR_RETURN(const Yaml file, Yaml::Load(path));
+absl::Status ReadYaml(const SettingsSources& sources, Settings& settings, BadVariables& bad) {
+  ASSIGN_OR_RETURN(const Yaml file, sources.yaml_text
+                                        ? Yaml::Parse(*sources.yaml_text, sources.yaml_file)
+                                        : Yaml::Load(sources.yaml_file));
   for (const char* key : {"config", "image", "oci", "autoscaler"})
     file[key].Require(!file[key].present(),
                       "that is a value of the chart; give such a file as --values");
@@ -346,7 +348,7 @@ absl::StatusOr<Settings> LoadSettings(const SettingsSources& sources) {
   Settings settings;
   BadVariables bad = ReadEnvironment(sources.environment, settings);
   if (!sources.ini_file.empty()) RETURN_IF_ERROR(ReadIni(sources.ini_file, settings, bad));
-  if (!sources.yaml_file.empty()) RETURN_IF_ERROR(ReadYaml(sources.yaml_file, settings, bad));
+  if (!sources.yaml_file.empty()) RETURN_IF_ERROR(ReadYaml(sources, settings, bad));
   if (!sources.values_file.empty()) RETURN_IF_ERROR(ReadValues(sources.values_file, settings, bad));
   if (sources.flags.contains("catalog")) settings.catalog_key.clear();
   for (const Option& option : Options()) {

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,8 @@ struct SettingsSources {
   ocisdk::PoolId only_pool;
   // For a command that has something to say without any.
   bool pools_optional = false;
+  // What `yaml_file` held when the caller read it. If set, that file is not read again.
+  std::optional<std::string> yaml_text;
 };
 
 // Reads the files afresh. An error names the flag, the variable, or the file and line.

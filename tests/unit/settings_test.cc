@@ -149,6 +149,11 @@ class Files : public testing::Test {
       .flags = {{"insecure", {"true"}}, {"nodes", {"0:1:ocid1.nodepool.oc1.iad.a"}}}};
 };
 
+TEST_F(Files, TextThatWasAlreadyReadCountsInThePlaceOfAFileThatIsBeingRewritten) {
+  sources_.yaml_text = "v: 3";
+  EXPECT_EQ(Must(Load("", "v: [")).verbosity, 3);
+}
+
 TEST_F(Files, AFlagBeatsYamlBeatsIniBeatsTheEnvironment) {
   sources_.environment = base::Environment({{"OCI_REGION", "env"},
                                             {"OCI_USE_WORKLOAD_IDENTITY", "true"},
