@@ -132,6 +132,7 @@ class NodeGroup {
 
   void OnSizeChanged(int before, absl::Time now);
   void ReportMachines(const MachineSet::Changes& changes);
+  void ExpectReplacements(const MachineSet::Changes& changes, absl::Time now);
   void FollowDeliveries(Deliveries::Places before, const MachineSet::Changes& changes);
   void SettleRemovals(absl::Time now);
   void OnFailures(const std::vector<LaunchFailure>& failures, absl::Time now);

@@ -196,6 +196,7 @@ void NodeGroup::OnRead(const Observation& observation, absl::Time now) {
     changes = pool_.ReadMachines(observation, now);
     if (changes.any || !loaded()) polls_.OnChange(now);
     ReportMachines(changes);
+    ExpectReplacements(changes, now);
     SettleRemovals(now);
   }
   if (write_.DoubtIsOver(now)) AbandonWrite();
@@ -246,6 +247,16 @@ void NodeGroup::ReportMachines(const MachineSet::Changes& changes) {
     if (tracked == nullptr || (write_.get() != nullptr && write_.get()->instance == id)) continue;
     events_.emplace_back(
         event::MachineLost{{}, id, tracked->machine.type && tracked->machine.type->preemptible});
+  }
+}
+
+// OCI replaces a dead machine for whoever had asked for it, which may be another cluster.
+void NodeGroup::ExpectReplacements(const MachineSet::Changes& changes, absl::Time now) {
+  for (const InstanceId& id : changes.departures) {
+    const TrackedMachine* died = pool_.machines().Find(id);
+    if (died == nullptr || (died->first_listed <= pool_.ours_since() &&
+                            nodes_(*died, now).joins != NodeEvidence::Joins::kThisCluster))
+      pool_.OnOutsideGrowth();
   }
 }
 

@@ -373,5 +373,10 @@ TEST(NodeGroupModel, KeepsItsPromisesInTwoRareHistories) {
   for (const uint64_t seed : {153'515, 516'867}) EXPECT_EQ(History(seed, true).Play(), "");
 }
 
+// In each, another cluster's machine has died, and a stale list still shows it when the pool grows.
+TEST(NodeGroupModel, TakesNoReplacementOfAnothersMachineForItsOwn) {
+  for (const uint64_t seed : {191'442, 544'904}) EXPECT_EQ(History(seed, true).Play(), "");
+}
+
 }  // namespace
 }  // namespace provider

@@ -575,6 +575,15 @@ TEST_P(NodeGroupTest, InAPoolThatMayBeAnotherClustersOnlySlotsAreDeleted) {
   EXPECT_THAT(Run(absl::Seconds(1)), ElementsAre("size 3"));
 }
 
+TEST_P(NodeGroupTest, AMachineThatReplacesAnotherClustersIsNotDeletedAfterAGrowthOfOurs) {
+  ASSERT_EQ(Answer(group_.Increase(1, now_)), "OK");
+  Show(4, 6);
+  for (const int n : {0, 1, 2}) oci_.machines->at(n).state = MachineState::kTerminated;
+  Run(absl::Minutes(5));
+  EXPECT_THAT(Answer(group_.Delete({{Id(3), DeleteReason::kUnregistered}}, now_)),
+              HasSubstr("none matches a Node"));
+}
+
 TEST(LaunchErrorTest, IsOutOfResourcesByCodeOrMessageInAnyCase) {
   for (const char* text :
        {"Out of host capacity.", "OUT OF HOST CAPACITY", "OutOfCapacity", "limitexceeded",
