@@ -37,9 +37,7 @@ std::vector<Candidate> CandidatesFor(const NodeRef& node, const InstanceId& last
     add(snapshot.MachinesWithId(ocid), Proof::kProviderId);
     return candidates;
   }
-  add(snapshot.MachinesWithId(MarkedId(node, "instance-id_prefix", "instance-id_suffix",
-                                       "oci.oraclecloud.com/instance-id")),
-      Proof::kMark);
+  add(snapshot.MachinesWithId(MarkedMachine(node)), Proof::kMark);
   std::vector<GroupMachine> named = snapshot.MachinesWithId(last_match.str());
   const bool matched_before =
       std::ranges::any_of(named, [](const auto& known) { return IsLive(known.machine->state); });
@@ -68,6 +66,11 @@ std::tuple<int, Proof, bool> Rank(const Candidate& candidate) {
 }
 
 }  // namespace
+
+std::string MarkedMachine(const NodeRef& node) {
+  return MarkedId(node, "instance-id_prefix", "instance-id_suffix",
+                  "oci.oraclecloud.com/instance-id");
+}
 
 PoolId ClaimedPool(const NodeRef& node) {
   const std::string* node_pool = node.annotation("oci.oraclecloud.com/node-pool-id");

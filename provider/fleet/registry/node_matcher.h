@@ -27,4 +27,7 @@ PoolId ClaimedPool(const NodeRef& node);
 // `last_match` is the machine that a Node with this provider id matched before, if any.
 NodeMatch MatchNode(const NodeRef& node, const InstanceId& last_match, const Snapshot& snapshot);
 
+// The id in the Node's mark, or empty.
+std::string MarkedMachine(const NodeRef& node);
+
 }  // namespace provider

@@ -33,6 +33,12 @@ NodeMatch NodeRegistry::Identify(const NodeRef& node, absl::Time now) {
   }
   const base::MutexLock lock(mutex_);
   if (match.machine != nullptr) {
+    // The name may have passed to the machine's successor, which is yet to be listed.
+    if (match.proof == Proof::kName) {
+      if (const std::string marked = MarkedMachine(node);
+          !marked.empty() && snapshot_.MachinesWithId(marked).empty())
+        Record(InstanceId(marked), node, Proof::kMark, now);
+    }
     if (Record(match.machine->id, node, match.proof, now)) {
       match.corrects_revision = Examine(node, match);
     } else {
