@@ -38,6 +38,10 @@ void ObservedPool::EndRead(const Observation& observation) {
 void ObservedPool::OnAccepted(const Write& write, absl::Time now) {
   ledger_.OnAccepted(write, now);
   OnApplied(write, now);
+  // A place that was empty before may be filled for someone else. And a growth that was only found
+  // applied may be someone else's to the same size.
+  if (write.to > write.from && machines_.CountLive() >= write.from && size() == write.to)
+    ours_since_ = std::min(ours_since_, now);
 }
 
 void ObservedPool::OnFoundApplied(const Write& write, int before, absl::Time now) {
@@ -47,11 +51,7 @@ void ObservedPool::OnFoundApplied(const Write& write, int before, absl::Time now
 
 void ObservedPool::OnApplied(const Write& write, absl::Time now) {
   if (write.removes()) machines_.RemovalAccepted(write.instance, now);
-  if (write.to <= write.from) return;
-  launches_.OnGrowth(now);
-  // A place that was empty before may be filled for someone else.
-  if (machines_.CountLive() >= write.from && size() == write.to)
-    ours_since_ = std::min(ours_since_, now);
+  if (write.to > write.from) launches_.OnGrowth(now);
 }
 
 int ObservedPool::LowestSafeSize(absl::Time read_began) const {

@@ -378,5 +378,15 @@ TEST(NodeGroupModel, TakesNoReplacementOfAnothersMachineForItsOwn) {
   for (const uint64_t seed : {191'442, 544'904}) EXPECT_EQ(History(seed, true).Play(), "");
 }
 
+// The reply to our growth is lost, and another cluster has asked for the same size.
+TEST(NodeGroupModel, TakesNoGrowthThatItOnlyFoundAppliedForItsOwn) {
+  EXPECT_EQ(History(900'516, true).Play(), "");
+}
+
+// The Node has the name of a dead machine's, and is asked about before its own machine is listed.
+TEST(NodeGroupModel, SparesTheMachineThatANewNodesMarkNames) {
+  EXPECT_EQ(History(555'738, true).Play(), "");
+}
+
 }  // namespace
 }  // namespace provider
