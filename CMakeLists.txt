@@ -27,7 +27,7 @@ if(SANITIZE)
   add_link_options(-fsanitize=${SANITIZE})
 endif()
 
-# cpprestsdk looks for Boost, and newer CMakes warn until told to use Boost's own package files.
+# Newer CMakes warn until told to use Boost's own package files.
 if(POLICY CMP0167)
   cmake_policy(SET CMP0167 NEW)
 endif()
@@ -36,6 +36,7 @@ find_package(Threads REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Protobuf MODULE REQUIRED)
 find_package(absl CONFIG REQUIRED)
+find_package(Boost REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(cpprestsdk CONFIG REQUIRED)
 find_package(glog CONFIG REQUIRED)

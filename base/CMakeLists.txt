@@ -3,7 +3,7 @@ project_library(base
     clock.cc digest.cc files.cc ini.cc json.cc json_text.cc status.cc subprocess.cc thread.cc
     work_queue.cc
   LINK absl::status absl::statusor absl::strings absl::str_format absl::time absl::hash
-       Threads::Threads)
+       Boost::headers Threads::Threads)
 target_link_libraries(base PRIVATE cpprestsdk::cpprest glog::glog OpenSSL::Crypto PkgConfig::INIH
                                    PkgConfig::RE2)
 # Otherwise cpprestsdk defines a macro named U.

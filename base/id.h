@@ -2,11 +2,12 @@
 #pragma once
 
 #include <compare>
-#include <memory>
 #include <ostream>
 #include <string>
 
+#include "absl/hash/hash.h"
 #include "absl/strings/string_view.h"
+#include "base/boxed.h"
 
 namespace base {
 
@@ -14,21 +15,30 @@ namespace base {
 template <typename Tag>
 class Id {
  public:
+  // The hash and the equality of a hash table in which an id can also be found by its text.
+  struct ByText {
+    using is_transparent = void;
+    static absl::string_view TextOf(absl::string_view text) { return text; }
+    static absl::string_view TextOf(const Id& id) { return id.str(); }
+    size_t operator()(const auto& id) const noexcept { return absl::HashOf(TextOf(id)); }
+    bool operator()(const auto& a, const auto& b) const { return TextOf(a) == TextOf(b); }
+  };
+
   Id() = default;
-  explicit Id(absl::string_view value) : value_(std::make_shared<const std::string>(value)) {}
+  explicit Id(absl::string_view value) : value_(std::string(value)) {}
 
   const std::string& str() const { return value_ ? *value_ : kNone; }
   bool empty() const { return str().empty(); }
 
   friend bool operator==(const Id& a, const Id& b) {
-    return a.value_ == b.value_ || a.str() == b.str();
+    return a.value_.get() == b.value_.get() || a.str() == b.str();
   }
   friend std::strong_ordering operator<=>(const Id& a, const Id& b) { return a.str() <=> b.str(); }
   friend std::ostream& operator<<(std::ostream& out, const Id& id) { return out << id.str(); }
 
  private:
   static inline const std::string kNone;
-  std::shared_ptr<const std::string> value_;
+  Boxed<std::string> value_;
 };
 
 }  // namespace base

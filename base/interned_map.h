@@ -26,7 +26,7 @@ class InternedMap {
     using value_type = InternedMap::value_type;
 
     const_iterator() = default;
-    explicit const_iterator(const std::shared_ptr<const value_type>* at) : at_(at) {}
+    explicit const_iterator(const Boxed<value_type>* at) : at_(at) {}
 
     const value_type& operator*() const { return **at_; }
     const value_type* operator->() const { return at_->get(); }
@@ -38,7 +38,7 @@ class InternedMap {
     bool operator==(const const_iterator&) const = default;
 
    private:
-    const std::shared_ptr<const value_type>* at_ = nullptr;
+    const Boxed<value_type>* at_ = nullptr;
   };
 
   InternedMap() = default;
@@ -73,7 +73,7 @@ class InternedMap {
 
  private:
   // By key.
-  std::vector<std::shared_ptr<const value_type>> entries_;
+  std::vector<Boxed<value_type>> entries_;
 };
 
 }  // namespace base

@@ -2,21 +2,22 @@
 // and dropped on any thread.
 #pragma once
 
-#include <memory>
 #include <set>
+
+#include "base/boxed.h"
 
 namespace base {
 
 template <typename T>
 class Interner {
  public:
-  std::shared_ptr<const T> Intern(T value) {
+  Boxed<T> Intern(T value) {
     if (const auto known = values_.find(&value); known != values_.end()) return *known;
     if (values_.size() >= sweep_at_) {
-      std::erase_if(values_, [](const auto& one) { return one.use_count() == 1; });
+      std::erase_if(values_, [](const auto& one) { return one.unique(); });
       sweep_at_ = values_.size() + values_.size() / 2 + 100;
     }
-    return *values_.insert(std::make_shared<const T>(std::move(value))).first;
+    return *values_.emplace(std::move(value)).first;
   }
 
  private:
@@ -25,7 +26,7 @@ class Interner {
     bool operator()(const auto& a, const auto& b) const { return *a < *b; }
   };
 
-  std::set<std::shared_ptr<const T>, ByValue> values_;
+  std::set<Boxed<T>, ByValue> values_;
   // Those that nobody uses are dropped when there are this many.
   size_t sweep_at_ = 0;
 };

@@ -23,10 +23,11 @@ need_packages() {
 }
 
 need_build_packages() {
-  need_packages g++ cmake ninja-build ccache pkgconf libabsl-dev libcli11-dev libcpp-httplib-dev \
-    libcpprest-dev libgoogle-glog-dev libgrpc++-dev libprotobuf-dev libssl-dev libyaml-cpp-dev \
-    nlohmann-json3-dev protobuf-compiler protobuf-compiler-grpc zlib1g-dev libbrotli-dev \
-    libcivetweb-dev prometheus-cpp-dev libre2-dev libinih-dev libutfcpp-dev tzdata
+  need_packages g++ cmake ninja-build ccache pkgconf libabsl-dev libboost-dev libcli11-dev \
+    libcpp-httplib-dev libcpprest-dev libgoogle-glog-dev libgrpc++-dev libprotobuf-dev \
+    libssl-dev libyaml-cpp-dev nlohmann-json3-dev protobuf-compiler protobuf-compiler-grpc \
+    zlib1g-dev libbrotli-dev libcivetweb-dev prometheus-cpp-dev libre2-dev libinih-dev \
+    libutfcpp-dev tzdata
 }
 
 # configure FOLDER [CMAKE_OPTION...]

@@ -21,23 +21,20 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
     fleet.queue().Add(base::Repeat(clock, std::move(step)), kKubernetesLane);
   };
   // Each waits for the pools, without which every Node would look like someone else's.
-  const auto every = [&](absl::Duration interval, std::function<void()> step) {
-    repeat([&fleet, interval, step = std::move(step)] {
+  const auto once_synced = [&](absl::Duration interval, std::function<void()> step) {
+    return [&fleet, interval, step = std::move(step)] {
       if (!fleet.synced()) return absl::Milliseconds(100);
       step();
       return interval;
-    });
-  };
-
-  const auto each_loop = [&](std::function<void()> step) {
-    const auto once_synced = [&fleet, step = std::move(step)] {
-      if (!fleet.synced()) return absl::Milliseconds(100);
-      step();
-      return absl::InfiniteDuration();
     };
-    fleet.queue().Add(
-        base::Repeat(clock, once_synced, [&fleet] { return fleet.planner().loops(); }),
-        kKubernetesLane);
+  };
+  const auto every = [&](absl::Duration interval, std::function<void()> step) {
+    repeat(once_synced(interval, std::move(step)));
+  };
+  const auto each_loop = [&](std::function<void()> step) {
+    fleet.queue().Add(base::Repeat(clock, once_synced(absl::InfiniteDuration(), std::move(step)),
+                                   [&fleet] { return fleet.planner().loops(); }),
+                      kKubernetesLane);
   };
 
   repeat([&cluster, &fleet] {

@@ -142,7 +142,7 @@ absl::Status Serve(const SettingsSources& sources, const Settings& settings) {
   if (settings.tls_secrets) {
     const absl::Status kept = KeepSecrets(*session);
     // The files of the pod's last container outlast an outage of the API server.
-    if (!CheckTlsFiles(settings.tls, session->clock.WallNow()).ok()) RETURN_IF_ERROR(kept);
+    if (!kept.ok() && !CheckTlsFiles(settings.tls, session->clock.WallNow()).ok()) return kept;
   }
   std::optional<Expander> expander;
   if (settings.expander.address) expander.emplace(fleet.planner(), session->clock);

@@ -49,7 +49,8 @@ struct SettingsSources {
   std::optional<std::string> yaml_text;
 };
 
-// Reads the files afresh. An error names the flag, the variable, or the file and line.
+// Reads the files anew, but for `yaml_text`. An error names the flag, the variable, or the file and
+// line.
 absl::StatusOr<Settings> LoadSettings(const SettingsSources& sources);
 
 }  // namespace provider

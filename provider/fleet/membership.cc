@@ -11,8 +11,6 @@ namespace {
 constexpr absl::Duration kLastViewKeptFor = absl::Minutes(2);
 // One pool leads to all of its compartment, and Nodes may name any number.
 constexpr size_t kMostSought = 100;
-// A listing shows no user data, so a base is read after this many even if none shows a change.
-constexpr int kListingsPerReadOfBase = 8;
 
 }  // namespace
 
@@ -27,12 +25,10 @@ Membership::Membership(const PoolWorker::Context& context, FirstSync& first_sync
             return base::Shared(List(scope, last.failing()));
           },
           std::bind_front(&Membership::OnListing, this)),
-      bases_(
-          context.queue, context.clock,
-          [this](const auto& family, const auto& last) {
-            return base::Shared(Resolve(family, last));
-          },
-          std::bind_front(&Membership::OnResolution, this)),
+      bases_(context.families, context.queue, context.clock,
+             {.circumstances = std::bind_front(&Membership::CircumstancesOf, this),
+              .on_base = std::bind_front(&Membership::OnBase, this),
+              .on_resolution = std::bind_front(&Membership::OnResolution, this)}),
       sought_(
           context.queue, context.clock,
           [this](const auto& claim, const auto& last) -> decltype(sought_)::Result {
@@ -46,16 +42,11 @@ void Membership::SetConfig(std::shared_ptr<const Config> config) {
   const base::MutexLock lock(mutex_);
   config_ = std::move(config);
   const std::vector<FamilySpec>& families = config_->settings.families;
-  const auto configured = [&](const std::string& name) {
-    return std::ranges::count(families, name, &FamilySpec::name) > 0;
-  };
-  bases_.RemoveUnless(configured);
-  std::erase_if(facts_.families, [&](const auto& family) { return !configured(family.first); });
-  bases_.ReadAllAgain();
-  for (const FamilySpec& family : families) {
-    bases_.Add(family.name, {kOkeLane, config_->settings.list_interval});
-    facts_.families.try_emplace(family.name);
-  }
+  std::erase_if(facts_.families, [&](const auto& family) {
+    return std::ranges::count(families, family.first, &FamilySpec::name) == 0;
+  });
+  for (const FamilySpec& family : families) facts_.families.try_emplace(family.name);
+  bases_.SetFamilies(config_->settings);
   Update();
 }
 
@@ -101,39 +92,16 @@ absl::StatusOr<Membership::Listing> Membership::List(const ListScope& scope,
   return listing;
 }
 
-absl::StatusOr<Membership::Resolution> Membership::Resolve(const std::string& family,
-                                                           const base::Polled<Resolution>& last) {
-  mutex_.Lock();
-  const std::shared_ptr<const Config> config = config_;
-  const bool to_compare = std::ranges::any_of(desired_.families, [&](const FamilyStatus& one) {
-    return one.name == family && one.to_compare;
-  });
-  const auto spec = std::ranges::find(config->settings.families, family, &FamilySpec::name);
-  const bool configured = spec != config->settings.families.end();
-  const std::optional<PoolSummary> listed = configured ? AsListed(spec->base) : std::nullopt;
-  mutex_.Unlock();
-  if (!configured) return absl::CancelledError("it has left the settings");
-  const absl::Time now = context_.clock.Now();
-  const bool holds =
-      !to_compare && last.value && last.value->config == config && now < last.value->expires;
-  // A growth that finds the base changed is owed until we have read it.
-  if (holds && !last.failing() && listed && listed == last.value->listed && !OwesWrites(family) &&
-      now - last.value->read < kListingsPerReadOfBase * config->settings.list_interval)
-    return *last.value;
-  PoolSummary read;
-  const auto resolved =
-      context_.families->Resolve(*spec, *config, holds ? last.value->family : nullptr, &read);
-  if (const base::MutexLock lock(mutex_); !read.id.empty() && facts_.families.contains(family)) {
-    facts_.families.at(family).compartment = read.compartment;
-    facts_.clusters.insert(read.cluster);
+BaseReader::Circumstances Membership::CircumstancesOf(const std::string& family) const {
+  BaseReader::Circumstances now{.owes_writes = OwesWrites(family)};
+  const base::MutexLock lock(mutex_);
+  now.config = config_;
+  for (const FamilyStatus& one : desired_.families)
+    now.to_compare |= one.name == family && one.to_compare;
+  for (const FamilySpec& spec : config_->settings.families) {
+    if (spec.name == family) now.listed = AsListed(spec.base);
   }
-  LOG_IF(WARNING, !resolved.ok() && !last.failing() && !absl::IsCancelled(resolved.status()))
-      << "the family " << family << " cannot grow: " << resolved.status().message();
-  RETURN_IF_ERROR(resolved.status());
-  const bool same = holds && *resolved == last.value->family;
-  return Resolution{*resolved, config,
-                    same ? last.value->expires : now + config->settings.refresh_interval, now,
-                    listed};
+  return now;
 }
 
 std::optional<PoolSummary> Membership::AsListed(const PoolId& base) const {
@@ -152,17 +120,23 @@ bool Membership::OwesWrites(const std::string& family) const {
   });
 }
 
+void Membership::OnBase(const std::string& family, const PoolSummary& base) {
+  const base::MutexLock lock(mutex_);
+  if (!facts_.families.contains(family)) return;
+  facts_.families.at(family).compartment = base.compartment;
+  facts_.clusters.insert(base.cluster);
+}
+
 void Membership::OnResolution(const std::string& family,
-                              const base::Polled<Resolution>& resolution) {
+                              std::shared_ptr<const ResolvedFamily> resolved,
+                              const std::optional<absl::Status>& outcome) {
   const base::MutexLock lock(mutex_);
   const auto known = facts_.families.find(family);
-  const FleetFacts::Family read{resolution.value ? resolution.value->family : nullptr,
-                                resolution.outcome};
   if (known == facts_.families.end() ||
-      (known->second.resolved == read.resolved && known->second.outcome == read.outcome))
+      (known->second.resolved == resolved && known->second.outcome == outcome))
     return;
-  known->second.resolved = read.resolved;
-  known->second.outcome = read.outcome;
+  known->second.resolved = std::move(resolved);
+  known->second.outcome = outcome;
   Update();
 }
 
@@ -265,7 +239,7 @@ void Membership::OnListing(const ListScope& scope, const base::Polled<Listing>& 
     };
     const auto before = bases_as_listed();
     TakeListing(scope, *listing.value, listing.asked);
-    if (bases_as_listed() != before) bases_.ReadAllAgain();
+    if (bases_as_listed() != before) bases_.OnListingChanged();
   }
   Update();
 

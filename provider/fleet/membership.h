@@ -1,4 +1,4 @@
-// Polls the listings and the families' bases, and keeps a worker for each group that they and the
+// Polls the listings, and keeps a worker for each group that they, the families' bases and the
 // settings call for. Thread-safe.
 #pragma once
 
@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/poller.h"
+#include "provider/fleet/base_reader.h"
 #include "provider/fleet/first_sync.h"
 #include "provider/fleet/offering_book.h"
 #include "provider/fleet/pool_worker.h"
@@ -48,25 +49,17 @@ class Membership {
 
  private:
   using Listing = std::vector<PoolSummary>;
-  struct Resolution {
-    std::shared_ptr<const ResolvedFamily> family;
-    // What it holds for. Shapes and images change too, so it expires.
-    std::shared_ptr<const Config> config;
-    absl::Time expires;
-    // When the base was last read, and what the listing showed of it just before.
-    absl::Time read;
-    std::optional<PoolSummary> listed;
-  };
 
   absl::StatusOr<Listing> List(const ListScope& scope, bool was_failing) const;
-  absl::StatusOr<Resolution> Resolve(const std::string& family,
-                                     const base::Polled<Resolution>& last);
+  BaseReader::Circumstances CircumstancesOf(const std::string& family) const;
   // Empty if no listing shows it.
   std::optional<PoolSummary> AsListed(const PoolId& base) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool OwesWrites(const std::string& family) const;
   void OnListing(const ListScope& scope, const base::Polled<Listing>& listing);
-  void OnResolution(const std::string& family, const base::Polled<Resolution>& resolution);
+  void OnBase(const std::string& family, const PoolSummary& base);
+  void OnResolution(const std::string& family, std::shared_ptr<const ResolvedFamily> resolved,
+                    const std::optional<absl::Status>& outcome);
   // A pool, and the provider id of a Node that names it.
   using Claim = std::pair<PoolId, std::string>;
   // The result is blank if the claim is false, or is no news.
@@ -93,8 +86,7 @@ class Membership {
   FirstSync& first_sync_;
   OfferingBook& book_;
   base::Poller<ListScope, Listing> listings_;
-  // By the family's name.
-  base::Poller<std::string, Resolution> bases_;
+  BaseReader bases_;
   // Each is read until that has worked once.
   base::Poller<Claim, PoolSummary> sought_;
 

@@ -19,7 +19,7 @@ MachineSet::Changes MachineSet::Update(const std::vector<Machine>& machines, abs
                                        absl::Time now) {
   const bool first = first_update_ == absl::InfiniteFuture();
   first_update_ = std::min(first_update_, now);
-  for (auto& [id, tracked] : tracked_) tracked.absent_since = tracked.absent_since.value_or(now);
+  for (auto& [id, tracked] : tracked_) tracked.absent_since = std::min(tracked.absent_since, now);
 
   Changes changes;
   for (const Machine& machine : machines) {
@@ -43,23 +43,23 @@ MachineSet::Changes MachineSet::Update(const std::vector<Machine>& machines, abs
     tracked.machine.id = id;
     tracked.machine.availability_domain = *domains_.insert(machine.availability_domain).first;
     tracked.machine.fault_domain = *domains_.insert(machine.fault_domain).first;
-    if (machine.state != MachineState::kTerminated) tracked.absent_since.reset();
+    if (machine.state != MachineState::kTerminated) tracked.absent_since = absl::InfiniteFuture();
   }
 
   for (auto& [id, tracked] : tracked_) {
-    if (tracked.absent_since && tracked.machine.state != MachineState::kTerminated &&
-        (!tracked.Staying(now) || now - *tracked.absent_since >= timing_.read_lag)) {
+    if (tracked.absent() && tracked.machine.state != MachineState::kTerminated &&
+        (!tracked.Staying(now) || now - tracked.absent_since >= timing_.read_lag)) {
       SetState(tracked, MachineState::kTerminated, now, changes);
     }
   }
   std::erase_if(tracked_, [&](const auto& entry) {
     const TrackedMachine& tracked = entry.second;
     return tracked.machine.state == MachineState::kTerminated &&
-           now - tracked.absent_since.value_or(now) > Timing::kGoneRememberedFor;
+           now - tracked.absent_since > Timing::kGoneRememberedFor;
   });
   departed_.clear();
   for (const auto& [id, tracked] : tracked_) {
-    if (tracked.absent_since || !IsLive(tracked.machine.state)) departed_.push_back(id);
+    if (tracked.absent() || !IsLive(tracked.machine.state)) departed_.push_back(id);
   }
   return changes;
 }
@@ -95,7 +95,7 @@ bool MachineSet::AnyLeaving(absl::Time now) const {
   return std::ranges::any_of(tracked_, [&](const auto& entry) {
     const TrackedMachine& tracked = entry.second;
     return tracked.machine.state != MachineState::kTerminated &&
-           (tracked.absent_since || !tracked.Staying(now));
+           (tracked.absent() || !tracked.Staying(now));
   });
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <set>
 #include <vector>
 
@@ -19,13 +18,14 @@ struct TrackedMachine {
   absl::Time born;
   absl::Time first_listed;
   // Since when reads have left it out, or shown it terminated.
-  std::optional<absl::Time> absent_since;
+  absl::Time absent_since = absl::InfiniteFuture();
   // On its way out until then, whatever reads say.
   absl::Time leaving_until = absl::InfinitePast();
   // A machine from before our start may have a Node that we have yet to hear of. Until then its
   // error is kept from the autoscaler, which would delete it.
   absl::Time error_from = absl::InfinitePast();
 
+  bool absent() const { return absent_since != absl::InfiniteFuture(); }
   bool Staying(absl::Time now) const { return IsLive(machine.state) && now >= leaving_until; }
   // As OCI's own date shows.
   bool BornSinceStart() const { return machine.created && error_from == absl::InfinitePast(); }

@@ -154,7 +154,7 @@ std::optional<Action> NodeGroup::PlanRemoval(absl::Time now) {
   if (write_.get() != nullptr) return WriteAction{.write = *write_.get(), .reason = next.reason};
 
   // One that the read left out may be going already, by an attempt whose reply was lost.
-  if (pool_.machines().Find(next.instance)->absent_since) {
+  if (pool_.machines().Find(next.instance)->absent()) {
     removal_retry_.Failed(now);
     return std::nullopt;
   }
@@ -225,7 +225,7 @@ void NodeGroup::OnSizeChanged(int before, absl::Time now) {
   const Write* write = write_.get();
   const bool ours = write != nullptr && before == write->from && pool_.size() == write->to;
   events_.emplace_back(event::SizeChanged{{}, before, pool_.size(), !ours});
-  if (!ours && pool_.size() > before) pool_.OnOutsideGrowth();
+  if (!ours && pool_.size() > before) pool_.ExpectOthersMachines();
   // After someone else's resize nobody can tell whether ours came first. Taking it as applied
   // may lose a growth, which the autoscaler asks for again; the other guess may double it.
   if (ours || (write != nullptr && !write->removes())) {
@@ -256,7 +256,7 @@ void NodeGroup::ExpectReplacements(const MachineSet::Changes& changes, absl::Tim
     const TrackedMachine* died = pool_.machines().Find(id);
     if (died == nullptr || (died->first_listed <= pool_.ours_since() &&
                             nodes_(*died, now).joins != NodeEvidence::Joins::kThisCluster))
-      pool_.OnOutsideGrowth();
+      pool_.ExpectOthersMachines();
   }
 }
 
@@ -277,7 +277,7 @@ void NodeGroup::SettleRemovals(absl::Time now) {
   // Preempted, or removed by someone else. Whether the size fell with it is for reads to say.
   queue_.EraseRemovals([&](const Removal& removal) {
     return pool_.HasLeft(removal.instance) ||
-           (!removal.refusal.ok() && pool_.machines().Find(removal.instance)->absent_since);
+           (!removal.refusal.ok() && pool_.machines().Find(removal.instance)->absent());
   });
   if (!queue_.removals().empty() && !queue_.removals().front().refusal.ok())
     RefuseNextRemoval(absl::Status(queue_.removals().front().refusal), now);

@@ -25,7 +25,8 @@ class ObservedPool {
   void OnAccepted(const Write& write, absl::Time now);
   // The change from `before` that ReadSize just returned was this write's doing.
   void OnFoundApplied(const Write& write, int before, absl::Time now);
-  void OnOutsideGrowth() { ours_since_ = absl::InfiniteFuture(); }
+  // Someone else has grown the pool, or OCI may replace a machine that is not surely ours.
+  void ExpectOthersMachines() { ours_since_ = absl::InfiniteFuture(); }
   // A shrink has been sent, or none is wanted.
   void OnNoShrinkWaiting() { launches_.OnShrinkDone(); }
 

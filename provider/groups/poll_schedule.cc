@@ -7,7 +7,7 @@ namespace provider {
 
 PollSchedule::PollSchedule(const GroupId& group, const Timing& timing)
     : idle_poll_(timing.idle_poll),
-      own_idle_poll_(
+      first_idle_poll_(
           idle_poll_ *
           (1 - static_cast<double>(std::hash<std::string>()(group.str()) % 1000) / 4000)) {}
 
@@ -22,12 +22,14 @@ void PollSchedule::PollBy(absl::Time time) {
 }
 
 void PollSchedule::OnPolled(Activity activity, absl::Time now) {
+  // The end of an outage brings the groups' polls together again.
+  const absl::Duration idle_pause = idle_ && !backoff_.failing() ? idle_poll_ : first_idle_poll_;
   backoff_.Reset();
   idle_ = activity == Activity::kIdle;
   const absl::Duration quiet = now - last_change_;
   const absl::Duration longest =
       absl::Seconds(activity == Activity::kAwaited && quiet < absl::Minutes(20) ? 5 : 30);
-  due_ = now + (idle_ ? own_idle_poll_
+  due_ = now + (idle_ ? idle_pause
                       : std::min(std::clamp(quiet / 4, absl::Seconds(1), longest), idle_poll_));
 }
 

@@ -30,8 +30,8 @@ class PollSchedule {
 
  private:
   absl::Duration idle_poll_;
-  // A little shorter, and different for each group, so that their reads drift apart.
-  absl::Duration own_idle_poll_;
+  // Before the first idle poll. It differs between groups, so that they are not all read at once.
+  absl::Duration first_idle_poll_;
   absl::Time due_ = absl::InfinitePast();
   absl::Time last_change_ = absl::InfinitePast();
   // Nothing but time calls for the next poll.

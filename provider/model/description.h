@@ -61,16 +61,6 @@ inline std::string TagOf(const PoolSummary& pool, const std::string& key) {
   return pool.tags.contains(key) ? pool.tags.at(key) : "";
 }
 
-// All that decides a machine's price.
-struct MachineType {
-  ocisdk::MachineShape shape;
-  // Empty if it is not burstable.
-  std::string baseline;
-  bool preemptible = false;
-
-  bool operator==(const MachineType&) const = default;
-};
-
 struct PoolDescription {
   PoolKind kind = PoolKind::kInstancePool;
   ocisdk::MachineShape shape;

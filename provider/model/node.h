@@ -59,8 +59,8 @@ struct Node {
   std::map<std::string, absl::Time> gpu_faults;
   bool cordoned = false;
   absl::Time created = absl::InfinitePast();
-  // Never null.
-  std::shared_ptr<const SetByOthers> by_others = std::make_shared<SetByOthers>();
+  // Never empty.
+  base::Boxed<SetByOthers> by_others = SetByOthers();
 };
 
 // The Nodes that one reader makes share what they have in common, which is nearly all.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +9,7 @@
 #include "absl/time/time.h"
 #include "base/boxed.h"
 #include "ocisdk/values/ids.h"
+#include "provider/model/machine_type.h"
 #include "provider/model/revision.h"
 
 namespace provider {
@@ -72,8 +72,6 @@ inline bool IsLive(MachineState state) {
   return state == MachineState::kBooting || state == MachineState::kRunning;
 }
 
-struct MachineType;
-
 // Of an availability domain or a fault domain.
 using DomainName = base::Id<struct DomainNameTag>;
 
@@ -93,8 +91,8 @@ struct Machine {
   // Only for an instance pool's machine.
   DomainName fault_domain;
   Revision revision;
-  // Null if it is unknown.
-  std::shared_ptr<const MachineType> type;
+  // Empty if it is unknown.
+  base::Boxed<MachineType> type;
 };
 
 enum class PoolPhase { kSteady, kMoving, kStopped, kGone };

@@ -1,12 +1,12 @@
 // The parts of a pod that decide where it can run and whether it may be evicted. Value types.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/time/time.h"
+#include "base/boxed.h"
 #include "provider/model/kube/quantity.h"
 #include "provider/model/kube/selector.h"
 
@@ -106,9 +106,9 @@ struct Pod {
   std::string name;
   // Empty while it is pending.
   std::string node;
-  // Neither is null. Replicas share them.
-  std::shared_ptr<const PodRules> rules;
-  std::shared_ptr<const Labels> labels;
+  // Neither is empty. Replicas share them.
+  base::Boxed<PodRules> rules;
+  base::Boxed<Labels> labels;
   // PersistentVolumeClaims, by name.
   std::vector<std::string> claims;
   absl::Time created = absl::InfinitePast();

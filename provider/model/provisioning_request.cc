@@ -42,9 +42,8 @@ PodTemplate PodTemplate::From(const base::Json& json) {
   const base::Json pod = json["template"];
   return {std::make_shared<const Pod>(
               Pod{.name = json["metadata"]["name"].String(),
-                  .rules = std::make_shared<const PodRules>(
-                      PodRulesIn(pod, json["metadata"]["namespace"].String())),
-                  .labels = std::make_shared<const Labels>(pod["metadata"]["labels"].StringMap()),
+                  .rules = PodRulesIn(pod, json["metadata"]["namespace"].String()),
+                  .labels = pod["metadata"]["labels"].StringMap(),
                   .unschedulable = true}),
           !pod["spec"]["resourceClaims"].Items().empty()};
 }

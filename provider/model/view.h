@@ -49,8 +49,8 @@ struct MachineView {
   Revision revision;
   // When it was launched, on our clock. The infinite past if that is unknown.
   absl::Time born;
-  // Null if it is unknown.
-  std::shared_ptr<const MachineType> type;
+  // Empty if it is unknown.
+  base::Boxed<MachineType> type;
 
   bool stays() const { return !leaving && IsLive(state); }
 

@@ -41,12 +41,13 @@ bool LaunchHistory::OnPoll(const PoolDescription& pool, const Observation& poll,
     }
   }
   if (const std::optional<MachineType> type = pool.Type(); !type) {
-    present_type_ = nullptr;
+    present_type_ = {};
   } else if (!present_type_ || *present_type_ != *type) {
-    present_type_ = std::make_shared<const MachineType>(*type);
+    present_type_ = *type;
   }
 
   bool answered = true;
+  machines_.reserve(poll.machines->size());
   for (size_t i = 0; i < poll.machines->size(); ++i) {
     const Machine& machine = (*poll.machines)[i];
     const bool arrived = !machines_.contains(machine.id);
@@ -58,7 +59,7 @@ bool LaunchHistory::OnPoll(const PoolDescription& pool, const Observation& poll,
       entry.revision = Revision::Superseded();
       // Until OCI's record of the machine shows more.
       entry.sizing = present_sizing_;
-      entry.type = nullptr;
+      entry.type = {};
     }
     if (!entry.revision.known()) {
       const std::optional<bool> stated =
@@ -73,9 +74,10 @@ bool LaunchHistory::OnPoll(const PoolDescription& pool, const Observation& poll,
       answered &= Identify(machine.id, version, pool, evidence);
   }
   was_full_ |= !poll.HasEmptyPlaces();
-  std::erase_if(machines_, [&](const auto& entry) {
+  const auto forgotten = [&](const auto& entry) {
     return poll.server_time - entry.second.last_listed > kUnlistedKeptFor;
-  });
+  };
+  machines_.erase(std::remove_if(machines_.begin(), machines_.end(), forgotten), machines_.end());
   return answered;
 }
 
@@ -120,12 +122,12 @@ void LaunchHistory::Stamp(Observation& read) const {
 
 LaunchHistory::Evidence EvidenceIn(const ocisdk::CompartmentId& compartment, Getters& getters,
                                    const ocisdk::CallOptions& options) {
-  const auto type_of = [&](const ocisdk::Instance& instance) -> std::shared_ptr<const MachineType> {
+  const auto type_of = [&](const ocisdk::Instance& instance) -> base::Boxed<MachineType> {
     const absl::StatusOr<ocisdk::MachineShape> shape = getters.shapes.Get(
         compartment, {instance.shape, {.ocpus = instance.ocpus, .memory_gb = instance.memory_gb}},
         options);
-    if (!shape.ok()) return nullptr;
-    return std::make_shared<const MachineType>(*shape, instance.baseline, instance.preemptible);
+    if (!shape.ok()) return {};
+    return MachineType{*shape, instance.baseline, instance.preemptible};
   };
   return {.look_up = [&](const InstanceId& id) { return getters.instances.Get(compartment, id); },
           .type_of = type_of};

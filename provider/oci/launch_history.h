@@ -2,8 +2,8 @@
 // its machines as they are, and OKE does not say what each was launched with. Not thread-safe.
 #pragma once
 
+#include <boost/container/flat_map.hpp>
 #include <functional>
-#include <map>
 #include <optional>
 
 #include "provider/model/description.h"
@@ -22,8 +22,8 @@ class LaunchHistory {
     std::function<std::string(size_t)> other_version;
     // Called only for a machine whose launch is known in no other way.
     std::function<cache::InstanceGetter::Answer(const InstanceId&)> look_up;
-    // Null if it cannot be told.
-    std::function<std::shared_ptr<const MachineType>(const ocisdk::Instance&)> type_of;
+    // Empty if it cannot be told.
+    std::function<base::Boxed<MachineType>(const ocisdk::Instance&)> type_of;
   };
 
   // False if an answer is pending, so that a later poll may tell more.
@@ -35,8 +35,8 @@ class LaunchHistory {
   struct Entry {
     Revision revision;
     Revision sizing;
+    base::Boxed<MachineType> type;
     bool inferred = false;
-    std::shared_ptr<const MachineType> type;
     // Look-ups that came to nothing.
     int misses = 0;
     // On OCI's clock.
@@ -49,11 +49,11 @@ class LaunchHistory {
 
   Revision present_;
   Revision present_sizing_;
-  // Null if the pool launches several.
-  std::shared_ptr<const MachineType> present_type_;
+  // Empty if the pool launches several.
+  base::Boxed<MachineType> present_type_;
   // The pool has been full since it last changed, so a machine that arrives was launched after.
   bool was_full_ = false;
-  std::map<InstanceId, Entry> machines_;
+  boost::container::flat_map<InstanceId, Entry> machines_;
 };
 
 // What OCI can say of any machine in the compartment. It borrows the arguments.

@@ -99,7 +99,7 @@ void Arrivals::Step(const GroupView& pool, const Loop& loop) {
 bool Arrivals::FollowWithoutNode(const InstanceId& machine, Arrival& arrival, const GroupView& pool,
                                  const Loop& loop) {
   const bool overdue = loop.now - arrival.since >= PatienceFor(pool, loop);
-  arrival.warning.clear();
+  arrival.warning = {};
   if (!loop.HasNode(machine)) {
     arrival.stage = overdue                           ? Stage::kOverdue
                     : arrival.witnessed || loop.nodes ? Stage::kNoNode
@@ -161,12 +161,13 @@ bool Arrivals::Follow(const InstanceId& machine, const Node& node, Arrival& arri
     }
     return false;
   }
-  arrival.warning = !lacks.labels.empty() && loop.now - arrival.equipped >= kLabelWarningAfter
-                        ? absl::StrCat("its new Node ", base::Printable(node.name), " still lacks ",
-                                       Shortfall{lacks.labels}.Describe(),
-                                       ", which the template has and a pod selects; no other node "
-                                       "is bought for that pod meanwhile")
-                        : "";
+  arrival.warning = {};
+  if (!lacks.labels.empty() && loop.now - arrival.equipped >= kLabelWarningAfter) {
+    arrival.warning = absl::StrCat("its new Node ", base::Printable(node.name), " still lacks ",
+                                   Shortfall{lacks.labels}.Describe(),
+                                   ", which the template has and a pod selects; no other node "
+                                   "is bought for that pod meanwhile");
+  }
   const bool awaits_sample = !unlike && arrival.witnessed && pool.profile->awaits_sample &&
                              loop.now - arrival.ready < kSampleWait;
   const bool awaits_gpus = AwaitsItsGpus(node, loop);
@@ -239,7 +240,7 @@ std::vector<InstanceId> Arrivals::Unregistered() const {
 std::vector<std::string> Arrivals::Warnings() const {
   if (const std::string broken = promise_.Warning(); !broken.empty()) return {broken};
   for (const auto& [machine, arrival] : arrivals_) {
-    if (!arrival.warning.empty()) return {arrival.warning};
+    if (arrival.warning) return {*arrival.warning};
   }
   return {};
 }

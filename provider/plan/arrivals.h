@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/boxed.h"
 #include "provider/plan/shortfall.h"
 
 namespace provider {
@@ -60,13 +61,13 @@ class Arrivals {
     absl::Time since;
     // We saw it come, and did not just find it there.
     bool witnessed = false;
-    Stage stage = Stage::kNoNode;
     // It lacked what the autoscaler would not wait for by itself.
     bool needed_hold = false;
+    Stage stage = Stage::kNoNode;
     // When its Node was first Ready, and when it first had its devices too.
     absl::Time ready = absl::InfiniteFuture();
     absl::Time equipped = absl::InfiniteFuture();
-    std::string warning;
+    base::Boxed<std::string> warning;
   };
 
   void Admit(const GroupView& pool, const Loop& loop);

@@ -289,8 +289,8 @@ std::vector<Simulation::PodIndex> Simulation::Drain(NodeIndex host, const DrainO
   std::vector<PodIndex> homeless;
   for (const PodIndex one : pods) {
     const Pod* failed = homeless.empty() ? nullptr : pods_[homeless.back()];
-    const bool twin = failed != nullptr && failed->rules == pods_[one]->rules &&
-                      failed->labels == pods_[one]->labels && failed->claims.empty();
+    const bool twin = failed != nullptr && failed->rules.get() == pods_[one]->rules.get() &&
+                      failed->labels.get() == pods_[one]->labels.get() && failed->claims.empty();
     if (twin || !Place(one, architecture, options)) homeless.push_back(one);
   }
   // The pods that these want to be near may have been placed since.

@@ -57,9 +57,10 @@ func (b *bench) warm(kinds []string) {
 
 		rows := [][]any{{kind, "loop, s", "CPU, s", "peak MiB", "loop / peer's", "CPU / peer's"}}
 		for _, s := range servers {
-			row := []any{s.name, loops[s], cpu[s], s.mebibytes("VmHWM")}
+			// A median of the CPU would leave out the work that only some rounds have.
+			row := []any{s.name, loops[s], cpu[s].mean(), s.mebibytes("VmHWM")}
 			if peer != nil {
-				row = append(row, loops[s].over(loops[peer]), cpu[s].over(cpu[peer]))
+				row = append(row, loops[s].over(loops[peer]), cpu[s].mean()/cpu[peer].mean())
 			}
 			rows = append(rows, row)
 			bars = append(bars, bar{kind, s.name, loops[s]})

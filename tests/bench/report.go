@@ -15,6 +15,13 @@ func (s samples) median() float64 {
 	return (sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2
 }
 
+func (s samples) mean() (mean float64) {
+	for _, value := range s {
+		mean += value / float64(len(s))
+	}
+	return mean
+}
+
 func (s samples) times(factor float64) (scaled samples) {
 	for _, value := range s {
 		scaled = append(scaled, value*factor)

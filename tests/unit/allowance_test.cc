@@ -60,8 +60,7 @@ TEST_F(Allowances, CountAMachineAtItsOwnSizeAndUntilOciAcceptsItsRemoval) {
     profile->revision = Revision::Of("new");
     view.profile = profile;
     view.machines = std::make_shared<std::vector<MachineView>>(
-        1, MachineView{.revision = Revision::Of("old"),
-                       .type = std::make_shared<MachineType>(MachineType{{.vcpus = 48}})});
+        1, MachineView{.revision = Revision::Of("old"), .type = MachineType{{.vcpus = 48}}});
   });
   EXPECT_EQ(MaxOf("small"), 3);
 }

@@ -178,6 +178,23 @@ TEST(PollScheduleTest, SlowsDownAsAPoolStaysQuiet) {
   EXPECT_EQ(polls.Due(), At(601));
 }
 
+TEST(PollScheduleTest, SpreadsIdlePoolsOnceAndThenReadsEachEveryTenMinutes) {
+  std::set<absl::Time> first_polls;
+  for (const char* group : {"a", "b", "c"}) {
+    PollSchedule polls(GroupId(group), {});
+    const auto pause_after = [&](absl::Time now) {
+      polls.OnPolled(PollSchedule::Activity::kIdle, now);
+      return polls.Due() - now;
+    };
+    const absl::Duration first = pause_after(At(0));
+    first_polls.insert(polls.Due());
+    EXPECT_EQ(pause_after(polls.Due()), absl::Minutes(10));
+    polls.OnPollFailed(polls.Due());
+    EXPECT_EQ(pause_after(At(2000)), first) << "an outage ends for all at once";
+  }
+  EXPECT_EQ(first_polls.size(), 3);
+}
+
 TEST(ReadFreshnessTest, AReadServesOneResizeAndOnlyRemovalsAskedBeforeItBegan) {
   ReadFreshness reads;
   reads.Begin(ReadFor::kShrink, At(10));

@@ -17,7 +17,7 @@ class LaunchHistoryTest : public PoolFixture {
       return cache::InstanceGetter::Answer{found == instances_.end() ? std::nullopt
                                                                      : std::optional(*found)};
     };
-    const auto type_of = [](const ocisdk::Instance&) { return std::make_shared<MachineType>(); };
+    const auto type_of = [](const ocisdk::Instance&) { return MachineType(); };
     history_.OnPoll(pool_, poll, {.look_up = look_up, .type_of = type_of});
     history_.Stamp(poll);
     std::string current;

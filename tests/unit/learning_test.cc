@@ -163,7 +163,7 @@ TEST_F(Learning, ATaintThatComesAfterRegistrationIsNeverLearnt) {
     node.ready = name == "a";
     if (name != "c") See(node);
     node.taints.push_back({"debug", "on", "NoSchedule"});
-    node.by_others = std::make_shared<Node::SetByOthers>(Node::SetByOthers{.taints = true});
+    node.by_others = Node::SetByOthers{.taints = true};
     node.ready = true;
     now_ += absl::Minutes(1);
     See(node);

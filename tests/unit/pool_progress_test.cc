@@ -324,8 +324,7 @@ TEST_F(Loops, ANodeThatSomeoneHasTaintedIsNotCopiedUnlessTheNextGetsTheSame) {
   const auto taint = [&](const char* name) {
     Establish(name);
     nodes_[name].taints = {{.key = "debug", .effect = "NoSchedule"}};
-    nodes_[name].by_others =
-        std::make_shared<Node::SetByOthers>(Node::SetByOthers{.taints_by_hand = true});
+    nodes_[name].by_others = Node::SetByOthers{.taints_by_hand = true};
   };
   taint("first");
   EXPECT_EQ(PlaceOf("first"), "aside");

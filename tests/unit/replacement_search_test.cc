@@ -255,17 +255,25 @@ TEST_F(Searching, MovingBackOnlySwapsANodeForOneThatItsEntryNames) {
   EXPECT_EQ(Proposals(), "dear1 cheaper: 1 cheap\ndear2 cheaper: 1 cheap");
 }
 
-TEST(PodReaderTest, ReplicasShareTheirRulesAndThoseOfPodsThatHaveGoneAreDropped) {
+TEST(PodReaderTest, ReplicasShareTheirRules) {
   PodReader reader;
   const auto read = [&](int cpus) {
     return ReplacementWorld::Read(reader,
                                   absl::StrCat(R"({"spec":{"overhead":{"cpu":")", cpus, R"("}}})"));
   };
   const Pod kept = read(1);
-  const std::weak_ptr<const PodRules> gone = read(2).rules;
   for (int cpus = 3; cpus < 300; ++cpus) read(cpus);
-  EXPECT_EQ(read(1).rules, kept.rules);
+  EXPECT_EQ(read(1).rules.get(), kept.rules.get());
+}
+
+TEST(InternerTest, DropsOnlyTheValuesThatNobodyUses) {
+  base::Interner<std::shared_ptr<int>> interner;
+  const auto kept = interner.Intern(std::make_shared<int>());
+  const std::weak_ptr<int> gone = *interner.Intern(std::make_shared<int>());
+  EXPECT_FALSE(gone.expired());
+  for (int more = 0; more < 300; ++more) interner.Intern(std::make_shared<int>());
   EXPECT_TRUE(gone.expired());
+  EXPECT_EQ(interner.Intern(*kept).get(), kept.get());
 }
 
 TEST_F(Searching, ASavingMustBeGreaterForANodeWithMoreThanItsShareOfThePods) {

@@ -237,8 +237,8 @@ TEST(Batching, HoldsWhilePodsKeepComingButNotForEver) {
   absl::Time now = absl::UnixEpoch();
   const auto holds_after_another = [&] {
     now += absl::Seconds(1);
-    pods.push_back(std::make_shared<Pod>(
-        Pod{.name = absl::StrCat(pods.size()), .rules = std::make_shared<PodRules>()}));
+    pods.push_back(
+        std::make_shared<Pod>(Pod{.name = absl::StrCat(pods.size()), .rules = PodRules()}));
     batching.OnPending(pods, now);
     return batching.Holds(true, now);
   };

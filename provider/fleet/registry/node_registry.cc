@@ -1,5 +1,6 @@
 #include "provider/fleet/registry/node_registry.h"
 
+#include "absl/hash/hash.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
@@ -61,13 +62,11 @@ NodeMatch NodeRegistry::Identify(const NodeRef& node, absl::Time now) {
 bool NodeRegistry::Record(const InstanceId& machine, const NodeRef& node, Proof proof,
                           absl::Time now) {
   const absl::string_view provider_id = node.provider_id;
-  auto found = sightings_.find(machine.str());
-  if (found == sightings_.end()) found = sightings_.emplace(machine.str(), Sighting{machine}).first;
-  Sighting& last = found->second;
+  auto& [id, last] = *sightings_.try_emplace(machine).first;
   // Two Nodes without a provider id may well be different Nodes.
   if (last.provider_id.str() != provider_id || provider_id.empty()) {
     if (Timing::NodeIsRecent(last.time, now) && last.proof > proof) return false;
-    last.provider_id = provider_id == machine.str() ? last.machine : InstanceId(provider_id);
+    last.provider_id = provider_id == id.str() ? id : InstanceId(provider_id);
   }
   if (last.node_name != node.name) last.node_name = std::string(node.name);
   last.proof = proof;
@@ -85,8 +84,10 @@ bool NodeRegistry::Examine(const NodeRef& node, const GroupMachine& match) {
     joined_[match.group->id].insert(machine.revision);
     if (!match.group->cluster.empty()) clusters_.insert(match.group->cluster);
   }
-  Sighting& sighting = sightings_.at(machine.id.str());
-  if (std::exchange(sighting.examined, machine.revision) == machine.revision) return false;
+  Sighting& sighting = sightings_.at(machine.id);
+  if (sighting.examined && sighting.examined_with == machine.revision) return false;
+  sighting.examined = true;
+  sighting.examined_with = machine.revision;
   sighting.stamp = StampOn(node, machine.id);
   // OCI's record of a machine has no labels.
   if (machine.revision_inferred && !match.group->IsUnlikeNewOnes(machine) &&
@@ -115,7 +116,7 @@ void NodeRegistry::SetAddressMatches(std::map<std::string, InstanceId> matches) 
 std::vector<MachineView> NodeRegistry::WithRevisions(std::vector<MachineView> machines) const {
   const base::MutexLock lock(mutex_);
   for (MachineView& machine : machines) {
-    const auto found = sightings_.find(machine.id.str());
+    const auto found = sightings_.find(machine.id);
     if (found == sightings_.end()) continue;
     const Revision shown = found->second.Correct(machine.revision);
     // Then the pool has changed in something that OCI's record of the machine does not show.
@@ -152,10 +153,10 @@ void NodeRegistry::Sweep(absl::Time now) {
   // A machine keeps its Node's spelling for as long as it is listed.
   std::erase_if(sightings_, [&](const auto& entry) {
     return !Timing::NodeIsRecent(entry.second.time, now) &&
-           snapshot_.MachinesWithId(entry.first).empty();
+           snapshot_.MachinesWithId(entry.first.str()).empty();
   });
   for (auto at = by_provider_id_.begin(); at != by_provider_id_.end();) {
-    const auto sighting = sightings_.find(at->second.str());
+    const auto sighting = sightings_.find(at->second);
     const bool current =
         sighting != sightings_.end() && sighting->second.provider_id.str() == at->first;
     at = current ? std::next(at) : by_provider_id_.erase(at);
@@ -189,13 +190,13 @@ absl::StatusOr<std::vector<Deletion>> NodeRegistry::ToDeletions(const GroupId& g
 }
 
 bool NodeRegistry::HasNode(const InstanceId& machine, absl::Time now) const {
-  const auto found = sightings_.find(machine.str());
+  const auto found = sightings_.find(machine);
   return found != sightings_.end() && Timing::NodeIsRecent(found->second.time, now);
 }
 
 InstanceView NodeRegistry::InstanceOf(const MachineView& machine, absl::Time now) const {
   InstanceView instance{machine.id.str()};
-  const auto sighting = sightings_.find(machine.id.str());
+  const auto sighting = sightings_.find(machine.id);
   const bool anonymous = sighting != sightings_.end() && sighting->second.provider_id.empty();
   if (sighting != sightings_.end() && !anonymous) {
     // Unless its Node has passed to another machine.
@@ -254,7 +255,7 @@ NodeLookup NodeRegistry::LookupFor(const GroupId& group, PoolKind kind) const {
     const bool has_node = HasNode(tracked.machine.id, now);
     return NodeEvidence{
         .has_node = has_node,
-        .by_mark = has_node && sightings_.at(tracked.machine.id.str()).proof == Proof::kMark,
+        .by_mark = has_node && sightings_.at(tracked.machine.id).proof == Proof::kMark,
         .may_have_node = may_be_unmatched || unmatched_.IsSuspected(group, now),
         .name_in_use = unmatched_.HasHostName(absl::AsciiStrToLower(tracked.machine.name), now),
         .joins = Joins(group, tracked.machine)};
@@ -263,7 +264,7 @@ NodeLookup NodeRegistry::LookupFor(const GroupId& group, PoolKind kind) const {
 
 std::string NodeRegistry::NodeNameOf(const InstanceId& machine) const {
   const base::MutexLock lock(mutex_);
-  const auto found = sightings_.find(machine.str());
+  const auto found = sightings_.find(machine);
   return found == sightings_.end() ? "" : base::Printable(found->second.node_name);
 }
 

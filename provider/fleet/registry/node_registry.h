@@ -10,7 +10,6 @@
 #include <unordered_set>
 #include <vector>
 
-#include "absl/hash/hash.h"
 #include "absl/status/statusor.h"
 #include "base/mutex.h"
 #include "provider/fleet/registry/node_matcher.h"
@@ -63,14 +62,15 @@ class NodeRegistry {
  private:
   // The last time that a machine's Node was asked about.
   struct Sighting {
-    InstanceId machine;
     // The machine as its Node spells it. May be empty.
     InstanceId provider_id;
     std::string node_name;
-    Proof proof = Proof::kName;
     absl::Time time = absl::InfinitePast();
-    // The machine's revision when the Node was last examined, which decodes its labels.
-    std::optional<Revision> examined;
+    Proof proof = Proof::kName;
+    // Whether the Node has been examined, which decodes its labels, and its machine's revision
+    // then.
+    bool examined = false;
+    Revision examined_with;
     Revision stamp;
     // One whose initial labels the Node lacks.
     Revision ruled_out;
@@ -100,8 +100,7 @@ class NodeRegistry {
   const Snapshot& snapshot_;
   // Taken after a group's lock, and before the snapshot's.
   mutable base::Mutex mutex_;
-  // Each key is the text of its value's machine.
-  std::unordered_map<absl::string_view, Sighting, absl::Hash<absl::string_view>> sightings_
+  std::unordered_map<InstanceId, Sighting, InstanceId::ByText, InstanceId::ByText> sightings_
       ABSL_GUARDED_BY(mutex_);
   // For provider ids that hold no OCID, the machine that each last matched.
   std::unordered_map<std::string, InstanceId> by_provider_id_ ABSL_GUARDED_BY(mutex_);
