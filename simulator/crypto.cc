@@ -29,7 +29,7 @@ std::string Capture(Write write) {
 
 }  // namespace
 
-Key GenerateKey() { return {EVP_RSA_gen(2048), EVP_PKEY_free}; }
+Key GenerateKey(unsigned bits) { return {EVP_RSA_gen(bits), EVP_PKEY_free}; }
 
 std::string PrivatePem(const Key& key) {
   return Capture([&](BIO* out) {

@@ -10,7 +10,8 @@ namespace sim {
 
 using Key = std::shared_ptr<evp_pkey_st>;
 
-Key GenerateKey();
+// RSA. From 2,048 bits on OpenSSL takes three times as long, and every test starts a simulator.
+Key GenerateKey(unsigned bits = 2040);
 std::string PrivatePem(const Key& key);
 std::string PublicDer(const Key& key);
 // From PEM, with or without its armour. Null if it is no key.

@@ -41,7 +41,8 @@ class FrontDoor::Implementation {
   void ServePods(const std::string& host) {
     if (!host.starts_with("127.")) throw std::invalid_argument(host + " is not a loopback address");
     const std::string base = tenancy_.credentials_folder + "/";
-    const Key key = GenerateKey();
+    // TLS takes no shorter one.
+    const Key key = GenerateKey(2048);
     WriteSecretFile(base + "pod-server.pem", PrivatePem(key));
     WriteSecretFile(base + "ca.crt", MakeCertificate(key, "sim", host));
     WriteSecretFile(base + "pod-token", kPodToken);
