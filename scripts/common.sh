@@ -76,17 +76,19 @@ stage() {
 behind() {
   # In a process group of its own, so that all of it ends with this script.
   set -m
-  stage "$1" nice -n 19 "${@:2}" >"$work/behind.log" 2>&1 </dev/null &
+  stage "$1" nice -n 10 "${@:2}" >"$work/behind-${#children[@]}.log" 2>&1 </dev/null &
+  stages_behind+=("$! $work/behind-${#children[@]}.log")
   children+=("-$!")
-  behind_pid=$!
   set +m
 }
 
-# Waits for that stage, shows its output, and fails if it did.
+# Waits for the earliest of those stages, shows its output, and fails if it did.
 await_behind() {
-  local status=0
-  wait "$behind_pid" || status=$?
-  cat "$work/behind.log"
+  local status=0 pid log
+  read -r pid log <<<"${stages_behind[0]}"
+  stages_behind=("${stages_behind[@]:1}")
+  wait "$pid" || status=$?
+  cat "$log"
   return "$status"
 }
 
@@ -149,5 +151,6 @@ go_autoscaler() (
   # One at a time, since each writes the messages anew.
   flock 9
   generate_go_messages tests/autoscaler
-  GOGC=400 CGO_ENABLED=0 go -C tests/autoscaler "$1" -gcflags='all=-N -l -dwarf=false' "${@:2}"
+  GOGC=1600 GOMEMLIMIT=2GiB CGO_ENABLED=0 \
+    go -C tests/autoscaler "$1" -gcflags='all=-N -l -dwarf=false' "${@:2}"
 ) 9<tests/autoscaler/.

@@ -57,7 +57,7 @@ func withAnyAutoscalers(t *testing.T, test func(t *testing.T, autoscaler string)
 }
 
 // Each test has a control plane of its own, and CPU is scarcer than memory.
-var rareCollections = []string{"GOGC=400"}
+var rareCollections = []string{"GOGC=1600", "GOMEMLIMIT=1GiB"}
 
 func startCluster(t testing.TB, tenancy string, simulatorFlags ...string) *cluster {
 	need(t, "etcd", "kube-apiserver", "kube-scheduler")
