@@ -72,7 +72,7 @@ stage() {
   return "$status"
 }
 
-# behind NAME COMMAND...: starts a stage that takes only the CPU that others leave. Needs start_work.
+# behind NAME COMMAND...: starts a stage that mostly takes the CPU that others leave. Needs start_work.
 behind() {
   # In a process group of its own, so that all of it ends with this script.
   set -m

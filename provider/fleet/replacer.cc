@@ -11,8 +11,8 @@ namespace {
 
 // After this an order is owed to OCI.
 constexpr absl::Duration kOrderWait = absl::Seconds(4);
-// A search is followed by this many times as long a rest, so that it takes 0.5% of a core. The
-// first part of it earns none, so a small cluster is searched in each loop.
+// A search is followed by this many times as long a rest, up to kLongestRest. The first part of it
+// earns none, so a small cluster is searched in each loop.
 constexpr int kRestPerSearch = 200;
 constexpr absl::Duration kSearchWithoutRest = absl::Milliseconds(50);
 // A search may have been slow only because the process was stalled.

@@ -22,14 +22,14 @@ void PollSchedule::PollBy(absl::Time time) {
 }
 
 void PollSchedule::OnPolled(Activity activity, absl::Time now) {
-  // The end of an outage brings the groups' polls together again.
-  const absl::Duration idle_pause = idle_ && !backoff_.failing() ? idle_poll_ : first_idle_poll_;
+  // An outage or a stall ends for all groups at once, so they must be spread out again.
+  const bool on_time = idle_ && now - due_ < idle_poll_ / 20;
   backoff_.Reset();
   idle_ = activity == Activity::kIdle;
   const absl::Duration quiet = now - last_change_;
   const absl::Duration longest =
       absl::Seconds(activity == Activity::kAwaited && quiet < absl::Minutes(20) ? 5 : 30);
-  due_ = now + (idle_ ? idle_pause
+  due_ = now + (idle_ ? (on_time ? idle_poll_ : first_idle_poll_)
                       : std::min(std::clamp(quiet / 4, absl::Seconds(1), longest), idle_poll_));
 }
 

@@ -189,8 +189,10 @@ TEST(PollScheduleTest, SpreadsIdlePoolsOnceAndThenReadsEachEveryTenMinutes) {
     const absl::Duration first = pause_after(At(0));
     first_polls.insert(polls.Due());
     EXPECT_EQ(pause_after(polls.Due()), absl::Minutes(10));
+    EXPECT_EQ(pause_after(polls.Due() + absl::Seconds(1)), absl::Minutes(10));
+    EXPECT_EQ(pause_after(At(2000)), first) << "a stall ends for all at once";
     polls.OnPollFailed(polls.Due());
-    EXPECT_EQ(pause_after(At(2000)), first) << "an outage ends for all at once";
+    EXPECT_EQ(pause_after(At(3000)), first) << "and so does an outage";
   }
   EXPECT_EQ(first_polls.size(), 3);
 }
