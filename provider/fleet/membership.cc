@@ -266,8 +266,11 @@ void Membership::TakeListing(const ListScope& scope, Listing listing, absl::Time
     if (overdue && std::ranges::count(last, pool.id, &PoolSummary::id) == 0) last.push_back(pool);
     return overdue || listed.contains(pool.id);
   });
-  for (const auto current = workers(); const PoolSummary& pool : last) {
-    if (listed.contains(pool.id) || !current->contains(GroupIdOf(pool.id))) continue;
+  std::set<PoolId> ours;
+  for (const auto current = workers(); const auto& [id, worker] : *current)
+    ours.insert(worker->pool());
+  for (const PoolSummary& pool : last) {
+    if (listed.contains(pool.id) || !ours.contains(pool.id)) continue;
     listing.push_back(pool);
     unlisted_[pool.id] = scope;
   }

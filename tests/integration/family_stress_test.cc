@@ -65,11 +65,22 @@ TEST_F(FamilyStress, ARetiredPoolTakesOverTheDeletionThatItsMemberOwed) {
   EXPECT_TRUE(Eventually([&] { return Machines(pool) == std::vector{stays}; }, absl::Minutes(3)));
 }
 
-TEST_F(FamilyStress, APoolThatNoListingShowsYetIsRetiredAndCounted) {
+class UnlistedPool : public FamilyStress {
+ protected:
+  void ExpectRetiredAndCountedAfter(int listings);
+};
+
+TEST_F(UnlistedPool, IsRetiredAndCounted) { ExpectRetiredAndCountedAfter(0); }
+
+TEST_F(UnlistedPool, IsRetiredAndCountedEvenAfterTheReadLag) { ExpectRetiredAndCountedAfter(10); }
+
+void UnlistedPool::ExpectRetiredAndCountedAfter(int listings) {
   Sim("settings", R"({"listLag":"1h"})");
   StartWith(Config("max: 2"));
   ASSERT_EQ(Increase(2), "OK");
   ASSERT_TRUE(Eventually([&] { return !PoolsOf().empty() && SimSize(PoolsOf()[0]) == 2; }));
+  const int before = Requests("ListNodePools");
+  ASSERT_TRUE(Eventually([&] { return Requests("ListNodePools") >= before + listings; }));
   ChangeBase();
   ASSERT_TRUE(Eventually([&] { return IsOffered(PoolsOf()[0]) && IsOffered(kFirst); }));
   EXPECT_THAT(Increase(1), HasSubstr("maximum of 2"));
