@@ -244,7 +244,10 @@ bool Replacement::HasArrived(const InstanceId& machine, const Situation& situati
 std::optional<Replacement::Change> Replacement::Offer(const Surroundings& around) {
   const OldNode& next = remaining_.front();
   const auto verdict = around.verdicts.find(next.machine);
-  offered_ = verdict != around.verdicts.end() && verdict->second.obstacle.empty();
+  // The verdict is older than this loop's Nodes, and one that is not Ready cannot be drained.
+  const Node* node = around.situation.NodeOf(next.machine);
+  const bool fit = proposal_.cause == Cause::kUnhealthy || (node != nullptr && node->ready);
+  offered_ = fit && verdict != around.verdicts.end() && verdict->second.obstacle.empty();
   obstacle_ = verdict != around.verdicts.end() && !being_drained_ ? verdict->second.obstacle : "";
   const absl::Time now = around.situation.now;
   lacks_room_since_ = !obstacle_.empty() && verdict->second.lacks_room

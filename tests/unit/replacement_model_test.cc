@@ -50,13 +50,11 @@ class ReplacementHistory : public ReplacementWorld {
     int quiet = 0;
     for (int loop = 0; loop < 600 && quiet < 30 && !testing::Test::HasFailure(); ++loop) {
       CheckedStep();
-      quiet = replacements().under_way().empty() ? quiet + 1 : 0;
+      quiet = IsAtRest() ? quiet + 1 : 0;
     }
     EXPECT_EQ(quiet, 30) << "it comes to rest";
     for (const auto& [name, host] : hosts)
       EXPECT_FALSE(host.node && host.node->HasTaint(kReplacementMark)) << name;
-    for (const Replacements all = replacements(); const Proposal& left : all.proposals())
-      EXPECT_NE(left.obstacle + left.wait, "") << left.old[0].name;
   }
 
   int done = 0;
@@ -67,6 +65,15 @@ class ReplacementHistory : public ReplacementWorld {
   template <typename Map>
   auto Any(Map& map) {
     return std::next(map.begin(), Below(static_cast<int>(map.size())));
+  }
+
+  // Nothing is under way, and each proposal says why not.
+  bool IsAtRest() {
+    const Replacements all = replacements();
+    return all.under_way().empty() &&
+           std::ranges::none_of(all.proposals(), [](const Proposal& one) {
+             return one.obstacle.empty() && one.wait.empty();
+           });
   }
 
   void Disturb() {
@@ -148,6 +155,18 @@ TEST(ReplacementModel, KeepsItsBoundsAndComesToRest) {
   }
   EXPECT_GT(done, 3 * histories);
   EXPECT_GT(undone, histories / 2);
+}
+
+TEST(ReplacementModel, KeepsItsBoundsInThreeRareHistories) {
+  FLAGS_minloglevel = google::GLOG_WARNING;
+  for (const auto& [seed, what] :
+       {std::pair(88U, "a node dies just after the verdict that lets it go"),
+        std::pair(516U, "after a restart, two replacements take the same new node for their own"),
+        std::pair(1854U,
+                  "the pool keeps its minimum only by a machine that is yet to be bought")}) {
+    SCOPED_TRACE(what);
+    ReplacementHistory(seed).Play();
+  }
 }
 
 }  // namespace

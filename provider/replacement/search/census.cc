@@ -85,7 +85,9 @@ void Census::NoteReplacement(const Replacement& replacement) {
     if (!by_machine_.contains(machine.str())) return;
     Candidate& candidate = candidates_[by_machine_.at(machine.str())];
     candidate.busy = true;
-    if (goes && !candidate.match.machine->leaving) NoteChange(candidate.group().id, -1);
+    if (!goes || candidate.match.machine->leaving) return;
+    NoteChange(candidate.group().id, -1);
+    if (!replacement.is_yet_to_buy()) ++departures_[candidate.group().id];
   };
   for (const InstanceId& machine : replacement.fresh()) note(machine, undoing);
   if (undoing) return;
@@ -103,6 +105,12 @@ const Candidate* Census::Find(const InstanceId& machine) const {
 int Census::SettledSizeOf(const GroupView& group) const {
   const auto change = changes_.find(group.id);
   return group.target + (change == changes_.end() ? 0 : change->second);
+}
+
+int Census::SureSizeOf(const GroupView& group) const {
+  const auto departures = departures_.find(group.id);
+  return static_cast<int>(std::ranges::count_if(*group.machines, &MachineView::stays)) -
+         (departures == departures_.end() ? 0 : departures->second);
 }
 
 std::string Census::ObstacleToDeadNode(const Candidate& candidate) const {

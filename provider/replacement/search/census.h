@@ -58,6 +58,9 @@ class Census {
 
   // The pool's size once the replacements under way, and those that were noted, are done.
   int SettledSizeOf(const GroupView& group) const;
+  // Its machines that OCI shows, less those that the replacements under way may remove without
+  // buying any more. No purchase counts, since it may fail.
+  int SureSizeOf(const GroupView& group) const;
   void NoteChange(const GroupId& group, int delta) { changes_[group] += delta; }
   // OKE is cycling it, or rebooting or repairing one of its nodes.
   bool IsInOkesHands(const GroupView& group) const {
@@ -87,6 +90,7 @@ class Census {
   std::map<std::string, Scope> scopes_;
   Scope cluster_;
   std::map<GroupId, int> changes_;
+  std::map<GroupId, int> departures_;
   std::set<GroupId> repaired_;
 };
 

@@ -12,17 +12,19 @@ void ReviewLeftovers(const Replacement& replacement, Census& census, Verdicts& v
     const Candidate* extra = census.Find(machine);
     if (extra == nullptr || !extra->node->ready) continue;
     const bool needed =
-        extra->pods > 0 || census.SettledSizeOf(extra->group()) < extra->group().limits.min;
+        extra->pods > 0 || census.SureSizeOf(extra->group()) < extra->group().limits.min;
     verdicts[machine] = {needed ? "it is in use" : ""};
   }
 }
 
-Verdict VerdictOn(const Candidate& next, const Proposal& proposal, Census& census) {
+Verdict VerdictOn(const Candidate& next, const Replacement& replacement, Census& census) {
+  const Proposal& proposal = replacement.proposal();
   const Cause cause = proposal.cause;
-  // It leaves the pool no smaller than it was.
-  const bool swap = proposal.CountBoughtIn(next.group().id) >= std::ssize(proposal.old);
+  // It leaves the pool no smaller than it was. After a restart, its new node may be another's.
+  const bool swap =
+      !replacement.resumed() && proposal.CountBoughtIn(next.group().id) >= std::ssize(proposal.old);
   std::string obstacle = census.ObstacleTo(next, cause);
-  if (obstacle.empty() && !swap && census.SettledSizeOf(next.group()) < next.group().limits.min)
+  if (obstacle.empty() && !swap && census.SureSizeOf(next.group()) < next.group().limits.min)
     obstacle = "its pool would fall below its minimum";
   Simulation& simulation = census.simulation();
   const std::vector<Simulation::PodIndex> pods = simulation.MovablePodsOn(next.host);
@@ -79,7 +81,7 @@ Verdicts Review(Census& census, const Market& market) {
       if (candidate == nullptr) continue;
       if (replacement->stage() == Replacement::Stage::kDraining &&
           &old == &replacement->remaining().front()) {
-        verdicts[old.machine] = VerdictOn(*candidate, replacement->proposal(), census);
+        verdicts[old.machine] = VerdictOn(*candidate, *replacement, census);
       } else {
         census.simulation().Drain(candidate->host, census.DrainOptionsFor(*candidate));
       }
