@@ -21,18 +21,18 @@ void StartClusterJobs(Session& session, const std::shared_ptr<const SilenceWatch
     fleet.queue().Add(base::Repeat(clock, std::move(step)), kKubernetesLane);
   };
   // Each waits for the pools, without which every Node would look like someone else's.
-  const auto once_synced = [&](absl::Duration interval, std::function<void()> step) {
-    return [&fleet, interval, step = std::move(step)] {
+  const auto once_synced = [&](absl::Duration interval, const std::function<void()>& step) {
+    return [&fleet, interval, step] {
       if (!fleet.synced()) return absl::Milliseconds(100);
       step();
       return interval;
     };
   };
-  const auto every = [&](absl::Duration interval, std::function<void()> step) {
-    repeat(once_synced(interval, std::move(step)));
+  const auto every = [&](absl::Duration interval, const std::function<void()>& step) {
+    repeat(once_synced(interval, step));
   };
-  const auto each_loop = [&](std::function<void()> step) {
-    fleet.queue().Add(base::Repeat(clock, once_synced(absl::InfiniteDuration(), std::move(step)),
+  const auto each_loop = [&](const std::function<void()>& step) {
+    fleet.queue().Add(base::Repeat(clock, once_synced(absl::InfiniteDuration(), step),
                                    [&fleet] { return fleet.planner().loops(); }),
                       kKubernetesLane);
   };
