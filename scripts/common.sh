@@ -59,7 +59,8 @@ configure_sanitized() {
 
 # compile FOLDER [TARGET...]
 compile() {
-  cmake --build "$1" --parallel "$(nproc)" --target "${@:2}" -- -k 0
+  # Compilers and clang-tidy run faster with their heaps on huge pages.
+  GLIBC_TUNABLES=glibc.malloc.hugetlb=1 cmake --build "$1" --parallel "$(nproc)" --target "${@:2}" -- -k 0
 }
 
 # stage NAME COMMAND...: runs it, and says how long it took. .ci/run sets STAGES_FILE, and repeats

@@ -45,7 +45,8 @@ void Identity::WriteCredentials(const std::string& folder, const std::string& re
                                 absl::Time now) {
   const Key key = GenerateKey();
   if (!instance_key_) {
-    instance_key_ = GenerateKey();
+    // Small, since few tests use it and every test waits for it.
+    instance_key_ = GenerateKey(1024);
     instance_certificate_ =
         MakeCertificate(instance_key_, absl::StrCat("opc-tenant:", kTenancyId), "");
   }
