@@ -75,7 +75,6 @@ class Replacement {
   const std::string& mark() const { return mark_; }
   absl::Time began() const { return began_; }
   Stage stage() const { return stage_; }
-  bool resumed() const { return resumed_; }
   // Its purchase is not in its pool's target yet.
   bool is_yet_to_buy() const { return stage_ < Stage::kLaunching; }
   // The old nodes that have not gone, and the new machines that have come.

@@ -28,9 +28,7 @@ class ReplacementHistory : public ReplacementWorld {
     for (const char* pool : {"plain", "plain", "plain", "small", "small", "large"})
       AddNode(pool, {0.5 * (1 + Below(6)), 0.5});
     on_removal = [this](const std::string& name) {
-      const Pool& pool = pools.at(hosts.at(name).pool);
-      EXPECT_FALSE(pool.limits.paused) << name;
-      EXPECT_GT(SizeOf(hosts.at(name).pool), pool.limits.min) << name;
+      EXPECT_FALSE(pools.at(hosts.at(name).pool).limits.paused) << name;
       EXPECT_EQ(GroupOf(name) == "oci-autoscaler/broken", !hosts.at(name).node->ready) << name;
     };
   }

@@ -286,10 +286,24 @@ TEST_F(Replacing, NothingIsBoughtThatAPendingPodWouldTake) {
   EXPECT_THAT(Proposals(), HasSubstr("would take the new node, since a is at its maximum"));
 }
 
-TEST_F(Replacing, APoolBelowItsMinimumIsReplacedOneForOne) {
-  pools["a"].limits = {3, 3};
+TEST_F(Replacing, APoolBelowItsMinimumKeepsItsNodesUntilItHasGrown) {
+  pools["a"].limits = {2, 2};
+  Pass(absl::Hours(1));
+  EXPECT_THAT(Proposals(), HasSubstr("its pool is below its minimum of 2"));
+  EXPECT_EQ(bought, 0);
+  EXPECT_EQ(evictions, 0);
+  Grow("a");
   RunUntil("has given way");
-  EXPECT_EQ(SizeOf("a"), 1);
+  EXPECT_FALSE(hosts.contains("a1") && !hosts.at("a1").machine.leaving);
+  EXPECT_EQ(SizeOf("a"), 2);
+}
+
+TEST_F(Replacing, AMinimumThatRisesMidwayKeepsTheOldNodeUndrained) {
+  boot_time = absl::Minutes(1);
+  RunUntil("is to give way");
+  pools["a"].limits = {2, 2};
+  RunUntil("its pool would fall below its minimum", absl::Hours(1));
+  EXPECT_EQ(evictions, 0);
 }
 
 TEST_F(Replacing, ANodeThatDiesMidwayGoesAsADeadOneAndSavesNothing) {

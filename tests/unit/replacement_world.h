@@ -300,6 +300,8 @@ class ReplacementWorld {
         host.node->taints.pop_back();
         continue;
       }
+      // The pool's node group would refuse, after the drain.
+      EXPECT_GT(SizeOf(host.pool), pools.at(host.pool).limits.min) << name;
       on_removal(name);
       planner_->WithReplacements(
           [&id = host.machine.id](Replacements& all) { all.OnDeletion(id); });

@@ -17,14 +17,9 @@ void ReviewLeftovers(const Replacement& replacement, Census& census, Verdicts& v
   }
 }
 
-Verdict VerdictOn(const Candidate& next, const Replacement& replacement, Census& census) {
-  const Proposal& proposal = replacement.proposal();
-  const Cause cause = proposal.cause;
-  // It leaves the pool no smaller than it was. After a restart, its new node may be another's.
-  const bool swap =
-      !replacement.resumed() && proposal.CountBoughtIn(next.group().id) >= std::ssize(proposal.old);
+Verdict VerdictOn(const Candidate& next, Cause cause, Census& census) {
   std::string obstacle = census.ObstacleTo(next, cause);
-  if (obstacle.empty() && !swap && census.SureSizeOf(next.group()) < next.group().limits.min)
+  if (obstacle.empty() && census.SureSizeOf(next.group()) < next.group().limits.min)
     obstacle = "its pool would fall below its minimum";
   Simulation& simulation = census.simulation();
   const std::vector<Simulation::PodIndex> pods = simulation.MovablePodsOn(next.host);
@@ -81,7 +76,7 @@ Verdicts Review(Census& census, const Market& market) {
       if (candidate == nullptr) continue;
       if (replacement->stage() == Replacement::Stage::kDraining &&
           &old == &replacement->remaining().front()) {
-        verdicts[old.machine] = VerdictOn(*candidate, *replacement, census);
+        verdicts[old.machine] = VerdictOn(*candidate, replacement->proposal().cause, census);
       } else {
         census.simulation().Drain(candidate->host, census.DrainOptionsFor(*candidate));
       }

@@ -65,7 +65,12 @@ std::string RefusalOf(const Exchange& exchange, Cause cause, const Census& censu
 absl::StatusOr<Exchange> SuccessorOf(const Candidate& old, Cause cause, Census& census,
                                      const Market& market, Trial& trial) {
   const GroupView& pool = old.group();
-  const int spare = std::max(0, census.SettledSizeOf(pool) - pool.limits.min);
+  const int spare = census.SettledSizeOf(pool) - pool.limits.min;
+  // The node's deletion would be refused, after its pods had been evicted.
+  if (spare < 0) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "its pool is below its minimum of ", pool.limits.min, "; grow it, or lower the minimum"));
+  }
   const bool may_shrink =
       spare > 0 && census.totals().Undercut(census.inputs().autoscaler, *old.node).empty();
   const Need need = trial.NeedOf({&old});
