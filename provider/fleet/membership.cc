@@ -180,9 +180,12 @@ bool Membership::HasNewPool(const PoolWorker& worker) const {
 bool Membership::IsDeleted(const PoolWorker& member, SyncState sync) const {
   const auto current = workers();
   if (!current->contains(member.id()) || current->at(member.id()).get() != &member) return false;
-  if (sync != SyncState::kRefused) return member.summary().gone;
-  if (facts_.awaiting_listing.contains(member.pool())) return false;
   // OCI answers alike for what is missing and for what is forbidden.
+  return sync == SyncState::kRefused ? IsMissingFromListing(member) : member.summary().gone;
+}
+
+bool Membership::IsMissingFromListing(const PoolWorker& member) const {
+  if (facts_.awaiting_listing.contains(member.pool())) return false;
   const auto listed = listed_.find(member.scope());
   return listed != listed_.end() && listed->second == absl::OkStatus() &&
          std::ranges::count(facts_.listings.at(listed->first), member.pool(), &PoolSummary::id) ==
@@ -210,6 +213,10 @@ void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
     Watch(scope, sought ? absl::ZeroDuration() : config_->settings.list_interval);
   }
 
+  // A refused read takes an unlisted pool out of the listing, so a good one must put it back.
+  if (sync == SyncState::kLoaded && worker.member() && !worker.pool().empty() &&
+      IsMissingFromListing(worker))
+    unlisted_.try_emplace(worker.pool(), worker.scope());
   const auto unlisted = unlisted_.find(worker.pool());
   if (unlisted != unlisted_.end() && sync != SyncState::kUnreachable) {
     Listing& listing = facts_.listings.at(unlisted->second);

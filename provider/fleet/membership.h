@@ -70,6 +70,7 @@ class Membership {
 
   bool IsDeleted(const PoolWorker& member, SyncState sync) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool IsMissingFromListing(const PoolWorker& member) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void TakeListing(const ListScope& scope, Listing listing, absl::Time asked)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Watch(const ListScope& scope, absl::Duration first_delay)

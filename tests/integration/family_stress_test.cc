@@ -67,23 +67,42 @@ TEST_F(FamilyStress, ARetiredPoolTakesOverTheDeletionThatItsMemberOwed) {
 
 class UnlistedPool : public FamilyStress {
  protected:
-  void ExpectRetiredAndCountedAfter(int listings);
+  void GrowToTheMaximum() {
+    Sim("settings", R"({"listLag":"1h"})");
+    StartWith(Config("max: 2"));
+    ASSERT_EQ(Increase(2), "OK");
+    ASSERT_TRUE(Eventually([&] { return !PoolsOf().empty() && SimSize(PoolsOf()[0]) == 2; }));
+  }
+  void AwaitTen(const std::string& operation) {
+    const int before = Requests(operation);
+    ASSERT_TRUE(Eventually([&] { return Requests(operation) >= before + 10; }));
+  }
+  void ExpectCountedAfterTheBaseChanges() {
+    ChangeBase();
+    ASSERT_TRUE(Eventually([&] { return IsOffered(PoolsOf()[0]) && IsOffered(kFirst); }));
+    EXPECT_THAT(Increase(1), HasSubstr("maximum of 2"));
+  }
 };
 
-TEST_F(UnlistedPool, IsRetiredAndCounted) { ExpectRetiredAndCountedAfter(0); }
+TEST_F(UnlistedPool, IsCounted) {
+  GrowToTheMaximum();
+  ExpectCountedAfterTheBaseChanges();
+}
 
-TEST_F(UnlistedPool, IsRetiredAndCountedEvenAfterTheReadLag) { ExpectRetiredAndCountedAfter(10); }
+TEST_F(UnlistedPool, IsCountedAfterTheReadLag) {
+  GrowToTheMaximum();
+  AwaitTen("ListNodePools");
+  ExpectCountedAfterTheBaseChanges();
+}
 
-void UnlistedPool::ExpectRetiredAndCountedAfter(int listings) {
-  Sim("settings", R"({"listLag":"1h"})");
-  StartWith(Config("max: 2"));
-  ASSERT_EQ(Increase(2), "OK");
-  ASSERT_TRUE(Eventually([&] { return !PoolsOf().empty() && SimSize(PoolsOf()[0]) == 2; }));
-  const int before = Requests("ListNodePools");
-  ASSERT_TRUE(Eventually([&] { return Requests("ListNodePools") >= before + listings; }));
-  ChangeBase();
-  ASSERT_TRUE(Eventually([&] { return IsOffered(PoolsOf()[0]) && IsOffered(kFirst); }));
-  EXPECT_THAT(Increase(1), HasSubstr("maximum of 2"));
+TEST_F(UnlistedPool, IsCountedAfterAMissedRead) {
+  GrowToTheMaximum();
+  AwaitTen("ListNodePools");
+  Sim("faults",
+      R"([{"status":404,"code":"NotAuthorizedOrNotFound","count":1,"operation":"GetNodePool","resource":")" +
+          PoolsOf()[0] + "\"}]");
+  AwaitTen("GetNodePool");
+  ExpectCountedAfterTheBaseChanges();
 }
 
 TEST_F(FamilyStress, AMachineCountsUntilOciHasAcceptedItsRemoval) {
