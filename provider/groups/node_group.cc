@@ -185,6 +185,8 @@ void NodeGroup::Leave(const Succession& goes_on) {
 
 void NodeGroup::TakeOver(const NodeGroup& last, const Succession& what, absl::Time now) {
   awaits_poll_ = true;
+  // The first read shows nothing new, though machines or a write may be on their way.
+  polls_.OnChange(now);
   RequestQueue owed = last.queue_;
   // A write that may have reached the pool stays with the pool.
   const bool in_doubt =

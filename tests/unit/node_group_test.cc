@@ -599,29 +599,48 @@ TEST(LaunchErrorTest, IsOutOfResourcesByCodeOrMessageInAnyCase) {
   }
 }
 
-TEST(Succession, AnInheritedDeletionWaitsForTheSuccessorsSettings) {
-  const absl::Time now = absl::UnixEpoch();
-  const InstanceId machine("a");
-  const NodeGroup::Options options{.nodes = [](const auto&, absl::Time) { return NodeEvidence(); }};
-  const auto poll = [&](NodeGroup& group) {
-    EXPECT_EQ(std::get<ReadAction>(group.Next(now).value()).purpose, ReadFor::kPoll);
+class Succession : public testing::Test {
+ protected:
+  Succession() { Poll(last_); }
+  void Poll(NodeGroup& group) {
+    EXPECT_EQ(std::get<ReadAction>(group.Next(now_).value()).purpose, ReadFor::kPoll);
     group.OnRead(
         {.size = 1,
          .etag = "e",
-         .machines = std::vector<Machine>{{.id = machine, .state = MachineState::kRunning}}},
-        now);
-  };
-  NodeGroup last(options, {0, 5});
-  poll(last);
-  const Ticket ticket = last.Delete({{machine, DeleteReason::kScaleDown}}, now).value();
-  last.Leave({.pool = true});
-  NodeGroup next(options, {0, 5});
-  next.TakeOver(last, {.pool = true}, now);
-  EXPECT_TRUE(last.Answer(ticket, now).ok());
-  EXPECT_EQ(next.WriteDue(), absl::InfiniteFuture());
-  poll(next);
-  EXPECT_LE(next.WriteDue(), now);
-  EXPECT_EQ(next.Target(), 0);
+         .machines = std::vector<Machine>{{.id = machine_, .state = MachineState::kRunning}}},
+        now_);
+  }
+  Ticket Delete() { return last_.Delete({{machine_, DeleteReason::kScaleDown}}, now_).value(); }
+  void HandOver() {
+    last_.Leave({.pool = true});
+    next_.TakeOver(last_, {.pool = true}, now_);
+  }
+
+  const absl::Time now_ = absl::UnixEpoch();
+  const InstanceId machine_{"a"};
+  const NodeGroup::Options options_{
+      .nodes = [](const auto&, absl::Time) { return NodeEvidence(); }};
+  NodeGroup last_{options_, {0, 5}};
+  NodeGroup next_{options_, {0, 5}};
+};
+
+TEST_F(Succession, AnInheritedDeletionWaitsForTheSuccessorsSettings) {
+  const Ticket ticket = Delete();
+  HandOver();
+  EXPECT_TRUE(last_.Answer(ticket, now_).ok());
+  EXPECT_EQ(next_.WriteDue(), absl::InfiniteFuture());
+  Poll(next_);
+  EXPECT_LE(next_.WriteDue(), now_);
+  EXPECT_EQ(next_.Target(), 0);
+}
+
+TEST_F(Succession, AWriteInFlightIsLookedForAsOftenAsBefore) {
+  Delete();
+  ASSERT_TRUE(std::holds_alternative<WriteAction>(last_.Next(now_).value()));
+  HandOver();
+  Poll(next_);
+  EXPECT_EQ(next_.WriteDue(), absl::InfiniteFuture());
+  EXPECT_EQ(next_.PollDue(), now_ + absl::Seconds(1));
 }
 
 TEST_P(NodeGroupTest, GivesAShortDeliveryBackWithTheShrinkFirst) {
