@@ -18,21 +18,24 @@ std::string Repeat(const std::string& text, int times) {
   return repeated;
 }
 
-// The sanitizer reserves terabytes.
-bool CanLimitMemory() {
+bool ProviderIsSanitized() {
 #ifdef ABSL_HAVE_ADDRESS_SANITIZER
-  return OtherBuild().has_value();
+  return !OtherBuild().has_value();
 #else
-  return true;
+  return false;
 #endif
 }
 
 class Limits : public Stack {
  protected:
   Limits() {
-    // The chart's limit on memory, stacks included.
-    if (CanLimitMemory())
+    // The sanitizer reserves terabytes and slows the largest calls severalfold, so only the release
+    // build is held to the autoscaler's deadline and to the chart's memory, stacks included.
+    if (ProviderIsSanitized()) {
+      timeout_ = absl::Minutes(1);
+    } else {
       launcher_ = {"/usr/bin/prlimit", "--data=536870912", "--stack=1048576", "--cpu=30"};
+    }
   }
 
   // Until the provider has failed to read the pool, for the given reason.
@@ -113,7 +116,7 @@ TEST_F(Limits, TheLargestPoolsSlotsCanBeGivenUpAndACallMayNameAsManyNodes) {
 }
 
 TEST_F(Limits, AWriteForWhichThereIsNoRoomForAThreadGetsAnError) {
-  if (!CanLimitMemory()) GTEST_SKIP() << "BIN_DIR names no build without the sanitizer";
+  if (ProviderIsSanitized()) GTEST_SKIP() << "BIN_DIR names no build without the sanitizer";
   StartPolling("nodepool");
   // A thread's stack would fit, and would leave nothing for the call itself.
   provider_->LimitGrowthTo(size_t{2} << 20);

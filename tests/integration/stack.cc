@@ -188,7 +188,7 @@ absl::Status Stack::Call(const std::string& method, const google::protobuf::Mess
           ? method
           : "/clusterautoscaler.cloudprovider.v1.externalgrpc.CloudProvider/" + method;
   grpc::ClientContext context;
-  context.set_deadline(absl::ToChronoTime(absl::Now() + absl::Seconds(5)));
+  context.set_deadline(absl::ToChronoTime(absl::Now() + timeout_));
   std::jthread hang_up;
   if (hang_up_after_) {
     hang_up = std::jthread([&] {

@@ -62,7 +62,6 @@ class Stack : public testing::TestWithParam<std::string> {
   // Of all operations if none is named.
   int Requests(const std::string& operation = "");
 
-  // With the autoscaler's deadline of five seconds.
   absl::Status Call(const std::string& method, const google::protobuf::Message& request,
                     google::protobuf::Message& response);
   template <typename Response>
@@ -115,6 +114,8 @@ class Stack : public testing::TestWithParam<std::string> {
   std::vector<std::string> launcher_;
   std::optional<Process> provider_;
   int port_ = 0;
+  // Of each call. This is the autoscaler's default.
+  absl::Duration timeout_ = absl::Seconds(5);
   // If set, each call is given up after this long, without a word to the provider before.
   std::optional<absl::Duration> hang_up_after_;
 
