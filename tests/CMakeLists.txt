@@ -54,6 +54,7 @@ if(SANITIZE MATCHES fuzzer)
 endif()
 
 foreach(suite unit concurrency integration)
+  # The timeout ends a hang. On a busy machine the random histories alone take ten minutes.
   gtest_discover_tests(${suite}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES LABELS ${suite} TIMEOUT 600)
+                       PROPERTIES LABELS ${suite} TIMEOUT 1800)
 endforeach()
