@@ -21,7 +21,7 @@ project_executable(unit_tests
     unit/family_test.cc unit/creation_model_test.cc unit/dra_test.cc
     unit/replacement_test.cc unit/replacement_search_test.cc unit/replacement_model_test.cc
     unit/replace_settings_test.cc unit/requirements_test.cc unit/sizing_test.cc
-    unit/allowance_test.cc unit/provisioning_test.cc
+    unit/allowance_test.cc unit/provisioning_test.cc unit/listed_pools_test.cc
     unit/plan_test.cc unit/watch_test.cc unit/stored_formats_test.cc
     unit/pool_progress_test.cc unit/tls_secrets_test.cc fuzz/seeds_test.cc
   LINK cli fuzz_targets test_support OpenSSL::SSL GTest::gmock_main)

@@ -15,7 +15,8 @@ class Decider {
   Decider(const Settings& settings, const FleetFacts& facts) : settings_(settings), facts_(facts) {}
 
   Desired Run() {
-    for (const auto& [id, spec] : ChoosePools(settings_, facts_.listings, desired_.warnings))
+    for (const auto& [id, spec] :
+         ChoosePools(settings_, facts_.listed.listings(), desired_.warnings))
       desired_.groups[GroupIdOf(id)].spec = spec;
     for (const DiscoverySpec& spec : settings_.discovery)
       desired_.scopes.emplace(spec.kind, spec.compartment);
@@ -45,10 +46,10 @@ class Decider {
       tagged_.push_back(pool);
       desired_.scopes.emplace(PoolKind::kNodePool, pool.compartment);
     };
-    for (const auto& [scope, listing] : facts_.listings) {
+    for (const auto& [scope, listing] : facts_.listed.listings()) {
       if (scope.first == PoolKind::kNodePool) std::ranges::for_each(listing, consider);
     }
-    for (const auto& [id, unlisted] : facts_.awaiting_listing) consider(unlisted.pool);
+    for (const auto& [id, expected] : facts_.listed.expected()) consider(expected.pool);
   }
 
   // Null unless a group of that id is a member, and may keep its pool.
@@ -90,7 +91,7 @@ class Decider {
     if (!family.multi_arch) status.architecture = resolved->usual_architecture;
     desired_.warnings.insert(resolved->left_out.begin(), resolved->left_out.end());
     // Before its pools have been listed, an empty member might be a lie.
-    if (!facts_.listings.contains(
+    if (!facts_.listed.listings().contains(
             *desired_.scopes.emplace(PoolKind::kNodePool, resolved->base.compartment).first)) {
       undecided_.insert(family.name);
       if (!failing) status.outcome.reset();

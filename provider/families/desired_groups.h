@@ -5,7 +5,7 @@
 // a pure function.
 #pragma once
 
-#include "provider/config/discovery.h"
+#include "provider/families/listed_pools.h"
 #include "provider/families/resolved_family.h"
 #include "provider/model/group_id.h"
 
@@ -45,13 +45,7 @@ struct FleetFacts {
     bool broken = false;
   };
 
-  Listings listings;
-  // Families' pools that are known to exist, and that listings may not show yet.
-  struct Unlisted {
-    PoolSummary pool;
-    absl::Time since;
-  };
-  std::map<PoolId, Unlisted> awaiting_listing;
+  ListedPools listed;
   // By name.
   std::map<std::string, Family> families;
   // Those that there are now.

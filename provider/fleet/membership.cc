@@ -99,18 +99,9 @@ BaseReader::Circumstances Membership::CircumstancesOf(const std::string& family)
   for (const FamilyStatus& one : desired_.families)
     now.to_compare |= one.name == family && one.to_compare;
   for (const FamilySpec& spec : config_->settings.families) {
-    if (spec.name == family) now.listed = AsListed(spec.base);
+    if (spec.name == family) now.listed = facts_.listed.Find(spec.base);
   }
   return now;
-}
-
-std::optional<PoolSummary> Membership::AsListed(const PoolId& base) const {
-  for (const auto& [scope, listing] : facts_.listings) {
-    const auto found = std::ranges::find(listing, base, &PoolSummary::id);
-    if (found != listing.end() && listed_.contains(scope) && listed_.at(scope) == absl::OkStatus())
-      return *found;
-  }
-  return std::nullopt;
 }
 
 bool Membership::OwesWrites(const std::string& family) const {
@@ -167,7 +158,7 @@ void Membership::OnSought(const base::Polled<PoolSummary>& read) {
       !std::ranges::all_of(facts_.clusters, &ocisdk::ClusterId::empty))
     return;
   facts_.clusters.insert(pool.cluster);
-  facts_.awaiting_listing[pool.id] = {pool, context_.clock.Now()};
+  facts_.listed.Expect(pool, context_.clock.Now());
   Update();
 }
 
@@ -181,26 +172,15 @@ bool Membership::IsDeleted(const PoolWorker& member, SyncState sync) const {
   const auto current = workers();
   if (!current->contains(member.id()) || current->at(member.id()).get() != &member) return false;
   // OCI answers alike for what is missing and for what is forbidden.
-  return sync == SyncState::kRefused ? IsMissingFromListing(member) : member.summary().gone;
-}
-
-bool Membership::IsMissingFromListing(const PoolWorker& member) const {
-  if (facts_.awaiting_listing.contains(member.pool())) return false;
-  const auto listed = listed_.find(member.scope());
-  return listed != listed_.end() && listed->second == absl::OkStatus() &&
-         std::ranges::count(facts_.listings.at(listed->first), member.pool(), &PoolSummary::id) ==
-             0;
+  return sync == SyncState::kRefused ? facts_.listed.IsMissing(member.scope(), member.pool())
+                                     : member.summary().gone;
 }
 
 void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
   const base::MutexLock lock(mutex_);
   if (HasNewPool(worker)) Update();
   if (worker.member() && worker.summary().broken) {
-    // Or a listing from before it failed would give the member the same pool again.
-    facts_.awaiting_listing.erase(worker.pool());
-    for (auto& [scope, listing] : facts_.listings) {
-      for (PoolSummary& pool : listing) pool.broken |= pool.id == worker.pool();
-    }
+    facts_.listed.OnBroken(worker.pool());
     return Update();
   }
   if (worker.member() && IsDeleted(worker, sync)) {
@@ -214,39 +194,27 @@ void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
   }
 
   // A refused read takes an unlisted pool out of the listing, so a good one must put it back.
-  if (sync == SyncState::kLoaded && worker.member() && !worker.pool().empty() &&
-      IsMissingFromListing(worker))
-    unlisted_.try_emplace(worker.pool(), worker.scope());
-  const auto unlisted = unlisted_.find(worker.pool());
-  if (unlisted != unlisted_.end() && sync != SyncState::kUnreachable) {
-    Listing& listing = facts_.listings.at(unlisted->second);
-    std::erase_if(listing, [&](const PoolSummary& pool) { return pool.id == worker.pool(); });
-    if (sync == SyncState::kLoaded && worker.scope() == unlisted->second)
-      listing.push_back(worker.summary());
-    unlisted_.erase(unlisted);
-    Update();
-  }
+  const bool loaded = sync == SyncState::kLoaded;
+  if (loaded && worker.member() && !worker.pool().empty() &&
+      facts_.listed.IsMissing(worker.scope(), worker.pool()))
+    facts_.listed.CarryOver(worker.scope(), worker.pool());
+  const auto read =
+      loaded ? std::optional(std::pair(worker.scope(), worker.summary())) : std::nullopt;
+  if (sync != SyncState::kUnreachable && facts_.listed.Confirm(worker.pool(), read)) Update();
   ReportUnread();
   ReportFirstSync();
 }
 
 void Membership::OnListing(const ListScope& scope, const base::Polled<Listing>& listing) {
   const base::MutexLock lock(mutex_);
-  if (!listed_.contains(scope)) return;
-  listed_[scope] = listing.outcome;
+  if (!facts_.listed.outcomes().contains(scope)) return;
   std::map<PoolId, const PoolSummary*> listed;
-  if (!listing.failing()) {
+  if (listing.failing()) {
+    facts_.listed.OnFailure(scope, *listing.outcome);
+  } else {
     for (const PoolSummary& summary : *listing.value) listed[summary.id] = &summary;
     context_.nodes.NoteListing(*listing.value);
-    const auto bases_as_listed = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-      std::vector<std::optional<PoolSummary>> bases;
-      for (const FamilySpec& family : config_->settings.families)
-        bases.push_back(AsListed(family.base));
-      return bases;
-    };
-    const auto before = bases_as_listed();
-    TakeListing(scope, *listing.value, listing.asked);
-    if (bases_as_listed() != before) bases_.OnListingChanged();
+    TakeListing(scope, listing);
   }
   Update();
 
@@ -260,32 +228,23 @@ void Membership::OnListing(const ListScope& scope, const base::Polled<Listing>& 
   context_.queue.Wake();
 }
 
-void Membership::TakeListing(const ListScope& scope, Listing listing, absl::Time asked) {
-  std::set<PoolId> listed;
-  for (const PoolSummary& pool : listing) listed.insert(pool.id);
-  std::erase_if(unlisted_, [&](const auto& entry) { return entry.second == scope; });
-  Listing& last = facts_.listings[scope];
-  const absl::Time complete_until = asked - config_->settings.read_lag;
-  std::erase_if(facts_.awaiting_listing, [&](const auto& entry) {
-    const auto& [pool, since] = entry.second;
-    const bool overdue =
-        scope == ListScope(PoolKind::kNodePool, pool.compartment) && since < complete_until;
-    if (overdue && std::ranges::count(last, pool.id, &PoolSummary::id) == 0) last.push_back(pool);
-    return overdue || listed.contains(pool.id);
-  });
+void Membership::TakeListing(const ListScope& scope, const base::Polled<Listing>& listing) {
+  const auto bases_as_listed = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    std::vector<std::optional<PoolSummary>> bases;
+    for (const FamilySpec& family : config_->settings.families)
+      bases.push_back(facts_.listed.Find(family.base));
+    return bases;
+  };
   std::set<PoolId> ours;
   for (const auto current = workers(); const auto& [id, worker] : *current)
     ours.insert(worker->pool());
-  for (const PoolSummary& pool : last) {
-    if (listed.contains(pool.id) || !ours.contains(pool.id)) continue;
-    listing.push_back(pool);
-    unlisted_[pool.id] = scope;
-  }
-  last = std::move(listing);
+  const auto before = bases_as_listed();
+  facts_.listed.OnListing(scope, *listing.value, ours, listing.asked - config_->settings.read_lag);
+  if (bases_as_listed() != before) bases_.OnListingChanged();
 }
 
 void Membership::Watch(const ListScope& scope, absl::Duration first_delay) {
-  listed_.try_emplace(scope);
+  facts_.listed.Watch(scope);
   listings_.Add(
       scope, {LaneOf(scope.first), config_->settings.list_interval, absl::Minutes(1), first_delay});
 }
@@ -301,7 +260,7 @@ void Membership::UpdateFacts() {
     if (group.member && !group.pool.empty() && HasNewPool(*worker)) {
       PoolSummary pool = group.member->summary;
       pool.id = group.pool;
-      facts_.awaiting_listing[group.pool] = {std::move(pool), context_.clock.Now()};
+      facts_.listed.Expect(pool, context_.clock.Now());
     }
     const auto view = context_.snapshot.Group(id);
     // A new pool may be growing before a poll has shown it.
@@ -327,10 +286,7 @@ void Membership::Update() {
   for (const auto current = workers(); const auto& [id, worker] : *current)
     scopes.insert(worker->scope());
   listings_.RemoveUnless([&](const ListScope& scope) { return scopes.contains(scope); });
-  const auto unwatched = [&](const auto& entry) { return !scopes.contains(entry.first); };
-  std::erase_if(listed_, unwatched);
-  std::erase_if(facts_.listings, unwatched);
-  std::erase_if(unlisted_, [&](const auto& entry) { return !scopes.contains(entry.second); });
+  facts_.listed.ForgetAllBut(scopes);
 
   std::set<std::string> warnings = Warnings();
   for (const std::string& warning : warnings)
@@ -390,88 +346,6 @@ void Membership::UpdateWorkers() {
   });
   const base::MutexLock lock(workers_mutex_);
   workers_ = after;
-}
-
-std::set<std::string> Membership::Warnings() const {
-  std::set<std::string> warnings = desired_.warnings;
-  const Settings& settings = config_->settings;
-  // Until every pool has been heard of, any rule may yet select one.
-  for (const DiscoverySpec& spec : settings.discovery) {
-    if (!facts_.listings.contains({spec.kind, spec.compartment})) return warnings;
-  }
-  std::vector<PoolSummary> pools;
-  for (const FamilyStatus& family : desired_.families) {
-    if (!family.outcome) return warnings;
-    pools.push_back(family.base);
-  }
-  // The same, under the ids that the autoscaler knows.
-  std::vector<PoolSummary> groups;
-  for (const auto current = workers(); const auto& [id, worker] : *current) {
-    if (worker->sync() == SyncState::kUntried) return warnings;
-    pools.emplace_back(worker->summary()).id = worker->pool();
-    groups.push_back({.id = PoolId(id.str()), .name = pools.back().name});
-  }
-  for (const auto& unused :
-       {UnusedRules(settings.rules, pools), UnusedPriorities(settings.priority_patterns, groups),
-        UnknownAlternatives(settings.move_back, groups)})
-    warnings.insert(unused.begin(), unused.end());
-  return warnings;
-}
-
-std::vector<FamilyStatus> Membership::Families() const {
-  std::vector<FamilyStatus> families = desired_.families;
-  const bool listing = std::ranges::any_of(listed_, [](const auto& entry) {
-    return entry.first.first == PoolKind::kNodePool && !entry.second;
-  });
-  for (FamilyStatus& family : families) {
-    const auto listed = listed_.find({PoolKind::kNodePool, family.base.compartment});
-    // It waits for a listing, which may have failed.
-    if (!family.outcome && listed != listed_.end()) family.outcome = listed->second;
-    // Its base has never been read, so its pools may be in any.
-    if (listing && family.base.compartment.empty()) family.outcome.reset();
-  }
-  return families;
-}
-
-void Membership::ReportUnread() {
-  const Settings& settings = config_->settings;
-  const auto is_limited = [](const FamilySpec& family) { return family.limits != kUnboundedUsage; };
-  if (settings.limits == kUnboundedUsage && std::ranges::none_of(settings.families, is_limited))
-    return;
-  std::map<std::string, std::string> unread;
-  for (const auto current = workers(); const auto& [id, worker] : *current) {
-    const DesiredGroup& group = desired_.groups.at(id);
-    const std::shared_ptr<const GroupView> view = context_.snapshot.Group(id);
-    // One that OCI refuses may never be read, and must not stop the others for good.
-    if ((!view || view->gone) && worker->sync() != SyncState::kRefused &&
-        worker->sync() != SyncState::kLoaded && (group.family.empty() || group.listed_size > 0))
-      unread.emplace(group.family, id.str());
-  }
-  book_.SetUnread(std::move(unread));
-}
-
-void Membership::ReportFirstSync() {
-  if (first_sync_.pools_read()) return;
-  std::multiset<SyncState> states;
-  for (const auto current = workers(); const auto& [id, worker] : *current)
-    states.insert(worker->sync());
-  const auto add = [&](const std::optional<absl::Status>& outcome) {
-    if (outcome != absl::OkStatus()) states.insert(SyncStateOf(outcome));
-  };
-  for (const DiscoverySpec& spec : config_->settings.discovery)
-    add(listed_.at({spec.kind, spec.compartment}));
-  for (const FamilyStatus& family : Families()) add(family.outcome);
-  first_sync_.Report(states);
-}
-
-FleetStatus Membership::Status() const {
-  const base::MutexLock lock(mutex_);
-  const std::set<std::string> warnings = Warnings();
-  FleetStatus status{
-      .families = Families(), .listings = listed_, .warnings = {warnings.begin(), warnings.end()}};
-  for (const auto current = workers(); const auto& [id, worker] : *current)
-    status.pools.push_back(worker->Status());
-  return status;
 }
 
 }  // namespace provider

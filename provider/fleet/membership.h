@@ -52,9 +52,6 @@ class Membership {
 
   absl::StatusOr<Listing> List(const ListScope& scope, bool was_failing) const;
   BaseReader::Circumstances CircumstancesOf(const std::string& family) const;
-  // Empty if no listing shows it.
-  std::optional<PoolSummary> AsListed(const PoolId& base) const
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool OwesWrites(const std::string& family) const;
   void OnListing(const ListScope& scope, const base::Polled<Listing>& listing);
   void OnBase(const std::string& family, const PoolSummary& base);
@@ -70,14 +67,15 @@ class Membership {
 
   bool IsDeleted(const PoolWorker& member, SyncState sync) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  bool IsMissingFromListing(const PoolWorker& member) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void TakeListing(const ListScope& scope, Listing listing, absl::Time asked)
+  void TakeListing(const ListScope& scope, const base::Polled<Listing>& listing)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Watch(const ListScope& scope, absl::Duration first_delay)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Update() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void UpdateFacts() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void UpdateWorkers() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  // These and Status are in membership_status.cc.
   void ReportUnread() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void ReportFirstSync() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   std::set<std::string> Warnings() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -95,12 +93,7 @@ class Membership {
   mutable base::Mutex mutex_;
   std::shared_ptr<const Config> config_ ABSL_GUARDED_BY(mutex_);
   std::shared_ptr<const LearntTemplates> learnt_ ABSL_GUARDED_BY(mutex_);
-  // A pool of ours that a listing left out is carried over from the one before, and is in
-  // `unlisted_`, until a read of that pool says whether it is still there.
   FleetFacts facts_ ABSL_GUARDED_BY(mutex_);
-  std::map<PoolId, ListScope> unlisted_ ABSL_GUARDED_BY(mutex_);
-  // How each scope's last listing went, once the facts have it.
-  std::map<ListScope, std::optional<absl::Status>> listed_ ABSL_GUARDED_BY(mutex_);
   std::set<PoolId> found_ ABSL_GUARDED_BY(mutex_);
   Desired desired_ ABSL_GUARDED_BY(mutex_);
   // When each left whose last view is still published.

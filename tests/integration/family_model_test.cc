@@ -1,6 +1,7 @@
 // Random histories of a family: growths at once, deletions, changes of its base, prunes and kills,
-// while lists lag and OKE is now and then busy. Its maximum is never passed, and nothing that was
-// accepted is lost. A process that is killed loses what it owed, so it is killed only at rest.
+// while lists lag and OKE is now and then busy. Its maximum is never passed, and the autoscaler
+// never waits for what will not come. A process that is killed loses what it owed, so it is killed
+// only at rest.
 #include <csignal>
 #include <future>
 #include <random>
@@ -55,10 +56,27 @@ class FamilyModel : public FamilyStack {
     }
   }
 
-  // A failed slot is how the autoscaler hears that a growth was not delivered.
+  // The slots of retired pools that were pruned, and are no longer offered. Each is counted once.
+  int TakePrunedSlots() {
+    const size_t before = pruned_slots_.size();
+    for (const auto& [pool, state] : SimState()["pools"].Members()) {
+      if (state["deleted"].Bool() != true || IsOffered(pool)) continue;
+      pb::NodeGroupNodesRequest request;
+      request.set_id(pool);
+      const auto last_view = Ask<pb::NodeGroupNodesResponse>("NodeGroupNodes", request);
+      if (!last_view.ok()) continue;
+      for (const pb::Instance& instance : last_view->instances()) {
+        if (instance.id().starts_with("oci-slot://")) pruned_slots_.insert(instance.id());
+      }
+    }
+    return static_cast<int>(pruned_slots_.size() - before);
+  }
+
+  // The autoscaler hears that a growth was not delivered when its slot fails, or its group goes.
   bool ComesToRest() {
     Sim("faults", "[]");
     return Eventually([&] {
+      expected_ -= TakePrunedSlots();
       int targets = 0;
       for (const std::string& group : Groups()) {
         const std::vector<Node> failed = FailedSlots(group);
@@ -78,6 +96,7 @@ class FamilyModel : public FamilyStack {
   std::mt19937 random_{static_cast<unsigned>(std::stoul(GetParam()))};
   int expected_ = 0;
   std::set<std::string> deleted_;
+  std::set<std::string> pruned_slots_;
 };
 INSTANTIATE_TEST_SUITE_P(Seeds, FamilyModel, testing::Values("1", "2", "3", "4"),
                          [](const auto& seed) { return seed.param; });

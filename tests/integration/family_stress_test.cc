@@ -65,6 +65,26 @@ TEST_F(FamilyStress, ARetiredPoolTakesOverTheDeletionThatItsMemberOwed) {
   EXPECT_TRUE(Eventually([&] { return Machines(pool) == std::vector{stays}; }, absl::Minutes(3)));
 }
 
+// The autoscaler waits only for the groups that it is offered, so it asks again in its next loop.
+TEST_F(FamilyStress, AGrowthInDoubtEndsWithItsPrunedPoolAndFreesItsRoom) {
+  const std::string config = Config("max: 2, domains: [1]");
+  StartProvider({config, "--list-interval=500ms", "--read-lag=1m"});
+  const std::string pool = Grow(1);
+  ASSERT_EQ(Delete({NodeIn(pool)}), "OK");
+  AwaitSize(0);
+  Sim("faults", R"([{"status":500,"code":"InternalError","operation":"UpdateNodePool"}])");
+  ASSERT_EQ(Increase(2), "OK");
+  ChangeBase();
+  ASSERT_TRUE(Eventually([&] { return IsOffered(pool); }));
+  EXPECT_EQ(Target(pool), 2);
+  Sim("faults", "[]");
+  ASSERT_TRUE(
+      Eventually([&] { return Run({"prune", "--yes", config}).status == 0 && PoolsOf().empty(); }));
+  ASSERT_TRUE(Eventually([&] { return !IsOffered(pool); }));
+  EXPECT_EQ(FirstRoomOf(kFirst), 2);
+  EXPECT_NE(Grow(2), pool);
+}
+
 class UnlistedPool : public FamilyStress {
  protected:
   void GrowToTheMaximum() {

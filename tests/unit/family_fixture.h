@@ -85,9 +85,7 @@ class Family : public testing::Test {
     Listing();
     return family->members.at(0);
   }
-  std::vector<PoolSummary>& Listing() {
-    return fleet_.listings[{PoolKind::kNodePool, ocisdk::CompartmentId("c")}];
-  }
+  std::vector<PoolSummary>& Listing() { return listing_ ? *listing_ : listing_.emplace(); }
   void List(const char* id, int size, const std::string& copy, const char* cluster = "k") {
     Listing().push_back({.id = PoolId(id),
                          .compartment = ocisdk::CompartmentId("c"),
@@ -97,6 +95,8 @@ class Family : public testing::Test {
   }
   // Decides once more, and carries the decision out.
   std::string Groups() {
+    if (listing_)
+      fleet_.listed.OnListing({PoolKind::kNodePool, ocisdk::CompartmentId("c")}, *listing_, {}, {});
     desired_ = DesiredGroups(config_.settings, fleet_);
     fleet_.deleted = desired_.deleted;
     fleet_.groups.clear();
@@ -110,6 +110,7 @@ class Family : public testing::Test {
   }
 
   FleetFacts fleet_{.clusters = {ocisdk::ClusterId("k")}};
+  std::optional<std::vector<PoolSummary>> listing_;
   Desired desired_;
   const testing_support::Scratch scratch_;
   std::string base_ = kBaseOfFamily;

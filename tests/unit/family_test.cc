@@ -166,7 +166,7 @@ TEST_F(Family, RevisionChangesWithTheNodesAndWithNothingElse) {
 
 TEST_F(Family, GivesEachPoolWithMachinesOneGroup) {
   const std::string copy = Resolve("domains: [1]").copy();
-  fleet_.listings.clear();
+  listing_.reset();
   EXPECT_EQ(Groups(), "") << "its pools have not been listed";
   List("foreign", 9, copy, "another cluster");
   List("old", 2, "v1:other");

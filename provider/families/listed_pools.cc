@@ -1,0 +1,77 @@
+#include "provider/families/listed_pools.h"
+
+#include <algorithm>
+
+namespace provider {
+namespace {
+
+bool Shows(const std::vector<PoolSummary>& listing, const PoolId& pool) {
+  return std::ranges::find(listing, pool, &PoolSummary::id) != listing.end();
+}
+
+}  // namespace
+
+void ListedPools::ForgetAllBut(const std::set<ListScope>& scopes) {
+  const auto unwatched = [&](const auto& entry) { return !scopes.contains(entry.first); };
+  std::erase_if(outcomes_, unwatched);
+  std::erase_if(listings_, unwatched);
+  std::erase_if(carried_, [&](const auto& entry) { return !scopes.contains(entry.second); });
+}
+
+void ListedPools::OnListing(const ListScope& scope, std::vector<PoolSummary> listing,
+                            const std::set<PoolId>& ours, absl::Time complete_until) {
+  outcomes_[scope] = absl::OkStatus();
+  std::set<PoolId> listed;
+  for (const PoolSummary& pool : listing) listed.insert(pool.id);
+  std::erase_if(carried_, [&](const auto& entry) { return entry.second == scope; });
+  std::vector<PoolSummary>& last = listings_[scope];
+  std::erase_if(expected_, [&](const auto& entry) {
+    const auto& [pool, since] = entry.second;
+    const bool overdue =
+        scope == ListScope(PoolKind::kNodePool, pool.compartment) && since < complete_until;
+    if (overdue && !Shows(last, pool.id)) last.push_back(pool);
+    return overdue || listed.contains(pool.id);
+  });
+  for (const PoolSummary& pool : last) {
+    if (listed.contains(pool.id) || !ours.contains(pool.id)) continue;
+    listing.push_back(pool);
+    carried_[pool.id] = scope;
+  }
+  last = std::move(listing);
+}
+
+void ListedPools::OnBroken(const PoolId& pool) {
+  expected_.erase(pool);
+  for (auto& [scope, listing] : listings_) {
+    for (PoolSummary& listed : listing) listed.broken |= listed.id == pool;
+  }
+}
+
+bool ListedPools::Confirm(const PoolId& pool,
+                          const std::optional<std::pair<ListScope, PoolSummary>>& read) {
+  const auto carried = carried_.extract(pool);
+  if (!carried) return false;
+  std::vector<PoolSummary>& listing = listings_.at(carried.mapped());
+  std::erase_if(listing, [&](const PoolSummary& listed) { return listed.id == pool; });
+  if (read && read->first == carried.mapped()) listing.push_back(read->second);
+  return true;
+}
+
+std::optional<PoolSummary> ListedPools::Find(const PoolId& pool) const {
+  for (const auto& [scope, listing] : listings_) {
+    const auto found = std::ranges::find(listing, pool, &PoolSummary::id);
+    if (found != listing.end() && IsCurrent(scope)) return *found;
+  }
+  return std::nullopt;
+}
+
+bool ListedPools::IsMissing(const ListScope& scope, const PoolId& pool) const {
+  return !expected_.contains(pool) && IsCurrent(scope) && !Shows(listings_.at(scope), pool);
+}
+
+bool ListedPools::IsCurrent(const ListScope& scope) const {
+  const auto outcome = outcomes_.find(scope);
+  return outcome != outcomes_.end() && outcome->second == absl::OkStatus();
+}
+
+}  // namespace provider

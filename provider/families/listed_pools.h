@@ -1,0 +1,63 @@
+// The pools that OCI's listings show, corrected by what is known better. A listing lags and may
+// leave a pool out, and a pool that is forgotten takes its machines out of every group and limit.
+// Value type.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "provider/config/discovery.h"
+
+namespace provider {
+
+class ListedPools {
+ public:
+  // How each watched scope's last listing went. Empty before the first.
+  using Outcomes = std::map<ListScope, std::optional<absl::Status>>;
+  struct Expected {
+    PoolSummary pool;
+    absl::Time since;
+  };
+
+  void Watch(const ListScope& scope) { outcomes_.try_emplace(scope); }
+  void ForgetAllBut(const std::set<ListScope>& scopes);
+
+  // A pool of `ours` that the listing leaves out is carried over, until a read of that pool says
+  // whether it is still there. So is a pool that has been expected since before `complete_until`.
+  void OnListing(const ListScope& scope, std::vector<PoolSummary> listing,
+                 const std::set<PoolId>& ours, absl::Time complete_until);
+  // The last listing stands.
+  void OnFailure(const ListScope& scope, const absl::Status& why) { outcomes_[scope] = why; }
+
+  // For a node pool that is known to exist, and that listings may not show yet.
+  void Expect(const PoolSummary& pool, absl::Time now) { expected_[pool.id] = {pool, now}; }
+  // Or a listing from before it failed would give its member the same pool again.
+  void OnBroken(const PoolId& pool);
+  // A read has shown a pool that IsMissing. It is carried over, to be confirmed.
+  void CarryOver(const ListScope& scope, const PoolId& pool) { carried_.try_emplace(pool, scope); }
+  // The result of a read that OCI answered: the pool and where it is, or nothing if it was refused.
+  // False if that is no news, since the pool was not being carried over.
+  bool Confirm(const PoolId& pool, const std::optional<std::pair<ListScope, PoolSummary>>& read);
+
+  // Only a listing that worked is evidence, for both of these.
+  std::optional<PoolSummary> Find(const PoolId& pool) const;
+  bool IsMissing(const ListScope& scope, const PoolId& pool) const;
+
+  const Listings& listings() const { return listings_; }
+  const Outcomes& outcomes() const { return outcomes_; }
+  const std::map<PoolId, Expected>& expected() const { return expected_; }
+
+ private:
+  bool IsCurrent(const ListScope& scope) const;
+
+  Listings listings_;
+  Outcomes outcomes_;
+  std::map<PoolId, Expected> expected_;
+  std::map<PoolId, ListScope> carried_;
+};
+
+}  // namespace provider
