@@ -306,6 +306,24 @@ TEST_F(Replacing, AMinimumThatRisesMidwayKeepsTheOldNodeUndrained) {
   EXPECT_EQ(evictions, 0);
 }
 
+TEST_F(Replacing, ALeftoverWaitsForTheLaunchThatTheMinimumRestsOnAndThenGoes) {
+  pools["a"].limits = {2, 2};
+  const std::string lost = AddNode("a");
+  drains = false;
+  RunUntil("is given up: the autoscaler did not remove the node in time");
+  hosts.erase(lost);
+  pools["a"].slots.push_back({"refill"});
+  Pass(absl::Minutes(1));
+  drains = true;
+  Pass(absl::Minutes(1));
+  EXPECT_EQ(SizeOf("a"), 3);
+  pools["a"].slots.clear();
+  Grow("a");
+  Pass(absl::Minutes(5));
+  EXPECT_EQ(SizeOf("a"), 2);
+  EXPECT_EQ(evictions, 0);
+}
+
 TEST_F(Replacing, ANodeThatDiesMidwayGoesAsADeadOneAndSavesNothing) {
   boot_time = absl::Minutes(1);
   RunUntil("is to give way");

@@ -11,8 +11,10 @@ void ReviewLeftovers(const Replacement& replacement, Census& census, Verdicts& v
   for (const InstanceId& machine : replacement.fresh()) {
     const Candidate* extra = census.Find(machine);
     if (extra == nullptr || !extra->node->ready) continue;
-    const bool needed =
-        extra->pods > 0 || census.SureSizeOf(extra->group()) < extra->group().limits.min;
+    const GroupView& group = extra->group();
+    const bool needed = extra->pods > 0 || census.SettledSizeOf(group) < group.limits.min;
+    // A verdict is final, so there is none while the minimum rests on a launch.
+    if (!needed && census.SureSizeOf(group) < group.limits.min) continue;
     verdicts[machine] = {needed ? "it is in use" : ""};
   }
 }
