@@ -24,6 +24,7 @@ Reply GetState(Tenancy& tenancy, const Request& request) {
     const auto failed = [](const WorkRequest& work) { return work.error.has_value(); };
     pools[id] = {{"size", state.size},
                  {"deleted", resource.forced_state == "DELETED"},
+                 {"sizeAtDeletion", resource.size_at_deletion},
                  {"made", resource.created == absl::InfinitePast() ? Json() : resource.fields},
                  {"scaling", state.scaling},
                  {"machines", machines},

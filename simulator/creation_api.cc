@@ -112,6 +112,7 @@ Reply DeleteNodePool(Tenancy& tenancy, const Request& request) {
   PoolResource& resource = FindPool(tenancy, request, true);
   CheckEtag(request, resource);
   resource.forced_state = "DELETED";
+  resource.size_at_deletion = resource.pool->state().size;
   // Any machine that this takes counts as one that died unnamed.
   return {202, nullptr, {{"opc-work-request-id", resource.pool->Resize(0, request.now)}}};
 }

@@ -28,6 +28,7 @@ struct PoolResource {
   std::map<std::string, std::shared_ptr<const Json>> earlier_fields;
   // Of one that CreateNodePool made.
   absl::Time created = absl::InfinitePast();
+  int size_at_deletion = 0;
 
   const Json& FieldsAtLaunchOf(const Machine& machine) const {
     const auto found = earlier_fields.find(machine.id);

@@ -61,6 +61,7 @@ class FamilyModel : public FamilyStack {
     const size_t before = pruned_slots_.size();
     for (const auto& [pool, state] : SimState()["pools"].Members()) {
       if (state["deleted"].Bool() != true || IsOffered(pool)) continue;
+      EXPECT_EQ(state["sizeAtDeletion"].Count(), 0) << "OKE had accepted a growth of " << pool;
       pb::NodeGroupNodesRequest request;
       request.set_id(pool);
       const auto last_view = Ask<pb::NodeGroupNodesResponse>("NodeGroupNodes", request);
@@ -101,7 +102,7 @@ class FamilyModel : public FamilyStack {
 INSTANTIATE_TEST_SUITE_P(Seeds, FamilyModel, testing::Values("1", "2", "3", "4"),
                          [](const auto& seed) { return seed.param; });
 
-TEST_P(FamilyModel, LosesNothingAndNeverPassesItsMaximum) {
+TEST_P(FamilyModel, LeavesNoGrowthWaitingAndNeverPassesItsMaximum) {
   constexpr absl::Duration kLag = absl::Seconds(1);
   Sim("settings",
       R"({"creationTime":"300ms","listLag":"800ms","readLag":"200ms","latency":"5ms"})");
