@@ -15,7 +15,7 @@ void ListedPools::ForgetAllBut(const std::set<ListScope>& scopes) {
   const auto unwatched = [&](const auto& entry) { return !scopes.contains(entry.first); };
   std::erase_if(outcomes_, unwatched);
   std::erase_if(listings_, unwatched);
-  std::erase_if(carried_, [&](const auto& entry) { return !scopes.contains(entry.second); });
+  std::erase_if(carried_, [&](const auto& entry) { return !scopes.contains(entry.second.scope); });
 }
 
 void ListedPools::OnListing(const ListScope& scope, std::vector<PoolSummary> listing,
@@ -23,7 +23,10 @@ void ListedPools::OnListing(const ListScope& scope, std::vector<PoolSummary> lis
   outcomes_[scope] = absl::OkStatus();
   std::set<PoolId> listed;
   for (const PoolSummary& pool : listing) listed.insert(pool.id);
-  std::erase_if(carried_, [&](const auto& entry) { return entry.second == scope; });
+  std::erase_if(carried_, [&](const auto& entry) {
+    return entry.second.scope == scope &&
+           (listed.contains(entry.first) || !ours.contains(entry.first));
+  });
   std::vector<PoolSummary>& last = listings_[scope];
   std::erase_if(expected_, [&](const auto& entry) {
     const auto& [pool, since] = entry.second;
@@ -35,7 +38,7 @@ void ListedPools::OnListing(const ListScope& scope, std::vector<PoolSummary> lis
   for (const PoolSummary& pool : last) {
     if (listed.contains(pool.id) || !ours.contains(pool.id)) continue;
     listing.push_back(pool);
-    carried_[pool.id] = scope;
+    carried_[pool.id].scope = scope;
   }
   last = std::move(listing);
 }
@@ -47,14 +50,26 @@ void ListedPools::OnBroken(const PoolId& pool) {
   }
 }
 
-bool ListedPools::Confirm(const PoolId& pool,
-                          const std::optional<std::pair<ListScope, PoolSummary>>& read) {
-  const auto carried = carried_.extract(pool);
-  if (!carried) return false;
-  std::vector<PoolSummary>& listing = listings_.at(carried.mapped());
-  std::erase_if(listing, [&](const PoolSummary& listed) { return listed.id == pool; });
-  if (read && read->first == carried.mapped()) listing.push_back(read->second);
+bool ListedPools::OnRead(const ListScope& scope, const PoolSummary& pool) {
+  if (!carried_.contains(pool.id)) return false;
+  const bool moved = carried_.at(pool.id).scope != scope;
+  Drop(pool.id);
+  if (!moved) listings_.at(scope).push_back(pool);
   return true;
+}
+
+bool ListedPools::OnRefusal(const PoolId& pool, absl::Time now, absl::Duration read_lag) {
+  if (!carried_.contains(pool)) return false;
+  absl::Time& since = carried_.at(pool).refused_since;
+  since = std::min(since, now);
+  if (now - since < read_lag) return false;
+  Drop(pool);
+  return true;
+}
+
+void ListedPools::Drop(const PoolId& pool) {
+  std::erase_if(listings_.at(carried_.extract(pool).mapped().scope),
+                [&](const PoolSummary& listed) { return listed.id == pool; });
 }
 
 std::optional<PoolSummary> ListedPools::Find(const PoolId& pool) const {

@@ -26,7 +26,7 @@ class ListedPools {
   void Watch(const ListScope& scope) { outcomes_.try_emplace(scope); }
   void ForgetAllBut(const std::set<ListScope>& scopes);
 
-  // A pool of `ours` that the listing leaves out is carried over, until a read of that pool says
+  // A pool of `ours` that the listing leaves out is carried over, until reads of that pool say
   // whether it is still there. So is a pool that has been expected since before `complete_until`.
   void OnListing(const ListScope& scope, std::vector<PoolSummary> listing,
                  const std::set<PoolId>& ours, absl::Time complete_until);
@@ -38,10 +38,11 @@ class ListedPools {
   // Or a listing from before it failed would give its member the same pool again.
   void OnBroken(const PoolId& pool);
   // A read has shown a pool that IsMissing. It is carried over, to be confirmed.
-  void CarryOver(const ListScope& scope, const PoolId& pool) { carried_.try_emplace(pool, scope); }
-  // The result of a read that OCI answered: the pool and where it is, or nothing if it was refused.
-  // False if that is no news, since the pool was not being carried over.
-  bool Confirm(const PoolId& pool, const std::optional<std::pair<ListScope, PoolSummary>>& read);
+  void CarryOver(const ListScope& scope, const PoolId& pool) { carried_.insert({pool, {scope}}); }
+  // What reads say of a pool that is carried over. Both are true if they change a listing.
+  bool OnRead(const ListScope& scope, const PoolSummary& pool);
+  // Reads lag too, so the pool goes only once they have been refused for that long.
+  bool OnRefusal(const PoolId& pool, absl::Time now, absl::Duration read_lag);
 
   // Only a listing that worked is evidence, for both of these.
   std::optional<PoolSummary> Find(const PoolId& pool) const;
@@ -52,12 +53,19 @@ class ListedPools {
   const std::map<PoolId, Expected>& expected() const { return expected_; }
 
  private:
+  struct Carried {
+    ListScope scope;
+    absl::Time refused_since = absl::InfiniteFuture();
+  };
+
   bool IsCurrent(const ListScope& scope) const;
+  // Of a pool that is carried over.
+  void Drop(const PoolId& pool);
 
   Listings listings_;
   Outcomes outcomes_;
   std::map<PoolId, Expected> expected_;
-  std::map<PoolId, ListScope> carried_;
+  std::map<PoolId, Carried> carried_;
 };
 
 }  // namespace provider

@@ -193,16 +193,20 @@ void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
     Watch(scope, sought ? absl::ZeroDuration() : config_->settings.list_interval);
   }
 
-  // A refused read takes an unlisted pool out of the listing, so a good one must put it back.
-  const bool loaded = sync == SyncState::kLoaded;
-  if (loaded && worker.member() && !worker.pool().empty() &&
-      facts_.listed.IsMissing(worker.scope(), worker.pool()))
-    facts_.listed.CarryOver(worker.scope(), worker.pool());
-  const auto read =
-      loaded ? std::optional(std::pair(worker.scope(), worker.summary())) : std::nullopt;
-  if (sync != SyncState::kUnreachable && facts_.listed.Confirm(worker.pool(), read)) Update();
+  if (TakeRead(worker, sync)) Update();
   ReportUnread();
   ReportFirstSync();
+}
+
+bool Membership::TakeRead(const PoolWorker& worker, SyncState sync) {
+  const PoolId pool = worker.pool();
+  if (sync == SyncState::kRefused)
+    return facts_.listed.OnRefusal(pool, context_.clock.Now(), config_->settings.read_lag);
+  if (sync != SyncState::kLoaded || pool.empty()) return false;
+  // A member keeps its pool whatever the listings say, and the limits must count it.
+  if (worker.member() && facts_.listed.IsMissing(worker.scope(), pool))
+    facts_.listed.CarryOver(worker.scope(), pool);
+  return facts_.listed.OnRead(worker.scope(), worker.summary());
 }
 
 void Membership::OnListing(const ListScope& scope, const base::Polled<Listing>& listing) {

@@ -89,13 +89,19 @@ class UnlistedPool : public FamilyStress {
  protected:
   void GrowToTheMaximum() {
     Sim("settings", R"({"listLag":"1h"})");
-    StartWith(Config("max: 2"));
+    StartProvider({Config("max: 2"), "--list-interval=500ms", "--read-lag=4s"});
     ASSERT_EQ(Increase(2), "OK");
     ASSERT_TRUE(Eventually([&] { return !PoolsOf().empty() && SimSize(PoolsOf()[0]) == 2; }));
   }
   void AwaitTen(const std::string& operation) {
     const int before = Requests(operation);
     ASSERT_TRUE(Eventually([&] { return Requests(operation) >= before + 10; }));
+  }
+  void MissTwoReads() {
+    Sim("faults",
+        R"([{"status":404,"code":"NotAuthorizedOrNotFound","count":2,"operation":"GetNodePool","resource":")" +
+            PoolsOf()[0] + "\"}]");
+    AwaitTen("ListNodePools");
   }
   void ExpectCountedAfterTheBaseChanges() {
     ChangeBase();
@@ -115,14 +121,29 @@ TEST_F(UnlistedPool, IsCountedAfterTheReadLag) {
   ExpectCountedAfterTheBaseChanges();
 }
 
-TEST_F(UnlistedPool, IsCountedAfterAMissedRead) {
+TEST_F(UnlistedPool, IsCountedAfterMissedReads) {
   GrowToTheMaximum();
   AwaitTen("ListNodePools");
-  Sim("faults",
-      R"([{"status":404,"code":"NotAuthorizedOrNotFound","count":1,"operation":"GetNodePool","resource":")" +
-          PoolsOf()[0] + "\"}]");
-  AwaitTen("GetNodePool");
+  MissTwoReads();
   ExpectCountedAfterTheBaseChanges();
+}
+
+TEST_F(UnlistedPool, IsCountedAfterMissedReadsOnceRetired) {
+  GrowToTheMaximum();
+  AwaitTen("ListNodePools");
+  ExpectCountedAfterTheBaseChanges();
+  MissTwoReads();
+  EXPECT_TRUE(IsOffered(PoolsOf()[0]));
+  EXPECT_THAT(Increase(1), HasSubstr("maximum of 2"));
+}
+
+TEST_F(UnlistedPool, FreesItsRoomOnceOciNoLongerKnowsIt) {
+  GrowToTheMaximum();
+  AwaitTen("ListNodePools");
+  ExpectCountedAfterTheBaseChanges();
+  Sim("faults",
+      R"([{"status":404,"code":"NotAuthorizedOrNotFound","resource":")" + PoolsOf()[0] + "\"}]");
+  EXPECT_TRUE(Eventually([&] { return FirstRoomOf(kFirst) == 2; }));
 }
 
 TEST_F(FamilyStress, AMachineCountsUntilOciHasAcceptedItsRemoval) {

@@ -11,6 +11,9 @@ class Listed : public testing::Test {
             absl::Duration complete_until = absl::ZeroDuration()) {
     listed_.OnListing(here_, std::move(pools), ours, start_ + complete_until);
   }
+  bool RefuseAt(int second) {
+    return listed_.OnRefusal(pool_.id, start_ + absl::Seconds(second), absl::Seconds(20));
+  }
   bool Has() const { return listed_.Find(pool_.id).has_value(); }
   bool IsMissing() const { return listed_.IsMissing(here_, pool_.id); }
 
@@ -27,28 +30,51 @@ TEST_F(Listed, ForgetsAPoolThatIsNotOursWithTheNextListing) {
   EXPECT_TRUE(IsMissing());
 }
 
-TEST_F(Listed, CarriesAPoolOfOursOverUntilAReadIsRefused) {
+TEST_F(Listed, CarriesAPoolOfOursOverAsItWasLastRead) {
   List({pool_}, {pool_.id});
-  EXPECT_FALSE(listed_.Confirm(pool_.id, std::nullopt)) << "the listing shows it";
+  EXPECT_FALSE(listed_.OnRead(here_, pool_)) << "the listing shows it";
   List({}, {pool_.id});
   PoolSummary grown = pool_;
   grown.size = 3;
-  EXPECT_TRUE(listed_.Confirm(pool_.id, std::pair(here_, grown)));
+  EXPECT_TRUE(listed_.OnRead(here_, grown));
   List({}, {pool_.id});
   EXPECT_EQ(listed_.Find(pool_.id), grown);
-  EXPECT_TRUE(listed_.Confirm(pool_.id, std::nullopt));
+}
+
+TEST_F(Listed, DropsAPoolOfOursOnceReadsHaveBeenRefusedForTheReadLag) {
+  List({pool_}, {pool_.id});
+  for (const int second : {0, 1, 19}) {
+    List({}, {pool_.id});
+    EXPECT_FALSE(RefuseAt(second));
+    EXPECT_TRUE(Has());
+  }
+  EXPECT_TRUE(RefuseAt(20));
   EXPECT_TRUE(IsMissing());
 
   listed_.CarryOver(here_, pool_.id);
-  EXPECT_TRUE(listed_.Confirm(pool_.id, std::pair(here_, pool_)));
-  EXPECT_TRUE(Has()) << "that read was only a miss";
+  EXPECT_TRUE(listed_.OnRead(here_, pool_));
+  EXPECT_TRUE(Has());
+}
+
+TEST_F(Listed, ForgetsRefusalsWhenAReadOrAListingShowsThePool) {
+  List({pool_}, {pool_.id});
+  List({}, {pool_.id});
+  EXPECT_FALSE(RefuseAt(0));
+  listed_.OnRead(here_, pool_);
+  List({}, {pool_.id});
+  EXPECT_FALSE(RefuseAt(30));
+  List({pool_}, {pool_.id});
+  EXPECT_FALSE(RefuseAt(60));
+  List({}, {pool_.id});
+  EXPECT_FALSE(RefuseAt(90));
+  EXPECT_TRUE(Has());
 }
 
 TEST_F(Listed, DropsAPoolThatHasMovedToAnotherCompartment) {
   List({pool_}, {pool_.id});
   List({}, {pool_.id});
   const ListScope there{PoolKind::kNodePool, ocisdk::CompartmentId("d")};
-  EXPECT_TRUE(listed_.Confirm(pool_.id, std::pair(there, pool_)));
+  EXPECT_TRUE(listed_.OnRead(there, pool_));
   EXPECT_TRUE(IsMissing());
 }
 
@@ -84,7 +110,7 @@ TEST_F(Listed, CarriesNothingOverInAScopeThatIsNoLongerWatched) {
   List({pool_}, {pool_.id});
   List({}, {pool_.id});
   listed_.ForgetAllBut({});
-  EXPECT_FALSE(listed_.Confirm(pool_.id, std::pair(here_, pool_)));
+  EXPECT_FALSE(listed_.OnRead(here_, pool_));
   EXPECT_TRUE(listed_.listings().empty());
   EXPECT_TRUE(listed_.outcomes().empty());
 }
