@@ -81,7 +81,9 @@ std::optional<PoolSummary> ListedPools::Find(const PoolId& pool) const {
 }
 
 bool ListedPools::IsMissing(const ListScope& scope, const PoolId& pool) const {
-  return !expected_.contains(pool) && IsCurrent(scope) && !Shows(listings_.at(scope), pool);
+  return !expected_.contains(pool) && IsCurrent(scope) &&
+         std::ranges::none_of(listings_,
+                              [&](const auto& entry) { return Shows(entry.second, pool); });
 }
 
 bool ListedPools::IsCurrent(const ListScope& scope) const {

@@ -44,8 +44,9 @@ class ListedPools {
   // Reads lag too, so the pool goes only once they have been refused for that long.
   bool OnRefusal(const PoolId& pool, absl::Time now, absl::Duration read_lag);
 
-  // Only a listing that worked is evidence, for both of these.
+  // Only a listing that worked is evidence, here and in IsMissing.
   std::optional<PoolSummary> Find(const PoolId& pool) const;
+  // Its scope leaves it out, and no other listing shows it.
   bool IsMissing(const ListScope& scope, const PoolId& pool) const;
 
   const Listings& listings() const { return listings_; }

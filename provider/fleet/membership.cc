@@ -171,9 +171,12 @@ bool Membership::HasNewPool(const PoolWorker& worker) const {
 bool Membership::IsDeleted(const PoolWorker& member, SyncState sync) const {
   const auto current = workers();
   if (!current->contains(member.id()) || current->at(member.id()).get() != &member) return false;
+  if (sync != SyncState::kRefused) return member.summary().gone;
+  ListScope scope = member.scope();
+  // Only a read says where a pool is, and this one may never have been read.
+  if (scope.second.empty()) scope.second = member.member()->summary.compartment;
   // OCI answers alike for what is missing and for what is forbidden.
-  return sync == SyncState::kRefused ? facts_.listed.IsMissing(member.scope(), member.pool())
-                                     : member.summary().gone;
+  return facts_.listed.IsMissing(scope, member.pool());
 }
 
 void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
@@ -183,6 +186,9 @@ void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
     facts_.listed.OnBroken(worker.pool());
     return Update();
   }
+  const bool dropped =
+      sync == SyncState::kRefused &&
+      facts_.listed.OnRefusal(worker.pool(), context_.clock.Now(), config_->settings.read_lag);
   if (worker.member() && IsDeleted(worker, sync)) {
     facts_.deleted.insert(worker.pool());
     return Update();
@@ -193,19 +199,16 @@ void Membership::OnPoll(const PoolWorker& worker, SyncState sync) {
     Watch(scope, sought ? absl::ZeroDuration() : config_->settings.list_interval);
   }
 
-  if (TakeRead(worker, sync)) Update();
+  if (dropped || (sync == SyncState::kLoaded && TakeRead(worker))) Update();
   ReportUnread();
   ReportFirstSync();
 }
 
-bool Membership::TakeRead(const PoolWorker& worker, SyncState sync) {
-  const PoolId pool = worker.pool();
-  if (sync == SyncState::kRefused)
-    return facts_.listed.OnRefusal(pool, context_.clock.Now(), config_->settings.read_lag);
-  if (sync != SyncState::kLoaded || pool.empty()) return false;
+bool Membership::TakeRead(const PoolWorker& worker) {
   // A member keeps its pool whatever the listings say, and the limits must count it.
-  if (worker.member() && facts_.listed.IsMissing(worker.scope(), pool))
-    facts_.listed.CarryOver(worker.scope(), pool);
+  if (worker.member() && !worker.pool().empty() &&
+      facts_.listed.IsMissing(worker.scope(), worker.pool()))
+    facts_.listed.CarryOver(worker.scope(), worker.pool());
   return facts_.listed.OnRead(worker.scope(), worker.summary());
 }
 

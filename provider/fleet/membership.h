@@ -68,7 +68,7 @@ class Membership {
   bool IsDeleted(const PoolWorker& member, SyncState sync) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // True if that changes what is listed.
-  bool TakeRead(const PoolWorker& worker, SyncState sync) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool TakeRead(const PoolWorker& worker) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void TakeListing(const ListScope& scope, const base::Polled<Listing>& listing)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Watch(const ListScope& scope, absl::Duration first_delay)

@@ -85,6 +85,21 @@ TEST_F(FamilyStress, AGrowthInDoubtEndsWithItsPrunedPoolAndFreesItsRoom) {
   EXPECT_NE(Grow(2), pool);
 }
 
+TEST_F(FamilyStress, AMemberThatStartsWithADeletedPoolGetsANewOne) {
+  StartWith(Config());
+  const std::string pool = Grow(1);
+  ASSERT_EQ(Delete({NodeIn(pool)}), "OK");
+  AwaitSize(0);
+  // It is too old to be unreadable for being new, and only the listing still shows it.
+  Sim("settings", R"({"clockSkew":"3m"})");
+  Sim("faults", R"([{"status":404,"code":"NotAuthorizedOrNotFound","resource":")" + pool + "\"}]");
+  RestartProvider(SIGKILL);
+  ASSERT_TRUE(Eventually([&] { return Plain("Refresh") == "OK"; }));
+  Sim("settings", R"({"listLag":"1h"})");
+  ASSERT_TRUE(Eventually([&] { return Increase(1) == "OK"; }));
+  EXPECT_TRUE(Eventually([&] { return PoolsOf().size() == 2; }));
+}
+
 class UnlistedPool : public FamilyStress {
  protected:
   void GrowToTheMaximum() {

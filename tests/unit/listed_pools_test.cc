@@ -78,6 +78,12 @@ TEST_F(Listed, DropsAPoolThatHasMovedToAnotherCompartment) {
   EXPECT_TRUE(IsMissing());
 }
 
+TEST_F(Listed, DoesNotMissAPoolThatAnotherCompartmentShows) {
+  List({}, {pool_.id});
+  listed_.OnListing({PoolKind::kNodePool, ocisdk::CompartmentId("d")}, {pool_}, {pool_.id}, start_);
+  EXPECT_FALSE(IsMissing());
+}
+
 TEST_F(Listed, NeverMissesANewPoolOfOursThatListingsLagBehind) {
   listed_.Expect(pool_, start_);
   List({}, {pool_.id}, absl::Seconds(-1));
