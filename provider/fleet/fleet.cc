@@ -262,6 +262,7 @@ absl::StatusOr<std::function<void()>> Fleet::Delete(const GroupId& id,
                                                     const std::vector<NodeRef>& nodes,
                                                     absl::Time deadline) {
   RETURN_IF_ERROR(Group(id).status());
+  RETURN_IF_ERROR(CheckInheritedDrains(nodes));
   // Any id under which a machine may be shown will do, since it can pass between them while its
   // Node is drained.
   std::map<GroupId, std::vector<NodeRef>> by_pool;
@@ -288,6 +289,23 @@ absl::StatusOr<std::function<void()>> Fleet::Delete(const GroupId& id,
   return [this, machines = std::move(machines)] {
     Withdraw(machines, "the autoscaler missed the answer");
   };
+}
+
+absl::Status Fleet::CheckInheritedDrains(const std::vector<NodeRef>& nodes) {
+  absl::Status status;
+  if (cluster_ == nullptr || absl::IsPermissionDenied(cluster_->nodes.status())) return status;
+  const std::shared_ptr<const MatchedNodes> watched = MatchNodes();
+  for (const NodeRef& node : nodes) {
+    const NodeMatch match = nodes_.Match(node);
+    if (match.machine == nullptr || !IsReal(node) ||
+        !planner_.RefusesDeletion(match.machine->id, watched.get()))
+      continue;
+    status.Update(absl::AbortedError(
+        absl::StrCat("the drain of node \"", base::Printable(node.name),
+                     "\" may have begun before the provider restarted, so it must begin anew; the "
+                     "autoscaler does that by itself")));
+  }
+  return status;
 }
 
 absl::Status Fleet::DeleteFrom(const GroupId& pool, const std::vector<NodeRef>& nodes,

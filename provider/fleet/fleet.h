@@ -102,6 +102,7 @@ class Fleet {
   // `surge` is by how much it may pass the pool's maximum.
   absl::Status Grow(PoolWorker& worker, const GroupView& view, int delta, int surge,
                     absl::Time deadline);
+  absl::Status CheckInheritedDrains(const std::vector<NodeRef>& nodes);
   // Adds the machines to `deleted` if it succeeds.
   absl::Status DeleteFrom(const GroupId& pool, const std::vector<NodeRef>& nodes,
                           absl::Time deadline, std::set<InstanceId>& deleted);

@@ -109,6 +109,13 @@ void Planner::SetTraits(const AutoscalerTraits& traits) {
   traits_ = traits;
 }
 
+bool Planner::RefusesDeletion(const InstanceId& machine, const MatchedNodes* nodes) {
+  const base::MutexLock lock(mutex_);
+  if (!progress_.inherited_drains.Refuses(machine, nodes)) return false;
+  progress_.replacements.OnDeletionRefused(machine, clock_.Now());
+  return true;
+}
+
 bool Planner::KeepsToOneNetwork(const GroupView& pool) {
   const base::MutexLock lock(mutex_);
   return progress_.network.Admits(pool);

@@ -35,6 +35,8 @@ class Planner {
   void OnNewAutoscaler();
   void SetTraits(const AutoscalerTraits& traits);
 
+  // See InheritedDrains.
+  bool RefusesDeletion(const InstanceId& machine, const MatchedNodes* nodes);
   // See OneNetwork.
   bool KeepsToOneNetwork(const GroupView& pool);
   void OnGrowthRefused(const GroupId& pool);

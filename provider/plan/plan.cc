@@ -98,6 +98,7 @@ std::vector<Replacements::News> Advance(Progress& progress, const Inputs& inputs
     if (!pool->gone) own.Step(*pool, loop);
   }
   progress.network.Step();
+  if (loop.nodes) progress.inherited_drains.OnLoop(*loop.nodes);
   progress.loops_without_claim = loop.new_autoscaler ? 0 : progress.loops_without_claim + 1;
   progress.selected = loop.sees_pods ? std::optional(loop.pending.selected) : std::nullopt;
   progress.all_scheduled =

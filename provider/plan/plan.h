@@ -5,6 +5,7 @@
 #include "provider/config/settings.h"
 #include "provider/offerings/menu.h"
 #include "provider/offerings/offering.h"
+#include "provider/plan/inherited_drains.h"
 #include "provider/plan/one_network.h"
 #include "provider/plan/pool_progress.h"
 #include "provider/replacement/replacements.h"
@@ -38,6 +39,7 @@ struct Progress {
   // The group in which the autoscaler found each node that it is draining. If that changed
   // meanwhile, it would count the drain as under way for ever, and begin no other.
   std::map<InstanceId, GroupId> draining;
+  InheritedDrains inherited_drains;
   // See sizing/growths.h.
   std::vector<PlannedGrowth> growths;
 };

@@ -67,6 +67,8 @@ class Replacement {
   void OnPurchase(const GroupId& group, const absl::Status& answer, absl::Time now);
   // The autoscaler has asked for the machine to be deleted.
   void OnDeletion(const InstanceId& machine) { deleted_.insert(machine); }
+  // It was not the autoscaler's fault, so it gets the time to ask again.
+  void OnDeletionRefused(absl::Time now) { deadline_ = now + proposal_.policy->timeout; }
   // How many machines are coming for a dead node's pods, which the autoscaler now wants to buy for
   // too. They count only once. If none has been ordered yet, none will be.
   int Claim(const GroupId& group, const std::string& scope);

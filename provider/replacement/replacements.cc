@@ -213,6 +213,13 @@ void Replacements::OnDeletion(const InstanceId& machine) {
   }
 }
 
+void Replacements::OnDeletionRefused(const InstanceId& machine, absl::Time now) {
+  for (Replacement& one : under_way_) {
+    if (std::ranges::count(one.remaining(), machine, &OldNode::machine) > 0)
+      one.OnDeletionRefused(now);
+  }
+}
+
 int Replacements::OnGrowth(const GroupId& group, const std::string& scope, absl::Time now) {
   grown_.insert(group);
   last_growth_ = now;

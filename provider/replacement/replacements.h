@@ -51,6 +51,7 @@ class Replacements {
   void OnPurchase(const std::string& mark, const GroupId& group, const absl::Status& answer,
                   absl::Time now);
   void OnDeletion(const InstanceId& machine);
+  void OnDeletionRefused(const InstanceId& machine, absl::Time now);
   // The autoscaler wants to grow the group. Returns how many machines are coming for that already.
   int OnGrowth(const GroupId& group, const std::string& scope, absl::Time now);
 

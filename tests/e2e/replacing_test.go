@@ -198,6 +198,39 @@ func TestReplacingADeadNodeInAFullPoolButNoNodeThatCannotBeDrained(t *testing.T)
 	})
 }
 
+func TestReplacingGoesOnAfterADrainWhoseGroupTheProviderHasForgotten(t *testing.T) {
+	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
+		const delay = "delay-deletion.cluster-autoscaler.kubernetes.io/test"
+		c := startCluster(t, "gpus.yaml")
+		pool := c.addPool("web", 2, object{"kubernetesVersion": "v1.33.1"}, sizedNode(16))
+		c.runKubelets(nil)
+		w := c.runWorkloads()
+		w.deploy("web", 2, large, nil)
+		w.watch("web", 2)
+		p := c.installReplacing(autoscaler, object{"pools": []string{"2:3:" + pool},
+			"config": object{"readLag": "2s", "defaults": object{"replace": soon(nil)}}})
+		old := c.live(pool)
+		c.kubectl("annotate", "nodes", "--all", delay+"=true")
+		c.post("pools/"+pool, object{"fields": object{"kubernetesVersion": "v1.34.1"}})
+		eventually(t, "the drain", func() bool {
+			return strings.Contains(c.kubectl("get", "nodes", "--output=json"), "ToBeDeleted")
+		})
+
+		// Without its mark the node is shown in its pool again, like a new one that is being given back.
+		c.provider.kill()
+		c.kubectl("annotate", "nodes", "--all", replacementMark+"-")
+		p.runProvider(p.Spec.InitContainers[0])
+		p.awaitLoops(2)
+		c.kubectl("annotate", "nodes", "--all", delay+"-")
+		eventually(t, "the old nodes to go", func() bool {
+			return !slices.ContainsFunc(c.live(pool), func(m machine) bool { return m.ID == old[0].ID || m.ID == old[1].ID })
+		})
+		w.awaitReady("web", 2)
+		c.awaitSize(pool, 2)
+		expect(t, "launches", c.launches(pool), 4)
+	})
+}
+
 func TestReplacingOutlastsAKillAtEachStepAndUndoesWhatDoesNotTake(t *testing.T) {
 	forEachAutoscaler(t, func(t *testing.T, autoscaler string) {
 		c := startCluster(t, "gpus.yaml")
@@ -211,7 +244,8 @@ func TestReplacingOutlastsAKillAtEachStepAndUndoesWhatDoesNotTake(t *testing.T) 
 		values := func(replace any) object {
 			return object{"pools": []string{"2:2:" + pool}, "config": object{"readLag": "2s", "defaults": object{"replace": replace}}}
 		}
-		p := c.installReplacing(autoscaler, values(soon(nil)))
+		// A deletion that a kill interrupts is refused once.
+		p := c.installReplacing(autoscaler, values(soon(nil)), "--scale-down-delay-after-failure=2s")
 		c.post("pools/"+pool, object{"fields": object{"kubernetesVersion": "v1.34.1"}})
 		killWhen := func(what string, holds func() bool) {
 			eventually(t, what, holds)

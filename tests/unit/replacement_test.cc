@@ -386,6 +386,59 @@ TEST_F(Replacing, ANodeKeepsItsGroupWhileTheAutoscalerDrainsIt) {
   EXPECT_EQ(GroupOf("a1"), "oci-autoscaler/leaving");
 }
 
+class InheritedDrain : public Replacing {
+ protected:
+  InheritedDrain() {
+    drains = false;
+    RunUntil("is offered");
+    Taint("1000");
+    Restart();
+  }
+
+  void Untaint() {
+    std::erase_if(hosts.at("a1").node->taints,
+                  [](const Node::Taint& taint) { return taint.key == kDeletionTaint; });
+  }
+  void Taint(const char* value) {
+    Untaint();
+    hosts.at("a1").node->taints.push_back({kDeletionTaint, value, "NoSchedule"});
+  }
+  bool Refuses(const char* host, bool readable = true) {
+    return planner_->RefusesDeletion(InstanceId(host), readable ? Matched().get() : nullptr);
+  }
+};
+
+TEST_F(InheritedDrain, IsRefusedOnceAlsoBeforeTheFirstLoop) {
+  EXPECT_FALSE(Refuses("a2"));
+  EXPECT_TRUE(Refuses("a1"));
+  EXPECT_FALSE(Refuses("a1"));
+}
+
+TEST_F(InheritedDrain, MayBeAnyUntilTheNodesHaveBeenRead) {
+  EXPECT_TRUE(Refuses("a2", false));
+  Restart();
+  Step();
+  EXPECT_FALSE(Refuses("a2", false));
+  EXPECT_TRUE(Refuses("a1", false));
+}
+
+TEST_F(InheritedDrain, IsNoneThatBeganAfterTheFirstLoop) {
+  Step();
+  Taint("1010");
+  Step();
+  EXPECT_FALSE(Refuses("a1"));
+}
+
+TEST_F(InheritedDrain, ThatOutlastsTheTimeoutStillEndsItsReplacement) {
+  Pass(policy().timeout + absl::Minutes(1));
+  EXPECT_TRUE(Refuses("a1"));
+  Untaint();
+  Pass(absl::Minutes(3));
+  drains = true;
+  RunUntil("has given way", absl::Minutes(2));
+  EXPECT_EQ(bought, 1);
+}
+
 TEST_F(Replacing, NoneBeginsForANodeThatTheAutoscalerHasJustBegunToDrain) {
   Pass(absl::Minutes(10) + kLoop);
   ASSERT_EQ(News(), "");
